@@ -1,0 +1,18 @@
+# What every target of the project compiles with.
+add_library(pmsim_options INTERFACE)
+target_include_directories(pmsim_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+
+# Reproducibility rests on -ffp-contract=off and --fmad=false: an expression then rounds alike on
+# every path. The other two flags let loops with floor and sqrt use SIMD, and change no value.
+set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra)
+set(cxx_options ${host_options} -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor)
+list(JOIN host_options "," joined_host_options)
+set(cuda_options --fmad=false --expt-relaxed-constexpr -lineinfo -Xcompiler=${joined_host_options})
+if(PMSIM_WERROR)
+  list(APPEND cxx_options -Werror)
+  list(APPEND cuda_options -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+
+target_compile_options(pmsim_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

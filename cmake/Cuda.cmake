@@ -1,0 +1,33 @@
+# Enables CUDA where there is a compiler for it, and sets PMSIM_HAS_CUDA.
+set(PMSIM_HAS_CUDA OFF)
+if(PMSIM_CUDA AND NOT CMAKE_CUDA_COMPILER)
+  find_program(PMSIM_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(PMSIM_NVCC)
+    set(CMAKE_CUDA_COMPILER ${PMSIM_NVCC})
+  endif()
+endif()
+if(NOT PMSIM_CUDA OR NOT CMAKE_CUDA_COMPILER)
+  message(STATUS "Building for the CPU only")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+  if(no_gpu EQUAL 0)
+    set(architectures native)
+  else()
+    # "native" needs a GPU. Take Hopper, and PTX that the driver compiles for any other GPU.
+    set(architectures 75-virtual 90-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
+endif()
+
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # It does not know yet that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(PMSIM_HAS_CUDA ON)

@@ -1,0 +1,7 @@
+if(PMSIM_HAS_CUDA)
+  add_library(pmsim_gpu STATIC gpu_stepper.cu poisson_solver.cu sweeper.cu tile_sorter.cu)
+  target_link_libraries(pmsim_gpu PRIVATE CUDA::cufft)
+else()
+  add_library(pmsim_gpu STATIC no_cuda.cpp)
+endif()
+target_link_libraries(pmsim_gpu PUBLIC pmsim_stepper)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/poisson_solver.cuh"
+#include "cuda/runtime.cuh"
+#include "cuda/stage_clock.cuh"
+#include "cuda/sweeper.cuh"
+#include "cuda/tile_sorter.cuh"
+#include "stepper/block_kernel.hpp"
+
+namespace pmsim {
+
+namespace gpu {
+
+template <class Kernel>
+__global__ void __launch_bounds__(maxBlockSize) runBlockKernel(const Kernel kernel) {
+    extern __shared__ float shared[];
+    const ThreadIndex thread{.block = Vec3<unsigned>{blockIdx.x, blockIdx.y, blockIdx.z}.as<int>(),
+                             .thread = static_cast<int>(threadIdx.x),
+                             .blockSize = static_cast<int>(blockDim.x)};
+    if constexpr (StagingKernel<Kernel>) {
+        kernel.stage(thread, shared);
+        __syncthreads();
+    }
+    kernel.compute(thread, shared);
+}
+
+}  // namespace gpu
+
+/// The memory and loops of a CUDA device. CpuBackend documents the members.
+struct GpuBackend {
+    template <class T>
+    using Array = gpu::DeviceArray<T>;
+
+    using PoissonSolver = gpu::PoissonSolver;
+    using StageClock = gpu::StageClock;
+    using Sweeper = gpu::Sweeper;
+    using TileSorter = gpu::TileSorter;
+
+    template <class Body>
+    static void forEach(std::int64_t count, const Body& body) {
+        constexpr int blockSize = 512;
+        const OneThreadEach<Body> kernel{count, body};
+        launch(kernel, kernel.shape(blockSize));
+    }
+
+    template <class Kernel>
+    static void launch(const Kernel& kernel, const LaunchShape& shape) {
+        gpu::launch(gpu::runBlockKernel<Kernel>,
+                    {.blocks = dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
+                     .threads = dim3(shape.blockSize),
+                     .sharedBytes = shape.sharedFloats * sizeof(float)},
+                    kernel);
+    }
+
+    template <class T>
+    static void copy(const T* from, std::size_t count, T* to) {
+        gpu::copyAsync(from, count, to);
+    }
+
+    template <class T>
+    static void upload(const T* from, std::size_t count, T* to) {
+        copy(from, count, to);
+        wait();
+    }
+
+    template <class T>
+    static void download(const T* from, std::size_t count, T* to) {
+        copy(from, count, to);
+        wait();
+    }
+
+    static void wait() { gpu::waitForStream(); }
+};
+
+}  // namespace pmsim

@@ -1,0 +1,152 @@
+// A block's copy, in shared memory, of the part of the mesh around one tile. The block has one
+// thread for each (y, z) of the window, so copying in and out needs no index arithmetic.
+#pragma once
+
+#include <cuda_pipeline.h>
+
+#include <cstdint>
+
+#include "stepper/sweep.hpp"
+#include "stepper/tiling.hpp"
+
+namespace pmsim::gpu {
+
+/// Tiles are 16 cells wide in y and z. Their depth in x is what shared memory allows.
+inline constexpr int tileWidthShift = 4;
+inline constexpr int windowPadding = 8;
+inline constexpr int windowWidth = (1 << tileWidthShift) + windowPadding;
+inline constexpr int sweepBlockSize = windowWidth * windowWidth;
+
+/// The odd plane stride spreads a thin disc over all banks.
+inline constexpr int windowPlaneStride = sweepBlockSize + 1;
+
+/// The 32-bit words in one window around a tile that is `tileDepth` cells deep.
+PMSIM_HD constexpr int windowWords(int tileDepth) {
+    return (tileDepth + windowPadding) * windowPlaneStride;
+}
+
+/// The arguments of a kernel that gives each chunk a block.
+struct SweepLaunch {
+    Sweep sweep;
+    const Chunk* chunks;
+    int tileDepth;
+};
+
+// The paths through global memory are rare. Out of line, they cost the usual path no registers.
+
+template <class Scheme, class Stencil>
+__device__ __noinline__ Gravity gravityFromMesh(const Sweep& sweep, Vec3f position) {
+    return sweep.gravityAt<Scheme, Stencil>(position);
+}
+
+template <class Scheme>
+__device__ __noinline__ void depositOnMesh(const Sweep& sweep, Vec3f position, float quanta) {
+    depositAtomically(Cloud<Scheme>::at(position, sweep.mesh), quanta, sweep.mass);
+}
+
+template <class Scheme, class Stencil>
+class BlockWindow {
+public:
+    __device__ BlockWindow(const SweepLaunch& launch, const Chunk& chunk, float* shared)
+        : sweep_(launch.sweep),
+          depth_(chunk.hasWindow ? launch.tileDepth + windowPadding : 0),
+          window_(chunk, sweep_.mesh.cells,
+                  {launch.tileDepth, 1 << tileWidthShift, 1 << tileWidthShift},
+                  {launch.tileDepth + windowPadding, windowWidth, windowWidth}, Scheme::support,
+                  Stencil::reach),
+          potential_(shared),
+          mass_(reinterpret_cast<std::uint32_t*>(shared + windowWords(launch.tileDepth))) {}
+
+    __device__ void loadPotential() const {
+        // Asynchronous copies keep the whole column in flight at once, without registers.
+        forOwnColumn(sweep_.potential, [&](int place, const float& node) {
+            __pipeline_memcpy_async(potential_ + place, &node, sizeof(float));
+        });
+        __pipeline_commit();
+    }
+
+    __device__ void clearMass() const {
+        for (int x = 0; x < depth_; ++x) mass_[x * windowPlaneStride + thread()] = 0;
+    }
+
+    /// Waits until the whole block has loaded and cleared its part.
+    __device__ static void waitUntilReady() {
+        __pipeline_wait_prior(0);
+        __syncthreads();
+    }
+
+    __device__ void flushMass() const {
+        forOwnColumn(sweep_.mass, [&](int place, Quanta& node) {
+            if (mass_[place] != 0) addAtomically(node, mass_[place]);
+        });
+    }
+
+    /// Counts in `strays` a particle that misses a window which it should have used.
+    __device__ Gravity gravityAt(const Vec3f& position, int& strays) const {
+        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
+        const int place = window_.locate(cloud.first(), stride());
+        if (place < 0) {
+            strays += depth_ > 0 ? 1 : 0;
+            return gravityFromMesh<Scheme, Stencil>(sweep_, position);
+        }
+        const float* first = potential_ + place;
+        const auto phi = [&](const Int3& node) { return first[dot(node, stride())]; };
+        return cloud.interpolate([&](const Int3& offset) {
+            return gravityAtNode<Stencil>(phi, offset, sweep_.mesh.cellsPerLength);
+        });
+    }
+
+    /// The window holds the low 32 bits of each sum. A carry goes straight to the mesh.
+    __device__ void deposit(const Vec3f& position, float quanta) const {
+        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
+        const int place = window_.locate(cloud.first(), stride());
+        if (place < 0 || quanta >= narrowQuantaLimit) {
+            depositOnMesh<Scheme>(sweep_, position, quanta);
+            return;
+        }
+        constexpr int support = Scheme::support;
+        std::uint32_t* first = mass_ + place;
+        std::uint32_t carries = 0;  // One bit for each node of the cloud.
+        cloud.spread(quanta, [&](const Int3& offset, float share) {
+            const auto amount = roundToQuanta<std::uint32_t>(share);
+            const std::uint32_t before = atomicAdd(first + dot(offset, stride()), amount);
+            if (before + amount < before) {
+                carries |= 1U << ((offset.x * support + offset.y) * support + offset.z);
+            }
+        });
+        for (; carries != 0; carries &= carries - 1) {
+            const int bit = __ffs(static_cast<int>(carries)) - 1;
+            const Int3 offset{bit / (support * support), bit / support % support, bit % support};
+            addAtomically(sweep_.mass.periodic(cloud.first() + offset), Quanta{1} << 32);
+        }
+    }
+
+    __device__ static int thread() {
+        return static_cast<int>(threadIdx.y * windowWidth + threadIdx.x);
+    }
+
+private:
+    __device__ static constexpr Int3 stride() { return {windowPlaneStride, windowWidth, 1}; }
+
+    /// Calls `action(place in the window, node of the mesh)` for this thread's line along x.
+    template <class T, class Action>
+    __device__ void forOwnColumn(const MeshView<T>& mesh, const Action& action) const {
+        if (depth_ == 0) return;
+        T* column = &mesh[{0, window_.meshIndex(1, static_cast<int>(threadIdx.y)),
+                           window_.meshIndex(2, static_cast<int>(threadIdx.x))}];
+        int meshX = window_.meshIndex(0, 0);
+#pragma unroll 4
+        for (int x = 0; x < depth_; ++x) {
+            action(x * windowPlaneStride + thread(), column[meshX * mesh.planeStride]);
+            meshX = meshX + 1 == mesh.cells.x ? 0 : meshX + 1;
+        }
+    }
+
+    const Sweep& sweep_;
+    int depth_;
+    Window window_;
+    float* potential_;
+    std::uint32_t* mass_;
+};
+
+}  // namespace pmsim::gpu

@@ -1,0 +1,145 @@
+// Checked calls and owned handles. Work goes to the calling thread's default stream, unless a
+// stream is named.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+/// Throws, naming the call and its place, unless a CUDA or cuFFT call succeeded.
+#define PMSIM_CHECK(call) ::pmsim::gpu::check((call), #call, __FILE_NAME__, __LINE__)
+
+namespace pmsim::gpu {
+
+[[noreturn]] inline void fail(const std::string& reason, const char* call, const char* file,
+                              int line) {
+    throw std::runtime_error(reason + " in " + call + " (" + file + ":" + std::to_string(line) + ")");
+}
+
+inline void check(cudaError_t status, const char* call, const char* file, int line) {
+    if (status == cudaSuccess) return;
+    fail(std::string("CUDA error \"") + cudaGetErrorString(status) + "\"", call, file, line);
+}
+
+/// A destructor cannot report a failure. A broken context shows in the next checked call.
+template <auto Destroy>
+struct Destroyer {
+    void operator()(auto* handle) const { static_cast<void>(Destroy(handle)); }
+};
+
+template <class Handle, auto Destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+
+inline Event makeEvent(unsigned flags = cudaEventDisableTiming) {
+    cudaEvent_t event = nullptr;
+    PMSIM_CHECK(cudaEventCreateWithFlags(&event, flags));
+    return Event(event);
+}
+
+inline Stream makeStream() {
+    cudaStream_t stream = nullptr;
+    PMSIM_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return Stream(stream);
+}
+
+inline void waitForStream(cudaStream_t stream = cudaStreamPerThread) {
+    PMSIM_CHECK(cudaStreamSynchronize(stream));
+}
+
+template <class T>
+void copyAsync(const T* from, std::size_t count, T* to, cudaStream_t stream = cudaStreamPerThread) {
+    if (count == 0) return;
+    PMSIM_CHECK(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream));
+}
+
+/// Uninitialised memory on the device.
+template <class T>
+class DeviceArray {
+public:
+    DeviceArray() = default;
+    explicit DeviceArray(std::size_t count) : size_(count) {
+        void* memory = nullptr;
+        if (count > 0) PMSIM_CHECK(cudaMalloc(&memory, count * sizeof(T)));
+        data_.reset(static_cast<T*>(memory));
+    }
+
+    [[nodiscard]] T* data() const { return data_.get(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+
+    void setToZero() {
+        PMSIM_CHECK(cudaMemsetAsync(data(), 0, size_ * sizeof(T), cudaStreamPerThread));
+    }
+
+private:
+    Owned<T*, cudaFree> data_;
+    std::size_t size_ = 0;
+};
+
+/// One value in page-locked host memory, to which the device can copy while the host goes on.
+template <class T>
+using Pinned = Owned<T*, cudaFreeHost>;
+
+template <class T>
+Pinned<T> makePinned() {
+    void* memory = nullptr;
+    PMSIM_CHECK(cudaMallocHost(&memory, sizeof(T)));
+    return Pinned<T>(new (memory) T{});
+}
+
+struct Grid {
+    dim3 blocks;
+    dim3 threads;
+    std::size_t sharedBytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
+    const cudaLaunchConfig_t config{.gridDim = grid.blocks,
+                                    .blockDim = grid.threads,
+                                    .dynamicSmemBytes = grid.sharedBytes,
+                                    .stream = cudaStreamPerThread,
+                                    .attrs = nullptr,
+                                    .numAttrs = 0};
+    PMSIM_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+inline int deviceAttribute(cudaDeviceAttr attribute) {
+    int device = 0;
+    int value = 0;
+    PMSIM_CHECK(cudaGetDevice(&device));
+    PMSIM_CHECK(cudaDeviceGetAttribute(&value, attribute, device));
+    return value;
+}
+
+/// A fixed sequence of launches, recorded once and replayed as one.
+class Graph {
+public:
+    Graph() = default;
+
+    template <class Launches>
+    explicit Graph(const Launches& launches) {
+        PMSIM_CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
+        launches();
+        cudaGraph_t graph = nullptr;
+        PMSIM_CHECK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+        const Owned<cudaGraph_t, cudaGraphDestroy> recording(graph);
+        cudaGraphExec_t executable = nullptr;
+        PMSIM_CHECK(cudaGraphInstantiate(&executable, graph));
+        executable_.reset(executable);
+    }
+
+    void replay() const { PMSIM_CHECK(cudaGraphLaunch(executable_.get(), cudaStreamPerThread)); }
+
+private:
+    Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
+};
+
+}  // namespace pmsim::gpu

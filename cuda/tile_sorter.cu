@@ -1,0 +1,108 @@
+#include "cuda/tile_sorter.cuh"
+
+#include <array>
+#include <numeric>
+
+#include "cuda/warp.cuh"
+
+namespace pmsim::gpu {
+namespace {
+
+constexpr int blockSize = 512;
+constexpr int itemsPerThread = 4;
+constexpr std::uint32_t noTile = ~0U;
+
+/// A block's tally of its particles by tile. They lie in few tiles, so a small hash table saves
+/// nearly all global atomics, which would queue up on the densest tiles.
+struct Tally {
+    static constexpr int slotBits = 9;
+    static_assert(1 << slotBits == blockSize, "each thread looks after one slot");
+
+    std::array<std::uint32_t, blockSize> tile;
+    std::array<std::uint32_t, blockSize> count;
+
+    /// Fibonacci hashing, which keeps the neighbours of a tile apart along every axis.
+    __device__ static std::uint32_t slotOf(std::uint32_t tile) {
+        return tile * 0x9E3779B9U >> (32 - slotBits);
+    }
+};
+
+/// Advances each tile's cursor by its number of particles. Unless `destination` is null, it
+/// receives the cursor value that each particle claimed.
+__global__ void __launch_bounds__(blockSize)
+    claimPlaces(const ParticleView particles, const Tiling tiling, std::uint32_t* cursors,
+                std::uint32_t* destination) {
+    __shared__ Tally tally;
+    tally.tile[threadIdx.x] = noTile;
+    tally.count[threadIdx.x] = 0;
+
+    const auto particle = [](int item) {
+        return (std::int64_t{blockIdx.x} * itemsPerThread + item) * blockSize + threadIdx.x;
+    };
+    std::array<std::uint32_t, itemsPerThread> tiles{};
+    PMSIM_UNROLL
+    for (int item = 0; item < itemsPerThread; ++item) {
+        const std::int64_t i = particle(item);
+        tiles[item] = i < particles.count ? tiling.tileOf(particles.position.load(i)) : noTile;
+    }
+    __syncthreads();
+
+    // The lanes of a warp that share a tile claim a run of places together.
+    const unsigned lane = threadIdx.x % lanesPerWarp;
+    std::array<std::uint32_t, itemsPerThread> places{};
+    PMSIM_UNROLL
+    for (int item = 0; item < itemsPerThread; ++item) {
+        const std::uint32_t tile = tiles[item];
+        const unsigned peers = __match_any_sync(allLanes, tile);
+        const int leader = __ffs(static_cast<int>(peers)) - 1;
+        std::uint32_t first = 0;
+        if (lane == static_cast<unsigned>(leader) && tile != noTile) {
+            const std::uint32_t slot = Tally::slotOf(tile);
+            const std::uint32_t owner = atomicCAS(&tally.tile[slot], noTile, tile);
+            const auto run = static_cast<std::uint32_t>(__popc(peers));
+            first = owner == noTile || owner == tile ? atomicAdd(&tally.count[slot], run)
+                                                     : atomicAdd(&cursors[tile], run);
+        }
+        places[item] = __shfl_sync(allLanes, first, leader) + __popc(peers & ((1U << lane) - 1));
+    }
+    __syncthreads();
+
+    // Each slot's count becomes the first of the places that it claims.
+    if (const std::uint32_t tile = tally.tile[threadIdx.x]; tile != noTile) {
+        tally.count[threadIdx.x] = atomicAdd(&cursors[tile], tally.count[threadIdx.x]);
+    }
+    if (destination == nullptr) return;
+    __syncthreads();
+
+    PMSIM_UNROLL
+    for (int item = 0; item < itemsPerThread; ++item) {
+        if (tiles[item] == noTile) return;
+        const std::uint32_t slot = Tally::slotOf(tiles[item]);
+        destination[particle(item)] =
+            places[item] + (tally.tile[slot] == tiles[item] ? tally.count[slot] : 0);
+    }
+}
+
+}  // namespace
+
+TileSorter::TileSorter(const Tiling& tiling)
+    : tiling_(tiling), cursors_(tiling.tileCount()), tileStarts_(tiling.tileCount() + 1) {}
+
+std::span<const std::uint32_t> TileSorter::place(const ParticleView& particles,
+                                                 std::uint32_t* destination) {
+    constexpr std::int64_t perBlock = std::int64_t{blockSize} * itemsPerThread;
+    const Grid grid{.blocks = dim3(divideRoundingUp(particles.count, perBlock)),
+                    .threads = dim3(blockSize)};
+
+    cursors_.setToZero();
+    launch(claimPlaces, grid, particles, tiling_, cursors_.data(), nullptr);
+    copyAsync(cursors_.data(), cursors_.size(), tileStarts_.data());
+    waitForStream();
+
+    std::exclusive_scan(tileStarts_.begin(), tileStarts_.end(), tileStarts_.begin(), 0U);
+    copyAsync(tileStarts_.data(), cursors_.size(), cursors_.data());
+    launch(claimPlaces, grid, particles, tiling_, cursors_.data(), destination);
+    return tileStarts_;
+}
+
+}  // namespace pmsim::gpu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace pmsim {
+
+/// A fault in what the user gave us; the message names the place and the remedy. Exit status 2.
+/// Any other exception is a failure of the run, with exit status 1.
+class InputError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+}  // namespace pmsim

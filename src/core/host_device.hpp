@@ -1,0 +1,18 @@
+#pragma once
+
+/// Marks a function that both backends compile. It is always inlined, so that it takes on the
+/// instruction set of the SIMD loop that calls it.
+#ifdef __CUDACC__
+#define PMSIM_HD __host__ __device__ __forceinline__
+#else
+#define PMSIM_HD __attribute__((always_inline)) inline
+#endif
+
+/// Unrolls a short loop of fixed length, so that the arrays it indexes stay in registers.
+#ifdef __CUDA_ARCH__
+#define PMSIM_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define PMSIM_UNROLL
+#else
+#define PMSIM_UNROLL _Pragma("GCC unroll 16")
+#endif

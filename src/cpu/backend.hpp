@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/host_array.hpp"
+#include "cpu/poisson_solver.hpp"
+#include "cpu/stage_clock.hpp"
+#include "cpu/sweeper.hpp"
+#include "cpu/tile_sorter.hpp"
+#include "stepper/block_kernel.hpp"
+
+namespace pmsim {
+
+/// The memory and loops of the CPU. GpuBackend has the same members.
+struct CpuBackend {
+    /// Uninitialised memory on the device.
+    template <class T>
+    using Array = HostArray<T>;
+
+    using PoissonSolver = cpu::PoissonSolver;
+    using StageClock = cpu::StageClock;
+    using Sweeper = cpu::Sweeper;
+    using TileSorter = cpu::TileSorter;
+
+    /// Calls `body(i)` for each i in [0, count), in any order.
+    template <class Body>
+    static void forEach(std::int64_t count, const Body& body) {
+#pragma omp parallel for schedule(static) firstprivate(body) if (count > minParallelCount)
+        for (std::int64_t i = 0; i < count; ++i) body(i);
+    }
+
+    /// Runs a block kernel: blocks in parallel, and the threads of each in turn.
+    template <class Kernel>
+    static void launch(const Kernel& kernel, const LaunchShape& shape) {
+        const std::int64_t threads = volume(shape.blocks) * shape.blockSize;
+#pragma omp parallel firstprivate(kernel) if (threads > minParallelCount)
+        {
+            std::vector<float> shared(shape.sharedFloats);
+#pragma omp for collapse(3) schedule(static)
+            for (int z = 0; z < shape.blocks.z; ++z) {
+                for (int y = 0; y < shape.blocks.y; ++y) {
+                    for (int x = 0; x < shape.blocks.x; ++x) {
+                        runBlock(kernel, {x, y, z}, shape.blockSize, shared.data());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Copies within the device.
+    template <class T>
+    static void copy(const T* from, std::size_t count, T* to) {
+        constexpr std::size_t piece = 1 << 16;
+#pragma omp parallel for schedule(static) if (count > piece)
+        for (std::size_t first = 0; first < count; first += piece) {
+            std::copy_n(from + first, std::min(piece, count - first), to + first);
+        }
+    }
+
+    /// Copies from the host. The source may be reused at once.
+    template <class T>
+    static void upload(const T* from, std::size_t count, T* to) {
+        copy(from, count, to);
+    }
+
+    /// Copies to the host, and returns when the data is there.
+    template <class T>
+    static void download(const T* from, std::size_t count, T* to) {
+        copy(from, count, to);
+    }
+
+    /// Waits for all work given to the device.
+    static void wait() {}
+
+private:
+    static constexpr std::int64_t minParallelCount = 4096;
+
+    template <class Kernel>
+    static void runBlock(const Kernel& kernel, const Int3& block, int blockSize, float* shared) {
+        if constexpr (StagingKernel<Kernel>) {
+            for (int t = 0; t < blockSize; ++t) kernel.stage({block, t, blockSize}, shared);
+        }
+        for (int t = 0; t < blockSize; ++t) kernel.compute({block, t, blockSize}, shared);
+    }
+};
+
+}  // namespace pmsim

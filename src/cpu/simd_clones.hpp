@@ -1,0 +1,19 @@
+#pragma once
+
+/// Compiles a function, and all that it calls, for AVX-512, AVX2 and plain x86-64; the loader
+/// picks one. The build forbids FMA contraction, so every clone, and the scalar tail of every
+/// loop, gives the same bits. Clang cannot clone templates, and gets the plain version.
+#if defined(__x86_64__) && !defined(__clang__)
+#define PMSIM_SIMD_CLONES \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
+#else
+#define PMSIM_SIMD_CLONES
+#endif
+
+/// Promises that the passes of the next loop do not depend on each other, so that it can use SIMD.
+/// (`omp simd` would turn each struct in the loop's body into an array in memory.)
+#ifdef __clang__
+#define PMSIM_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define PMSIM_INDEPENDENT _Pragma("GCC ivdep")
+#endif

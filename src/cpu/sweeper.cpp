@@ -1,0 +1,260 @@
+// A chunk goes through the stages in batches that stay in the L1 cache. The arithmetic stages use
+// SIMD across particles; the gather uses it across the components of gravity.
+#include "cpu/sweeper.hpp"
+
+#include <omp.h>
+
+#include <array>
+#include <cstring>
+
+#include "cpu/simd_clones.hpp"
+#include "cpu/windows.hpp"
+
+namespace pmsim::cpu {
+
+struct SweepWorkspace {
+    GravityWindow gravity;
+    MassWindow mass;
+};
+
+namespace {
+
+constexpr int batchSize = 256;
+
+template <class T>
+using Batch = std::array<T, batchSize>;
+
+/// One thread's pass over one chunk.
+template <class Scheme, class Stencil>
+class ChunkPass {
+public:
+    ChunkPass(const Sweep& sweep, const Chunk& chunk, SweepWorkspace& work)
+        : sweep_(sweep),
+          chunk_(chunk),
+          window_(chunk, sweep.mesh.cells, tileCells, windowNodes, support, 0),
+          work_(work) {}
+
+    /// Returns the number of strays.
+    PMSIM_SIMD_CLONES std::uint64_t step(const SharedMassMesh& mesh) {
+        forEachBatch([&] {
+            kickAndDrift();
+            deposit(mesh);
+        });
+        if (!chunk_.hasWindow) return 0;
+        work_.mass.flush(window_, mesh);
+        return strays_;
+    }
+
+    PMSIM_SIMD_CLONES Conserved synchronise(Gravity* gravityOut) {
+        Conserved sums;
+        forEachBatch([&] {
+            const ParticleView& particles = sweep_.particles;
+            for (int n = 0; n < count_; ++n) {
+                const std::int64_t i = first_ + n;
+                const Vec3f velocity =
+                    sweep_.leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
+                particles.velocity.store(i, velocity);
+                sums += sweep_.conservedTerms(particles.quantaOf(i), particles.position.load(i),
+                                              velocity, gravity_[n].potential);
+            }
+            if (gravityOut != nullptr) std::copy_n(gravity_.data(), count_, gravityOut + first_);
+        });
+        return sums;
+    }
+
+private:
+    static constexpr int support = Scheme::support;
+    static constexpr int cloudNodes = support * support * support;
+    static constexpr Int3 cloudStride = stridesOf({support, support, support});
+
+    /// Calls `action` for each batch, once its gravity is gathered.
+    template <class Action>
+    void forEachBatch(const Action& action) {
+        if (chunk_.hasWindow) {
+            work_.gravity.fill<Stencil>(window_, sweep_.potential, sweep_.mesh.cellsPerLength);
+        }
+        for (first_ = chunk_.begin; first_ < chunk_.end; first_ += batchSize) {
+            count_ = static_cast<int>(std::min<std::int64_t>(batchSize, chunk_.end - first_));
+            locateClouds();
+            gather();
+            action();
+        }
+    }
+
+    void locateClouds() {
+        const VectorColumns position = sweep_.particles.position;
+        const MeshGeometry mesh = sweep_.mesh;
+        const Window window = window_;
+        PMSIM_INDEPENDENT
+        for (int n = 0, count = count_; n < count; ++n) {
+            const auto cloud = Cloud<Scheme>::at(position.load(first_ + n), mesh);
+            place_[n] = window.locate(cloud.first(), windowStride);
+            if constexpr (support > 1) {
+                PMSIM_UNROLL
+                for (int node = 0; node < support; ++node) {
+                    weight_.x[node][n] = cloud.x.weight[node];
+                    weight_.y[node][n] = cloud.y.weight[node];
+                    weight_.z[node][n] = cloud.z.weight[node];
+                }
+            }
+        }
+    }
+
+    /// The weights of a located cloud.
+    [[nodiscard]] Cloud<Scheme> weightsOf(int n) const {
+        Cloud<Scheme> cloud{};
+        if constexpr (support > 1) {
+            PMSIM_UNROLL
+            for (int node = 0; node < support; ++node) {
+                cloud.x.weight[node] = weight_.x[node][n];
+                cloud.y.weight[node] = weight_.y[node][n];
+                cloud.z.weight[node] = weight_.z[node][n];
+            }
+        }
+        return cloud;
+    }
+
+    void gather() {
+        const GravityWindow::Node* nodes = work_.gravity.nodes();
+        for (int n = 0, count = count_; n < count; ++n) {
+            if (place_[n] < 0) [[unlikely]] {
+                gatherStray(n);
+                continue;
+            }
+            const GravityWindow::Node* first = nodes + place_[n];
+            const GravityWindow::Node gravity = weightsOf(n).interpolate(
+                [&](const Int3& offset) { return first[dot(offset, windowStride)]; });
+            std::memcpy(&gravity_[n], &gravity, sizeof(Gravity));
+        }
+    }
+
+    [[gnu::noinline]] void gatherStray(int n) {
+        gravity_[n] = sweep_.gravityAt<Scheme, Stencil>(sweep_.particles.position.load(first_ + n));
+        ++strays_;
+    }
+
+    void kickAndDrift() {
+        const Sweep sweep = sweep_;
+        const ParticleView& particles = sweep.particles;
+        PMSIM_INDEPENDENT
+        for (int n = 0, count = count_; n < count; ++n) {
+            const std::int64_t i = first_ + n;
+            const Vec3f velocity =
+                sweep.leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
+            particles.velocity.store(i, velocity);
+            particles.position.store(
+                i, sweep.mesh.wrap(sweep.leap.drift(particles.position.load(i), velocity)));
+        }
+    }
+
+    void deposit(const SharedMassMesh& mesh) {
+        const ParticleView& particles = sweep_.particles;
+        if (particles.quanta != nullptr) {
+            computeShares([quanta = particles.quanta + first_](int n) { return quanta[n]; });
+        } else {
+            computeShares([quanta = particles.commonQuanta](int /*n*/) { return quanta; });
+        }
+
+        Quanta* nodes = work_.mass.nodes();
+        for (int n = 0, count = count_; n < count; ++n) {
+            if (place_[n] < 0) [[unlikely]] {
+                depositStray(n, mesh);
+                continue;
+            }
+            Quanta* first = nodes + place_[n];
+            Cloud<Scheme>::forEachOffset([&](const Int3& offset) {
+                first[dot(offset, windowStride)] += share_[dot(offset, cloudStride)][n];
+            });
+        }
+    }
+
+    /// Locates the clouds at the new positions. A particle too heavy for 32 bits gets no place.
+    template <class QuantaOf>
+    void computeShares(const QuantaOf& quantaOf) {
+        const VectorColumns position = sweep_.particles.position;
+        const MeshGeometry mesh = sweep_.mesh;
+        const Window window = window_;
+        PMSIM_INDEPENDENT
+        for (int n = 0, count = count_; n < count; ++n) {
+            const auto cloud = Cloud<Scheme>::at(position.load(first_ + n), mesh);
+            const int place = window.locate(cloud.first(), windowStride);
+            const float quanta = quantaOf(n);
+            const bool narrow = quanta < narrowQuantaLimit;
+            place_[n] = narrow ? place : -1;
+            cloud.spread(narrow ? quanta : 0, [&](const Int3& offset, float share) {
+                share_[dot(offset, cloudStride)][n] = roundToQuanta<std::int32_t>(share);
+            });
+        }
+    }
+
+    [[gnu::noinline]] void depositStray(int n, const SharedMassMesh& mesh) const {
+        const ParticleView& particles = sweep_.particles;
+        const auto cloud = Cloud<Scheme>::at(particles.position.load(first_ + n), sweep_.mesh);
+        cloud.spread(particles.quantaOf(first_ + n), [&](const Int3& offset, float share) {
+            mesh.add(cloud.first() + offset, roundToQuanta<std::int64_t>(share));
+        });
+    }
+
+    Sweep sweep_;
+    Chunk chunk_;
+    Window window_;
+    SweepWorkspace& work_;
+    std::uint64_t strays_ = 0;
+
+    // The current batch.
+    std::int64_t first_ = 0;
+    int count_ = 0;
+    alignas(64) Batch<int> place_;  ///< In the window; negative for a stray.
+    alignas(64) Vec3<std::array<Batch<float>, support>> weight_;
+    alignas(64) Batch<Gravity> gravity_;
+    alignas(64) std::array<Batch<std::uint32_t>, cloudNodes> share_;
+};
+
+}  // namespace
+
+// Chunks are summed in a fixed order, so the CPU needs no bounds to be reproducible.
+Sweeper::Sweeper(const PmConfig& config, std::int64_t /*particleCount*/,
+                 const ConservedBounds& /*bounds*/)
+    : config_(config),
+      workspaces_(omp_get_max_threads()),
+      rowLocks_(std::size_t{1} * config.cells.x * config.cells.y) {
+    for (auto& work : workspaces_) work = std::make_unique<SweepWorkspace>();
+}
+
+Sweeper::~Sweeper() = default;
+
+TilingPolicy Sweeper::policy() {
+    return {.tileShift = tileShift,
+            .maxChunkSize = 1 << 16,
+            .minWindowLoad = 256,
+            .sortCostInStrays = 0.08};
+}
+
+void Sweeper::step(const Sweep& sweep) {
+    const SharedMassMesh mesh{.mass = sweep.mass, .rowLocks = rowLocks_.data()};
+    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+        std::uint64_t strays = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size()) reduction(+ : strays)
+        for (const Chunk& chunk : chunks_) {
+            SweepWorkspace& work = *workspaces_[omp_get_thread_num()];
+            strays += ChunkPass<Scheme, Stencil>(sweep, chunk, work).step(mesh);
+        }
+        strays_ += strays;
+    });
+}
+
+Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
+    std::vector<Conserved> byChunk(chunks_.size());
+    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+#pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size())
+        for (std::size_t c = 0; c < chunks_.size(); ++c) {
+            SweepWorkspace& work = *workspaces_[omp_get_thread_num()];
+            byChunk[c] = ChunkPass<Scheme, Stencil>(sweep, chunks_[c], work).synchronise(gravity);
+        }
+    });
+    Conserved sums;
+    for (const Conserved& part : byChunk) sums += part;
+    return sums;
+}
+
+}  // namespace pmsim::cpu

@@ -1,0 +1,56 @@
+#include "cpu/tile_sorter.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/simd_clones.hpp"
+
+namespace pmsim::cpu {
+namespace {
+
+PMSIM_SIMD_CLONES void findTiles(const Tiling tiling, const VectorColumns position,
+                                 std::int64_t begin, std::int64_t end, std::uint32_t* tile) {
+    PMSIM_INDEPENDENT
+    for (std::int64_t i = begin; i < end; ++i) tile[i] = tiling.tileOf(position.load(i));
+}
+
+}  // namespace
+
+TileSorter::TileSorter(const Tiling& tiling)
+    : tiling_(tiling),
+      cursors_(omp_get_max_threads(), std::vector<std::uint32_t>(tiling.tileCount())),
+      tileStarts_(tiling.tileCount() + 1) {}
+
+std::span<const std::uint32_t> TileSorter::place(const ParticleView& particles,
+                                                 std::uint32_t* destination) {
+    const std::int64_t parts = std::ssize(cursors_);
+    const auto start = [&](std::int64_t part) { return particles.count * part / parts; };
+
+#pragma omp parallel for schedule(static)
+    for (std::int64_t part = 0; part < parts; ++part) {
+        const std::int64_t end = start(part + 1);
+        findTiles(tiling_, particles.position, start(part), end, destination);
+        auto& counts = cursors_[part];
+        std::ranges::fill(counts, 0);
+        for (std::int64_t i = start(part); i < end; ++i) ++counts[destination[i]];
+    }
+
+    std::uint32_t placed = 0;
+    for (std::uint32_t tile = 0; tile < tiling_.tileCount(); ++tile) {
+        tileStarts_[tile] = placed;
+        for (auto& cursor : cursors_) placed += std::exchange(cursor[tile], placed);
+    }
+    tileStarts_.back() = placed;
+
+#pragma omp parallel for schedule(static)
+    for (std::int64_t part = 0; part < parts; ++part) {
+        const std::int64_t end = start(part + 1);
+        auto& cursor = cursors_[part];
+        for (std::int64_t i = start(part); i < end; ++i) destination[i] = cursor[destination[i]]++;
+    }
+    return tileStarts_;
+}
+
+}  // namespace pmsim::cpu

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace pmsim {
+
+struct FileCloser {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+
+/// A file that the user named. Every fault in reading it is an InputError that names it.
+class InputFile {
+public:
+    explicit InputFile(std::filesystem::path path);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+
+    template <class T>
+    void read(std::uint64_t offset, std::span<T> values) const {
+        readBytes(offset, std::as_writable_bytes(values));
+    }
+
+    template <class T>
+    [[nodiscard]] T read(std::uint64_t offset) const {
+        T value{};
+        read(offset, std::span(&value, 1));
+        return value;
+    }
+
+    /// Throws an InputError with the file's name before `problem`.
+    [[noreturn]] void reject(std::string_view problem) const;
+
+private:
+    void readBytes(std::uint64_t offset, std::span<std::byte> bytes) const;
+
+    std::filesystem::path path_;
+    std::unique_ptr<std::FILE, FileCloser> file_;
+    std::uint64_t size_ = 0;
+};
+
+/// A file that we write. Every fault is a std::system_error that names it.
+class OutputFile {
+public:
+    enum class Mode : std::uint8_t { Replace, Append };
+
+    explicit OutputFile(std::filesystem::path path, Mode mode = Mode::Replace);
+
+    template <class T>
+    void write(std::span<T> values) {
+        writeBytes(std::as_bytes(values));
+    }
+    void write(std::string_view text) { write(std::span(text)); }
+
+    /// Hands what was written to the system. Without it, a fault in the last writes goes unseen.
+    void flush();
+
+private:
+    void writeBytes(std::span<const std::byte> bytes);
+
+    std::filesystem::path path_;
+    std::unique_ptr<std::FILE, FileCloser> file_;
+};
+
+/// Gives a file its name only once it is whole and on the disk. Write to `path()`, close the
+/// file, and `commit()`. A file that is not committed is removed.
+class StagedFile {
+public:
+    static constexpr std::string_view suffix = ".partial";
+
+    explicit StagedFile(std::filesystem::path finalPath);
+    StagedFile(const StagedFile&) = delete;
+    StagedFile& operator=(const StagedFile&) = delete;
+    StagedFile(StagedFile&&) = delete;
+    StagedFile& operator=(StagedFile&&) = delete;
+    ~StagedFile();
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    void commit();
+
+private:
+    std::filesystem::path finalPath_;
+    std::filesystem::path path_;
+};
+
+/// Throws an InputError if `path` has no folder to go in, or exists and may not be overwritten.
+void checkNewFile(const std::filesystem::path& path, bool overwrite);
+
+/// Writes a whole file, staged.
+void writeFile(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace pmsim

@@ -1,0 +1,120 @@
+#include "io/hdf5.hpp"
+
+#include <fmt/format.h>
+
+namespace pmsim::hdf5 {
+namespace {
+
+/// Readies the library for the calling thread: we report errors ourselves. HDF5's own clean-up at
+/// exit crashes on a file that could not be closed, as on a full disk, and has nothing else to do.
+void prepareLibrary() {
+    static_cast<void>(H5dont_atexit());  // Fails, harmlessly, from the second call on.
+    check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), "the HDF5 library");
+}
+
+Handle makeSpace(const Shape& shape, const std::string& subject) {
+    if (shape.empty()) return {H5Screate(H5S_SCALAR), subject};
+    return {H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), subject};
+}
+
+Handle makeStringType(const std::string& text, const std::string& subject) {
+    Handle type(H5Tcopy(H5T_C_S1), subject);
+    check(H5Tset_size(type.id(), text.size() + 1), subject);
+    return type;
+}
+
+Handle untimedProperties(hid_t propertyClass, const std::string& subject) {
+    Handle properties(H5Pcreate(propertyClass), subject);
+    check(H5Pset_obj_track_times(properties.id(), false), subject);
+    return properties;
+}
+
+}  // namespace
+
+hid_t check(hid_t result, const std::string& subject) {
+    if (result >= 0) return result;
+    std::string cause = "unknown error";
+    const auto keepInnermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+        if (depth == 0) *static_cast<std::string*>(text) = error->desc;
+        return 0;
+    };
+    static_cast<void>(H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keepInnermost, &cause));
+    std::erase(cause, '\n');
+    throw Error(fmt::format("{}: HDF5 says: {}", subject, cause));
+}
+
+Handle::~Handle() {
+    if (id_ >= 0) static_cast<void>(H5Idec_ref(id_));
+}
+
+void Handle::close(const std::string& subject) {
+    check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), subject);
+}
+
+void Object::setAttribute(const std::string& name, const std::string& text) const {
+    writeAttribute(name, makeStringType(text, name_).id(), {}, text.c_str());
+}
+
+void Object::writeAttribute(const std::string& name, hid_t type, const Shape& shape,
+                            const void* data) const {
+    const Handle space = makeSpace(shape, name_);
+    const Handle attribute(
+        H5Acreate2(id(), name.c_str(), type, space.id(), H5P_DEFAULT, H5P_DEFAULT), name_);
+    check(H5Awrite(attribute.id(), type, data), name_);
+}
+
+Shape Dataset::shape() const {
+    const Handle space(H5Dget_space(id()), name());
+    Shape shape(check(H5Sget_simple_extent_ndims(space.id()), name()));
+    check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr), name());
+    return shape;
+}
+
+void Dataset::writeRows(hsize_t firstRow, hsize_t rowCount, hid_t type, const void* values) const {
+    Shape count = shape();
+    Shape start(count.size());
+    start.front() = firstRow;
+    count.front() = rowCount;
+    const Handle inFile(H5Dget_space(id()), name());
+    check(H5Sselect_hyperslab(inFile.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                              nullptr),
+          name());
+    const Handle inMemory = makeSpace(count, name());
+    check(H5Dwrite(id(), type, inMemory.id(), inFile.id(), H5P_DEFAULT, values), name());
+}
+
+Group Group::createFile(const std::filesystem::path& path) {
+    prepareLibrary();
+    const Handle creation = untimedProperties(H5P_FILE_CREATE, path);
+    // Without a sieve buffer, a failure to write shows in the call that writes.
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS), path);
+    check(H5Pset_sieve_buf_size(access.id(), 0), path);
+    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), path.string() + ":"};
+}
+
+Group Group::createGroup(const std::string& name) const {
+    const Handle properties = untimedProperties(H5P_GROUP_CREATE, pathOf(name));
+    return {H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, properties.id(), H5P_DEFAULT), pathOf(name)};
+}
+
+Dataset Group::createDataset(const std::string& name, hid_t type, const Shape& shape) const {
+    const Handle properties = untimedProperties(H5P_DATASET_CREATE, pathOf(name));
+    const Handle space = makeSpace(shape, pathOf(name));
+    return {
+        H5Dcreate2(id(), name.c_str(), type, space.id(), H5P_DEFAULT, properties.id(), H5P_DEFAULT),
+        pathOf(name)};
+}
+
+void Group::writeText(const std::string& name, const std::string& text) const {
+    const Handle type = makeStringType(text, pathOf(name));
+    static_cast<void>(createDataset(name, type.id(), {}));
+    const Handle dataset(H5Dopen2(id(), name.c_str(), H5P_DEFAULT), pathOf(name));
+    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()),
+          pathOf(name));
+}
+
+std::string Group::pathOf(const std::string& child) const {
+    return name() + "/" + child;
+}
+
+}  // namespace pmsim::hdf5

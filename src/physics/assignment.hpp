@@ -1,0 +1,128 @@
+// Mass assignment and force interpolation (Hockney and Eastwood 1988, chapter 5). Both use the
+// same weights, so a particle exerts no force on itself and momentum is conserved.
+//
+// A scheme has a `support` in nodes per axis, and a `cloud(u)` for a coordinate u in cells, with
+// 0 <= u <= the cell count. The nodes it names may lie just outside the mesh; callers wrap them.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "core/names.hpp"
+#include "core/vec3.hpp"
+#include "physics/mesh.hpp"
+
+namespace pmsim {
+
+/// The nodes `first`, `first + 1`, ... that a particle touches along one axis.
+template <int Support>
+struct AxisCloud {
+    int first;
+    std::array<float, Support> weight;
+};
+
+/// Nearest grid point.
+struct Ngp {
+    static constexpr int support = 1;
+
+    PMSIM_HD static AxisCloud<support> cloud(float u) { return {static_cast<int>(u), {1}}; }
+};
+
+/// Cloud in cell.
+struct Cic {
+    static constexpr int support = 2;
+
+    PMSIM_HD static AxisCloud<support> cloud(float u) {
+        const float below = std::floor(u - 0.5F);
+        const float d = (u - 0.5F) - below;
+        return {static_cast<int>(below), {1 - d, d}};
+    }
+};
+
+/// Triangular-shaped cloud.
+struct Tsc {
+    static constexpr int support = 3;
+
+    PMSIM_HD static AxisCloud<support> cloud(float u) {
+        const float nearest = std::floor(u);
+        const float d = (u - nearest) - 0.5F;
+        return {static_cast<int>(nearest) - 1,
+                {0.5F * (0.5F - d) * (0.5F - d), 0.75F - d * d, 0.5F * (0.5F + d) * (0.5F + d)}};
+    }
+};
+
+enum class Assignment : std::uint8_t { Ngp, Cic, Tsc };
+
+inline constexpr NameTable<Assignment, 3> assignmentNames{
+    {{"cic", Assignment::Cic}, {"ngp", Assignment::Ngp}, {"tsc", Assignment::Tsc}}};
+
+/// Calls `action` with the scheme that `assignment` names.
+template <class Action>
+decltype(auto) withScheme(Assignment assignment, Action action) {
+    if (assignment == Assignment::Ngp) return action(Ngp{});
+    if (assignment == Assignment::Cic) return action(Cic{});
+    return action(Tsc{});
+}
+
+/// The block of nodes that one particle touches. Callbacks get offsets from `first()`.
+template <class Scheme>
+struct Cloud {
+    static constexpr int support = Scheme::support;
+
+    AxisCloud<support> x, y, z;
+
+    PMSIM_HD static Cloud at(const Vec3f& position, const MeshGeometry& mesh) {
+        return {Scheme::cloud(position.x * mesh.cellsPerLength.x),
+                Scheme::cloud(position.y * mesh.cellsPerLength.y),
+                Scheme::cloud(position.z * mesh.cellsPerLength.z)};
+    }
+
+    [[nodiscard]] PMSIM_HD Int3 first() const { return {x.first, y.first, z.first}; }
+
+    /// The weighted mean of `valueAt(offset)`, which may be a number or a vector.
+    template <class ValueAt>
+    [[nodiscard]] PMSIM_HD auto interpolate(const ValueAt& valueAt) const {
+        return weightedSum(x, [&](int i) {
+            return weightedSum(y, [&](int j) {
+                return weightedSum(z, [&](int k) { return valueAt(Int3{i, j, k}); });
+            });
+        });
+    }
+
+    /// Calls `add(offset, share)` with each node's share of `amount`.
+    template <class Add>
+    PMSIM_HD void spread(float amount, const Add& add) const {
+        forEachOffset([&](const Int3& offset) {
+            add(offset, amount * weight(x, offset.x) * weight(y, offset.y) * weight(z, offset.z));
+        });
+    }
+
+    template <class Action>
+    PMSIM_HD static void forEachOffset(const Action& action) {
+        PMSIM_UNROLL
+        for (int i = 0; i < support; ++i) {
+            PMSIM_UNROLL
+            for (int j = 0; j < support; ++j) {
+                PMSIM_UNROLL
+                for (int k = 0; k < support; ++k) action(Int3{i, j, k});
+            }
+        }
+    }
+
+private:
+    /// Spelling out NGP's weight lets the compiler drop the multiplications.
+    PMSIM_HD static float weight(const AxisCloud<support>& axis, int node) {
+        return support == 1 ? 1 : axis.weight[node];
+    }
+
+    template <class ValueAt>
+    PMSIM_HD static auto weightedSum(const AxisCloud<support>& axis, const ValueAt& valueAt) {
+        auto sum = valueAt(0) * weight(axis, 0);
+        PMSIM_UNROLL
+        for (int node = 1; node < support; ++node) sum += valueAt(node) * weight(axis, node);
+        return sum;
+    }
+};
+
+}  // namespace pmsim

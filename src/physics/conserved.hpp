@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/vec3.hpp"
+
+namespace pmsim {
+
+/// The sums by which a run's accuracy is judged.
+struct Conserved {
+    double kinetic = 0;
+    double potential = 0;
+    Vec3d momentum{};
+    Vec3d angularMomentum{};
+
+    /// One particle's terms. `arm` runs from the centre of rotation to the particle, and `phi` is
+    /// the potential of all particles there, so that each pair comes in twice.
+    PMSIM_HD static Conserved of(double mass, const Vec3d& arm, const Vec3d& velocity, double phi) {
+        const Vec3d momentum = velocity * mass;
+        return {.kinetic = 0.5 * dot(momentum, velocity),
+                .potential = 0.5 * mass * phi,
+                .momentum = momentum,
+                .angularMomentum = cross(arm, momentum)};
+    }
+
+    PMSIM_HD Conserved& operator+=(const Conserved& other) {
+        kinetic += other.kinetic;
+        potential += other.potential;
+        momentum += other.momentum;
+        angularMomentum += other.angularMomentum;
+        return *this;
+    }
+
+    [[nodiscard]] double energy() const { return kinetic + potential; }
+};
+
+}  // namespace pmsim

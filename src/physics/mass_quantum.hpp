@@ -1,0 +1,66 @@
+// Mass is deposited in fixed point, as a whole number of quanta. Integer sums do not depend on
+// the order of their terms, which is what makes a run reproducible to the bit.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "core/host_device.hpp"
+
+namespace pmsim {
+
+/// The type that CUDA's 64-bit atomics take.
+using Quanta = unsigned long long;  // NOLINT(google-runtime-int)
+
+/// A particle of fewer quanta has shares that fit in 31 bits, and may use the fast paths.
+inline constexpr float narrowQuantaLimit = 0x1p31F;
+
+/// Rounds a node's share of a particle. Every width of integer gives the same number.
+template <class Integer>
+PMSIM_HD Integer roundToQuanta(float share) {
+    return static_cast<Integer>(std::rint(share));
+}
+
+PMSIM_HD void addAtomically(Quanta& cell, Quanta amount) {
+#ifdef __CUDA_ARCH__
+    atomicAdd(&cell, amount);
+#else
+    std::atomic_ref(cell).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+struct MassRange {
+    double total = 0;
+    double lightest = std::numeric_limits<double>::infinity();  ///< Not counting massless tracers.
+    double heaviest = 0;
+    bool allEqual = true;
+    std::int64_t count = 0;
+
+    template <class Real>
+    static MassRange of(std::span<const Real> masses) {
+        MassRange range{.count = std::ssize(masses)};
+        for (const double mass : masses) {
+            range.total += mass;
+            range.heaviest = std::max(range.heaviest, mass);
+            if (mass > 0) range.lightest = std::min(range.lightest, mass);
+            range.allEqual = range.allEqual && mass == masses.front();
+        }
+        return range;
+    }
+
+    /// The mass of one quantum: at most 2^-22 of the mean mass and 2^-14 of the lightest, unless
+    /// the whole mass in one cell would then overflow 64 bits. It is the heaviest mass times a
+    /// power of two, so equal masses are exact.
+    [[nodiscard]] double quantum() const {
+        if (total == 0) return 1;
+        const double mean = allEqual ? heaviest : total / static_cast<double>(count);
+        const double wanted = std::max(std::min(mean * 0x1p-22, lightest * 0x1p-14), total * 0x1p-62);
+        return std::ldexp(heaviest, std::ilogb(wanted / heaviest));
+    }
+};
+
+}  // namespace pmsim

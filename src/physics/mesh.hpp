@@ -1,0 +1,86 @@
+// The periodic mesh. Cell (i, j, k) covers [i h, (i + 1) h) x ..., its sample (a "node") sits at
+// the cell's centre, and z varies fastest in memory.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/vec3.hpp"
+
+namespace pmsim {
+
+/// With fewer cells, the widest stencil would wrap round the box more than once.
+inline constexpr int minCellsPerSide = 4;
+inline constexpr int maxCellsPerSide = 16384;
+
+/// A cubic box [0, side)^3 cut into cells, in the single precision that kernels work in.
+struct MeshGeometry {
+    Int3 cells;
+    Vec3f cellsPerLength;
+    float side;
+    float inverseSide;
+
+    static MeshGeometry of(const Int3& cells, double side) {
+        return {.cells = cells,
+                .cellsPerLength = (cells.as<double>() * (1 / side)).as<float>(),
+                .side = static_cast<float>(side),
+                .inverseSide = static_cast<float>(1 / side)};
+    }
+
+    /// The periodic image of `x` in [0, side). A coordinate that is inside is left as it is.
+    [[nodiscard]] PMSIM_HD float wrap(float x) const {
+        float image = x - side * std::floor(x * inverseSide);
+        image = image < 0 ? image + side : image;
+        image = image >= side ? image - side : image;
+        // Even NaN or a number too large to wrap must give a cell inside the mesh.
+        image = image < side ? image : 0;
+        return image > 0 ? image : 0;
+    }
+
+    [[nodiscard]] PMSIM_HD Vec3f wrap(const Vec3f& position) const {
+        return {wrap(position.x), wrap(position.y), wrap(position.z)};
+    }
+
+    [[nodiscard]] PMSIM_HD Vec3f centre() const { return {side / 2, side / 2, side / 2}; }
+};
+
+/// Wraps an index in [-count, 2 count) into [0, count).
+PMSIM_HD int wrapNearIndex(int index, int count) {
+    index = index < 0 ? index + count : index;
+    return index >= count ? index - count : index;
+}
+
+/// Wraps any index into [0, count).
+PMSIM_HD int wrapIndex(int index, int count) {
+    return wrapNearIndex(index % count, count);
+}
+
+/// One value per node, in memory that someone else owns. Rows and planes may be padded.
+template <class T>
+struct MeshView {
+    T* data;
+    Int3 cells;
+    int rowStride;
+    std::int64_t planeStride;
+
+    static MeshView dense(T* data, const Int3& cells) {
+        return {data, cells, cells.z, std::int64_t{cells.y} * cells.z};
+    }
+
+    [[nodiscard]] PMSIM_HD std::int64_t offset(const Int3& node) const {
+        return node.x * planeStride + (node.y * rowStride + node.z);
+    }
+
+    /// The offset of a node that may lie up to one period outside the mesh.
+    [[nodiscard]] PMSIM_HD std::int64_t periodicOffset(const Int3& node) const {
+        return offset({wrapNearIndex(node.x, cells.x), wrapNearIndex(node.y, cells.y),
+                       wrapNearIndex(node.z, cells.z)});
+    }
+
+    PMSIM_HD T& operator[](const Int3& node) const { return data[offset(node)]; }
+    [[nodiscard]] PMSIM_HD T& periodic(const Int3& node) const {
+        return data[periodicOffset(node)];
+    }
+};
+
+}  // namespace pmsim

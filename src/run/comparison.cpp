@@ -1,0 +1,57 @@
+#include "run/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "run/stopwatch.hpp"
+
+namespace pmsim {
+namespace {
+
+void timeSteps(Stepper& stepper, const StepFactors& step, std::int64_t steps, KernelResult& result) {
+    const auto count = static_cast<double>(steps);
+    stepper.advanceTimed(step);
+    for (std::int64_t n = 0; n < steps; ++n) {
+        const StageTimes times = stepper.advanceTimed(step);
+        for (const auto& stage : stageNames) result.stages[stage.value] += times[stage.value] / count;
+    }
+    const Stopwatch watch;
+    for (std::int64_t n = 0; n < steps; ++n) stepper.advance(step);
+    stepper.wait();
+    result.wholeStep = 1e3 * watch.seconds() / count;
+}
+
+double largestDifference(const HostArray<Vec3f>& a, const HostArray<Vec3f>& b) {
+    double largest = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        const Vec3d d = (a[i] - b[i]).as<double>();
+        if (!isFinite(d)) return NAN;
+        largest = std::max({largest, std::abs(d.x), std::abs(d.y), std::abs(d.z)});
+    }
+    return largest;
+}
+
+}  // namespace
+
+std::vector<KernelResult> compareKernels(const Job& job, std::int64_t steps) {
+    std::vector<KernelResult> results;
+    Snapshot state = job.snapshot;
+    const auto& velocities = std::get<Particles<float>>(state.particles).velocity;
+    HostArray<Vec3f> reference;
+
+    for (const auto& [name, kernel] : pmKernelNames) {
+        PmConfig config = job.plan.gravity;
+        config.kernel = kernel;
+        const auto stepper = makeStepper(job.plan.device, config, job.snapshot);
+        KernelResult result{.kernel = kernel, .stages = {}, .wholeStep = 0, .largestDifference = 0};
+        timeSteps(*stepper, StepFactors::newtonian(job.plan.schedule.dt), steps, result);
+
+        stepper->download(state, {});
+        if (reference.empty()) reference.insert(reference.end(), velocities.begin(), velocities.end());
+        result.largestDifference = largestDifference(velocities, reference);
+        results.push_back(result);
+    }
+    return results;
+}
+
+}  // namespace pmsim

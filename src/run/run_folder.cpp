@@ -1,0 +1,118 @@
+#include "run/run_folder.hpp"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <regex>
+#include <vector>
+
+#include "core/error.hpp"
+#include "settings/config_file.hpp"
+
+namespace pmsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Marks a folder as a run's, and so its files as ours to overwrite.
+constexpr std::string_view configHeading = "# The settings of this run, as pmsim resolved them.";
+
+bool isRunFile(const fs::path& file) {
+    static const std::regex names(
+        R"((snapshot_\d{4,}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
+        R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
+    return std::regex_match(file.filename().string(), names);
+}
+
+/// exp128.a.bin gives exp128-001, or the first such name that is free.
+fs::path makeNumberedFolder(const fs::path& input) {
+    fs::path stem = input.stem();
+    if (stem.extension() == ".a") stem = stem.stem();
+    for (int number = 1;; ++number) {
+        fs::path folder = fmt::format("{}-{:03}", stem.string(), number);
+        if (!fs::exists(folder) && fs::create_directory(folder)) return folder;
+    }
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const Settings& settings, bool overwrite) : path_(settings.output.directory) {
+    try {
+        if (path_.empty()) path_ = makeNumberedFolder(settings.input);
+        fs::create_directories(path_);
+    } catch (const fs::filesystem_error& error) {
+        throw InputError(fmt::format("{}: cannot be the output folder: {}. Give another with -o.",
+                                     error.path1().string(), error.code().message()));
+    }
+    lock();
+    clear(settings.input, overwrite);
+}
+
+fs::path RunFolder::snapshot(int index) const {
+    return path_ / fmt::format("snapshot_{:04}.hdf5", index);
+}
+
+fs::path RunFolder::sidecar(int index) const {
+    return snapshot(index).replace_extension(".xmf2");
+}
+
+fs::path RunFolder::picture(int index) const {
+    return path_ / fmt::format("density_{:04}.png", index);
+}
+
+void RunFolder::writeConfig(Settings resolved) const {
+    resolved.output.directory = ".";
+    writeFile(config(), fmt::format("{}\n# To repeat it: pmsim -c config.yaml -o NEW_FOLDER\n{}",
+                                    configHeading, formatConfig(resolved)));
+}
+
+void RunFolder::lock() {
+    lock_.reset(std::fopen((path_ / ".pmsim-lock").c_str(), "ae"));
+    if (!lock_) {
+        throw InputError(fmt::format("{}: cannot be written to: {}. Give another folder with -o.",
+                                     path_.string(), std::generic_category().message(errno)));
+    }
+    // Any other failure means a file system without locks, which is no reason not to run.
+    if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw InputError(fmt::format(
+            "{}: another run is writing there. Wait for it, or give another folder with -o.",
+            path_.string()));
+    }
+}
+
+void RunFolder::clear(const fs::path& input, bool overwrite) const {
+    std::vector<fs::path> files;
+    std::ranges::copy_if(fs::directory_iterator(path_), std::back_inserter(files), isRunFile);
+    // A partial file is what a killed run leaves, and holds nothing worth keeping.
+    const auto whole = std::ranges::find_if(
+        files, [](const fs::path& file) { return file.extension() != StagedFile::suffix; });
+
+    const auto refuse = [&](std::string_view reason) {
+        throw InputError(fmt::format("{}: {}", path_.string(), reason));
+    };
+    if (whole != files.end() && !holdsOurConfig()) {
+        refuse(fmt::format("holds a {} that no pmsim run there wrote. Give another folder with -o.",
+                           whole->filename().string()));
+    }
+    if (whole != files.end() && !overwrite) {
+        refuse("holds a run already. Give another folder with -o, or pass --overwrite.");
+    }
+    if (std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(file, input); })) {
+        refuse("holds the input, which --overwrite would remove. Give another folder with -o.");
+    }
+    // The config stays until it is replaced, so that the folder is a run's at every moment.
+    for (const fs::path& file : files) {
+        if (file != config()) fs::remove(file);
+    }
+}
+
+bool RunFolder::holdsOurConfig() const {
+    std::string firstLine;
+    std::getline(std::ifstream(config()), firstLine);
+    return firstLine == configHeading;
+}
+
+}  // namespace pmsim

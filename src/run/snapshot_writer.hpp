@@ -1,0 +1,48 @@
+#pragma once
+
+#include <future>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/density_camera.hpp"
+#include "io/hdf5_writer.hpp"
+#include "run/run_folder.hpp"
+#include "run/timeline.hpp"
+#include "stepper/stepper.hpp"
+
+namespace pmsim {
+
+/// Writes snapshots, sidecars and pictures on background threads while the run goes on. It holds
+/// one copy of the particles, so a snapshot waits for the one before it.
+class SnapshotWriter {
+public:
+    /// `snapshot` is the one that the stepper was made from.
+    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot);
+
+    /// Takes the stepper's particles and starts to write them. Throws if the last write failed.
+    void write(Stepper& stepper, const Timeline& timeline);
+
+    /// Waits until everything is on the disk. Throws if a write failed.
+    void finish();
+
+    [[nodiscard]] int count() const { return count_; }
+
+private:
+    void writeData(int index);
+    void writePicture(int index);
+
+    const RunFolder& folder_;
+    Fields fields_;
+    Snapshot snapshot_;
+    RunRecord record_;
+    int count_ = 0;
+    std::vector<std::string> grids_;
+    std::optional<DensityCamera> camera_;
+
+    // Last, so that their threads end before what they use goes.
+    std::future<void> data_;
+    std::future<void> picture_;
+};
+
+}  // namespace pmsim

@@ -1,0 +1,168 @@
+// A codec reads and writes one kind of value, and says what it `expects`. `parse` gives nothing
+// for a text that is not such a value, and reads back exactly what `format` writes.
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "settings/settings.hpp"
+
+namespace pmsim::codec {
+
+template <class Integer>
+struct WholeNumber {
+    using Value = Integer;
+    Integer least;
+    Integer most;
+
+    [[nodiscard]] std::string expects() const {
+        return fmt::format("a whole number from {} to {}", least, most);
+    }
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const {
+        const std::optional<double> number = parseNumber(text);
+        if (!number || std::floor(*number) != *number) return std::nullopt;
+        if (*number < static_cast<double>(least) || *number > static_cast<double>(most)) {
+            return std::nullopt;
+        }
+        return static_cast<Value>(*number);
+    }
+    static std::string format(Value value) { return std::to_string(value); }
+};
+
+/// The limits keep every quantity, and its inverse, inside single precision.
+struct Number {
+    using Value = double;
+    enum class Sign : std::uint8_t { Any, NotNegative, Positive };
+    Sign sign = Sign::Any;
+
+    [[nodiscard]] std::string expects() const;
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+    static std::string format(Value value) { return fmt::format("{}", value); }
+};
+
+inline constexpr Number positiveNumber{Number::Sign::Positive};
+
+template <class T, std::size_t Size>
+struct Choice {
+    using Value = T;
+    NameTable<T, Size> names;
+
+    [[nodiscard]] std::string expects() const {
+        std::string list;
+        for (const auto& choice : names) {
+            list += fmt::format("{}{}", list.empty() ? "" : ", ", choice.name);
+        }
+        return list;
+    }
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const {
+        const auto found = std::ranges::find(names, lowerCase(text), &Named<T>::name);
+        return found == names.end() ? std::nullopt : std::optional(found->value);
+    }
+    [[nodiscard]] std::string format(Value value) const { return std::string(nameOf(names, value)); }
+};
+
+template <class T, std::size_t Size>
+Choice(NameTable<T, Size>) -> Choice<T, Size>;
+
+/// Lets a word, such as `auto`, stand for no value.
+template <class Inner>
+struct OrWord {
+    using Value = std::optional<typename Inner::Value>;
+    Inner inner;
+    std::string_view word;
+
+    [[nodiscard]] std::string expects() const {
+        return fmt::format("{}, or {}", word, inner.expects());
+    }
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const {
+        if (lowerCase(text) == word) return std::optional<Value>(std::in_place);
+        const Value value = inner.parse(text);
+        return value ? std::optional<Value>(value) : std::nullopt;
+    }
+    [[nodiscard]] std::string format(const Value& value) const {
+        return value ? inner.format(*value) : std::string(word);
+    }
+};
+
+template <class Inner>
+OrWord<Inner> orAuto(const Inner& inner) {
+    return {.inner = inner, .word = "auto"};
+}
+
+struct Switch {
+    using Value = bool;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct Path {
+    using Value = std::filesystem::path;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct Device {
+    using Value = DeviceRequest;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct MeshSize {
+    using Value = Int3;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct OutputInterval {
+    using Value = Interval;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+/// Sorted, without repeats.
+struct TimeList {
+    using Value = std::vector<double>;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct FieldList {
+    using Value = Fields;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+/// Parses `text`, or throws an InputError that names `subject` and says what it takes.
+template <class Codec>
+Codec::Value parseOrReject(const Codec& codec, std::string_view text, std::string_view subject) {
+    if (auto value = codec.parse(text)) return *std::move(value);
+    throw InputError(
+        fmt::format("{} cannot be \"{}\". It takes: {}.", subject, text, codec.expects()));
+}
+
+}  // namespace pmsim::codec

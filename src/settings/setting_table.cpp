@@ -1,0 +1,153 @@
+#include "settings/setting_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <type_traits>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "settings/codecs.hpp"
+
+namespace pmsim {
+namespace {
+
+/// `member` picks the setting's member out of a Settings, const or not.
+template <class Codec, class Member>
+Setting declare(Setting setting, const Codec& codec, Member member) {
+    if constexpr (std::is_same_v<Codec, codec::Path>) setting.kind = Setting::Kind::Path;
+    if constexpr (std::is_same_v<Codec, codec::Switch>) setting.kind = Setting::Kind::Switch;
+    setting.expects = codec.expects();
+    setting.assign = [=](Settings& settings, std::string_view text, std::string_view subject) {
+        member(settings) = codec::parseOrReject(codec, text, subject);
+    };
+    setting.format = [=](const Settings& settings) { return codec.format(member(settings)); };
+    return setting;
+}
+
+#define MEMBER(name) [](auto& settings) -> auto& { return settings.name; }
+
+std::vector<Setting> declareAll() {
+    using namespace codec;  // NOLINT(google-build-using-namespace)
+    constexpr std::int64_t mostSteps = 1'000'000'000'000;
+    constexpr NameTable<int, 2> gradientOrders{{{"2", 2}, {"4", 4}}};
+
+    return {
+        declare({"input", "-f,--file", "", "The particle file to start from"},  //
+                Path{}, MEMBER(input)),
+        declare({"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
+                orAuto(Device{}), MEMBER(device)),
+        declare({"threads", "--threads", "auto", "CPU threads; auto is as OpenMP would choose"},
+                orAuto(WholeNumber<int>{1, 1024}), MEMBER(threads)),
+
+        declare({"gravity.kernel", "--kernel", "auto", "The force kernel; auto is the fastest"},
+                orAuto(Choice{pmKernelNames}), MEMBER(gravity.kernel)),
+        declare({"gravity.block_size", "--block-size", "auto", "Threads per block in the variants"},
+                orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
+        declare({"gravity.mesh", "--mesh", "auto",
+                 "Cells a side; auto is the FFT-friendly size nearest N^(1/3), at least 32"},
+                orAuto(MeshSize{}), MEMBER(gravity.mesh)),
+        declare({"gravity.boundary", "--boundary", "auto", "The boundary condition"},
+                orAuto(Choice{boundaryNames}), MEMBER(gravity.boundary)),
+        declare({"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
+                orAuto(positiveNumber), MEMBER(gravity.box)),
+        declare({"gravity.assignment", "--assignment", "cic", "How mass is spread over the mesh"},
+                Choice{assignmentNames}, MEMBER(gravity.assignment)),
+        declare({"gravity.gradient_order", "--gradient-order", "2",
+                 "The order of the finite differences"},
+                Choice{gradientOrders}, MEMBER(gravity.gradientOrder)),
+
+        declare({"time.dt", "--dt", "auto", "The time step; auto is 0.01"},  //
+                orAuto(positiveNumber), MEMBER(time.dt)),
+        declare({"time.end", "--t-end", "auto", "The time to stop at; auto is 7.5"},
+                orAuto(Number{}), MEMBER(time.end)),
+        declare({"time.steps", "--steps", "auto",
+                 "The number of steps, in place of an end time; 0 writes one snapshot"},
+                orAuto(WholeNumber<std::int64_t>{0, mostSteps}), MEMBER(time.steps)),
+
+        declare({"output.directory", "-o,--output", "",
+                 "The run's folder; by default a new numbered one, named after the input"},
+                Path{}, MEMBER(output.directory)),
+        declare({"output.every", "--snapshot-every", "auto",
+                 "The time between snapshots; auto is a fifth of the run"},
+                orAuto(OutputInterval{}), MEMBER(output.every)),
+        declare({"output.times", "", "none", "Exact times for further snapshots"},  //
+                TimeList{}, MEMBER(output.times)),
+        declare({"output.fields", "--fields", "none", "What else snapshots hold"},  //
+                FieldList{}, MEMBER(output.fields)),
+        declare({"output.diagnostics_every", "--diagnostics-every", "25",
+                 "Steps between rows of diagnostics.csv and timings.csv"},
+                WholeNumber<std::int64_t>{1, mostSteps}, MEMBER(output.diagnosticsEvery)),
+        declare({"output.timings", "--timings", "false", "Time every step, and print its stages"},
+                Switch{}, MEMBER(output.timings)),
+    };
+}
+
+#undef MEMBER
+
+std::string_view lastPart(std::string_view key) {
+    return key.substr(key.rfind('.') + 1);
+}
+
+/// The end time and the step count are two ways to say one thing. One replaces the other from an
+/// earlier source, and a single source may give only one.
+void keepOneEnding(Settings::Time& time, const std::map<std::string_view, std::string>& origins) {
+    if (!time.end || !time.steps) return;
+    const auto end = origins.find("time.end");
+    const auto steps = origins.find("time.steps");
+    if (end == origins.end()) {
+        time.end.reset();
+    } else if (steps == origins.end()) {
+        time.steps.reset();
+    } else {
+        throw InputError(
+            fmt::format("time.end ({}) and time.steps ({}) both say when to stop. Keep one.",
+                        end->second, steps->second));
+    }
+}
+
+}  // namespace
+
+std::span<const Setting> settingTable() {
+    static const std::vector<Setting> table = declareAll();
+    return table;
+}
+
+const Setting& findSetting(std::string_view key, std::string_view origin) {
+    const std::string wanted = lowerCase(key);
+    const auto table = settingTable();
+    const auto found = std::ranges::find(table, wanted, &Setting::key);
+    if (found != table.end()) return *found;
+
+    // A key in the wrong section is as near as one with a wrong letter.
+    const auto nearest = std::ranges::min_element(table, {}, [&](const Setting& setting) {
+        return std::min(editDistance(wanted, setting.key),
+                        1 + editDistance(lastPart(wanted), lastPart(setting.key)));
+    });
+    throw InputError(
+        fmt::format("{}: there is no setting \"{}\". Did you mean {}?", origin, key, nearest->key));
+}
+
+Settings defaultSettings() {
+    Settings settings;
+    for (const Setting& setting : settingTable()) {
+        setting.assign(settings, setting.defaultValue, setting.key);
+    }
+    return settings;
+}
+
+void applySettings(Settings& settings, std::span<const SettingText> source) {
+    std::map<std::string_view, std::string> origins;
+    for (const SettingText& text : source) {
+        const Setting& setting = findSetting(text.key, text.origin);
+        if (const auto [first, isNew] = origins.emplace(setting.key, text.origin); !isNew) {
+            throw InputError(fmt::format("{}: {} is given twice, first at {}. Keep one.",
+                                         text.origin, setting.key, first->second));
+        }
+        setting.assign(settings, text.value, fmt::format("{}: {}", text.origin, setting.key));
+    }
+    keepOneEnding(settings.time, origins);
+}
+
+}  // namespace pmsim

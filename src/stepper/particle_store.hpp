@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "core/snapshot.hpp"
+#include "physics/mass_quantum.hpp"
+#include "physics/mesh.hpp"
+#include "stepper/particle_view.hpp"
+
+namespace pmsim {
+
+/// Element-wise kernels that move particle data about.
+namespace shuffle {
+
+struct SplitColumns {
+    const Vec3f* slice;
+    std::int64_t first;
+    VectorColumns columns;
+
+    PMSIM_HD void operator()(std::int64_t i) const { columns.store(first + i, slice[i]); }
+};
+
+struct Normalise {
+    VectorColumns position;
+    std::uint32_t* inputIndex;
+    float* mass;  ///< May be null.
+    double quantum;
+    MeshGeometry mesh;
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        // The remainder is exact however far outside the box the input lies.
+        const Vec3f p = position.load(i);
+        position.store(i, mesh.wrap(Vec3f{std::fmod(p.x, mesh.side), std::fmod(p.y, mesh.side),
+                                          std::fmod(p.z, mesh.side)}));
+        inputIndex[i] = static_cast<std::uint32_t>(i);
+        if (mass != nullptr) mass[i] = static_cast<float>(mass[i] / quantum);
+    }
+};
+
+template <class T>
+struct Scatter {
+    const T* from;
+    const std::uint32_t* destination;
+    T* to;
+
+    PMSIM_HD void operator()(std::int64_t i) const { to[destination[i]] = from[i]; }
+};
+
+/// Collects the particles whose input index lies in [first, first + count).
+template <class Source, class T>
+struct RestoreOrder {
+    Source source;
+    const std::uint32_t* inputIndex;
+    std::int64_t first;
+    std::int64_t count;
+    T* slice;
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        const std::int64_t place = inputIndex[i] - first;
+        if (place >= 0 && place < count) slice[place] = source.load(i);
+    }
+};
+
+}  // namespace shuffle
+
+/// Owns the particles on the backend's device, in whatever order suits the kernels.
+template <class Backend>
+class ParticleStore {
+    template <class T>
+    using Array = Backend::template Array<T>;
+
+public:
+    ParticleStore(const Particles<float>& particles, const MassRange& masses,
+                  const MeshGeometry& mesh)
+        : count_(masses.count),
+          commonQuanta_(static_cast<float>(masses.heaviest / masses.quantum())),
+          inputIndex_(count_),
+          quanta_(masses.allEqual ? 0 : count_) {
+        for (auto& column : phaseSpace_) column = Array<float>(count_);
+        upload(particles.position, view().position);
+        upload(particles.velocity, view().velocity);
+        Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
+        Backend::forEach(count_, shuffle::Normalise{view().position, inputIndex_.data(), quanta(),
+                                                    masses.quantum(), mesh});
+    }
+
+    [[nodiscard]] ParticleView view() {
+        const auto columns = [&](int first) {
+            return VectorColumns{{phaseSpace_[first].data(), phaseSpace_[first + 1].data(),
+                                  phaseSpace_[first + 2].data()}};
+        };
+        return {count_, columns(0), columns(3), quanta(), commonQuanta_};
+    }
+
+    /// Moves particle i to place `destination[i]`, one array at a time to save memory.
+    void permute(const Array<std::uint32_t>& destination) {
+        if (spare_.empty()) spare_ = Array<float>(count_);
+        const auto move = [&](Array<float>& column) {
+            Backend::forEach(
+                count_, shuffle::Scatter<float>{column.data(), destination.data(), spare_.data()});
+            std::swap(column, spare_);
+        };
+        for (auto& column : phaseSpace_) move(column);
+        if (!quanta_.empty()) move(quanta_);
+
+        // The indices pass through the spare array, which holds words of the same size.
+        auto* words = reinterpret_cast<std::uint32_t*>(spare_.data());
+        Backend::forEach(
+            count_, shuffle::Scatter<std::uint32_t>{inputIndex_.data(), destination.data(), words});
+        Backend::copy(words, count_, inputIndex_.data());
+    }
+
+    /// Copies `source.load(i)` of each particle to the host, in input order.
+    template <class Source, class T>
+    void download(const Source& source, HostArray<T>& values) {
+        values.resize(count_);
+        inSlices<T>([&](T* slice, std::int64_t first, std::int64_t count) {
+            Backend::forEach(count_, shuffle::RestoreOrder<Source, T>{source, inputIndex_.data(),
+                                                                      first, count, slice});
+            Backend::download(slice, count, values.data() + first);
+        });
+    }
+
+private:
+    float* quanta() { return quanta_.empty() ? nullptr : quanta_.data(); }
+
+    void upload(const HostArray<Vec3f>& values, const VectorColumns& columns) {
+        inSlices<Vec3f>([&](Vec3f* slice, std::int64_t first, std::int64_t count) {
+            Backend::upload(values.data() + first, count, slice);
+            Backend::forEach(count, shuffle::SplitColumns{slice, first, columns});
+        });
+    }
+
+    /// Large transfers go a quarter at a time, so that they need little device memory.
+    template <class T, class Transfer>
+    void inSlices(const Transfer& transfer) {
+        const std::int64_t sliceSize =
+            std::min(count_, std::max(std::int64_t{1} << 22, (count_ + 3) / 4));
+        Array<T> slice(sliceSize);
+        for (std::int64_t first = 0; first < count_; first += sliceSize) {
+            transfer(slice.data(), first, std::min(sliceSize, count_ - first));
+        }
+    }
+
+    std::int64_t count_;
+    float commonQuanta_;
+    std::array<Array<float>, 6> phaseSpace_;  ///< x, y, z, vx, vy, vz.
+    Array<std::uint32_t> inputIndex_;
+    Array<float> quanta_;
+    Array<float> spare_;
+};
+
+}  // namespace pmsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/snapshot.hpp"
+#include "physics/conserved.hpp"
+#include "physics/leapfrog.hpp"
+#include "stepper/stage_times.hpp"
+
+namespace pmsim {
+
+/// Holds the particles on one device and moves them. This is all that the driver knows of it.
+///
+/// The particles' bits depend only on the sequence of steps: timing, measuring and downloading
+/// in between change nothing.
+class Stepper {
+public:
+    Stepper() = default;
+    Stepper(const Stepper&) = delete;
+    Stepper& operator=(const Stepper&) = delete;
+    Stepper(Stepper&&) = delete;
+    Stepper& operator=(Stepper&&) = delete;
+    virtual ~Stepper() = default;
+
+    /// Takes one step. It may return before the device has finished.
+    virtual void advance(const StepFactors& step) = 0;
+
+    /// Takes one step, waits for it, and says where the time went.
+    virtual StageTimes advanceTimed(const StepFactors& step) = 0;
+
+    /// Waits until the device has finished every step.
+    virtual void wait() = 0;
+
+    /// Sums the conserved quantities on the device. Angular momentum is about the box's centre.
+    virtual Conserved measure() = 0;
+
+    /// Overwrites the positions, the velocities and the chosen `fields` of `snapshot`, which is
+    /// the one that the stepper was made from, or a copy of it.
+    virtual void download(Snapshot& snapshot, const Fields& fields) = 0;
+};
+
+}  // namespace pmsim

@@ -1,0 +1,101 @@
+// The fused kernels work on chunks of particles that lie in one tile of the mesh. A chunk copies
+// a window (its tile plus a margin) into fast memory, and its particles gather and deposit there.
+// A particle that has strayed beyond the window uses the whole mesh instead, with the same
+// arithmetic, so results never depend on when the particles were last sorted.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/vec3.hpp"
+#include "physics/mesh.hpp"
+
+namespace pmsim {
+
+/// How a backend likes its work cut.
+struct TilingPolicy {
+    Int3 tileShift;               ///< A tile is 2^shift cells along each axis.
+    std::uint32_t maxChunkSize;   ///< Larger tiles are split, to balance the load.
+    std::uint32_t minWindowLoad;  ///< With fewer particles, a window does not repay its copying.
+    double sortCostInStrays;      ///< What sorting costs per particle, if one stray costs 1.
+};
+
+/// The particles [begin, end) and the first cell of their tile.
+struct Chunk {
+    std::uint32_t begin;
+    std::uint32_t end;
+    Int3 corner;
+    bool hasWindow;
+};
+
+/// The tiles of a mesh, numbered with z varying fastest.
+struct Tiling {
+    MeshGeometry mesh;
+    Int3 shift;
+    Int3 tiles;
+
+    static Tiling of(const MeshGeometry& mesh, const Int3& shift);
+
+    [[nodiscard]] std::uint32_t tileCount() const {
+        return static_cast<std::uint32_t>(volume(tiles));
+    }
+
+    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
+        const auto along = [&](int axis) {
+            const int cell = static_cast<int>(position[axis] * mesh.cellsPerLength[axis]);
+            return wrapNearIndex(cell, mesh.cells[axis]) >> shift[axis];
+        };
+        return (along(0) * tiles.y + along(1)) * tiles.z + along(2);
+    }
+
+    [[nodiscard]] Int3 cornerOf(std::uint32_t tile) const;
+};
+
+/// Finds clouds in a window.
+class Window {
+public:
+    /// A window of `nodes` nodes, centred on the chunk's tile of `tileCells` cells. A cloud fits
+    /// if its `support` nodes do, with `reach` more on either side.
+    PMSIM_HD Window(const Chunk& chunk, const Int3& cells, const Int3& tileCells, const Int3& nodes,
+                    int support, int reach)
+        : cells_(cells), reach_(reach) {
+        PMSIM_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            const int margin = (nodes[axis] - tileCells[axis]) / 2;
+            lowestFirst_[axis] = wrapIndex(chunk.corner[axis] - margin + reach, cells[axis]);
+            places_[axis] = chunk.hasWindow ? nodes[axis] - 2 * reach - (support - 1) : 0;
+        }
+    }
+
+    /// The mesh's index for the window's node `local` along `axis`.
+    [[nodiscard]] PMSIM_HD int meshIndex(int axis, int local) const {
+        return wrapIndex(lowestFirst_[axis] - reach_ + local, cells_[axis]);
+    }
+
+    /// The offset of a cloud's `first` node in an array over the window, or -1 if it does not fit.
+    [[nodiscard]] PMSIM_HD int locate(const Int3& first, const Int3& stride) const {
+        const Int3 place{wrapNearIndex(first.x - lowestFirst_.x, cells_.x),
+                         wrapNearIndex(first.y - lowestFirst_.y, cells_.y),
+                         wrapNearIndex(first.z - lowestFirst_.z, cells_.z)};
+        // Written without branches, for the CPU's SIMD loops.
+        const int room = std::min(std::min(places_.x - place.x, places_.y - place.y), places_.z - place.z);
+        return room > 0 ? dot(place + Int3{reach_, reach_, reach_}, stride) : -1;
+    }
+
+private:
+    Int3 cells_;
+    int reach_;
+    Int3 lowestFirst_{};
+    Int3 places_{};
+};
+
+/// Cuts sorted particles into chunks. Tile t holds the particles [tileStarts[t], tileStarts[t+1]).
+std::vector<Chunk> planChunks(std::span<const std::uint32_t> tileStarts, const Tiling& tiling,
+                              const TilingPolicy& policy);
+
+/// Cuts particles in no particular order into chunks without windows.
+std::vector<Chunk> planUnsortedChunks(std::uint32_t particleCount, const TilingPolicy& policy);
+
+}  // namespace pmsim

@@ -32,16 +32,14 @@ struct SweepLaunch {
     int tileDepth;
 };
 
-// The paths through global memory are rare. Out of line, they cost the usual path no registers.
-
-template <class Scheme, class Stencil>
-__device__ __noinline__ Gravity gravityFromMesh(const Sweep& sweep, Vec3f position) {
-    return sweep.gravityAt<Scheme, Stencil>(position);
+__device__ inline int threadInBlock() {
+    return static_cast<int>(threadIdx.y * windowWidth + threadIdx.x);
 }
 
-template <class Scheme>
-__device__ __noinline__ void depositOnMesh(const Sweep& sweep, Vec3f position, float quanta) {
-    depositAtomically(Cloud<Scheme>::at(position, sweep.mesh), quanta, sweep.mass);
+/// Waits until the whole block has loaded and cleared its windows.
+__device__ inline void waitForWindows() {
+    __pipeline_wait_prior(0);
+    __syncthreads();
 }
 
 template <class Scheme, class Stencil>
@@ -66,13 +64,7 @@ public:
     }
 
     __device__ void clearMass() const {
-        for (int x = 0; x < depth_; ++x) mass_[x * windowPlaneStride + thread()] = 0;
-    }
-
-    /// Waits until the whole block has loaded and cleared its part.
-    __device__ static void waitUntilReady() {
-        __pipeline_wait_prior(0);
-        __syncthreads();
+        for (int x = 0; x < depth_; ++x) mass_[x * windowPlaneStride + threadInBlock()] = 0;
     }
 
     __device__ void flushMass() const {
@@ -81,14 +73,12 @@ public:
         });
     }
 
-    /// Counts in `strays` a particle that misses a window which it should have used.
-    __device__ Gravity gravityAt(const Vec3f& position, int& strays) const {
-        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
-        const int place = window_.locate(cloud.first(), stride());
-        if (place < 0) {
-            strays += depth_ > 0 ? 1 : 0;
-            return gravityFromMesh<Scheme, Stencil>(sweep_, position);
-        }
+    /// The cloud's place in the window, or -1 if it does not fit.
+    __device__ int locate(const Cloud<Scheme>& cloud) const {
+        return window_.locate(cloud.first(), stride());
+    }
+
+    __device__ Gravity gravityAt(const Cloud<Scheme>& cloud, int place) const {
         const float* first = potential_ + place;
         const auto phi = [&](const Int3& node) { return first[dot(node, stride())]; };
         return cloud.interpolate([&](const Int3& offset) {
@@ -97,13 +87,7 @@ public:
     }
 
     /// The window holds the low 32 bits of each sum. A carry goes straight to the mesh.
-    __device__ void deposit(const Vec3f& position, float quanta) const {
-        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
-        const int place = window_.locate(cloud.first(), stride());
-        if (place < 0 || quanta >= narrowQuantaLimit) {
-            depositOnMesh<Scheme>(sweep_, position, quanta);
-            return;
-        }
+    __device__ void deposit(const Cloud<Scheme>& cloud, int place, float quanta) const {
         constexpr int support = Scheme::support;
         std::uint32_t* first = mass_ + place;
         std::uint32_t carries = 0;  // One bit for each node of the cloud.
@@ -121,10 +105,6 @@ public:
         }
     }
 
-    __device__ static int thread() {
-        return static_cast<int>(threadIdx.y * windowWidth + threadIdx.x);
-    }
-
 private:
     __device__ static constexpr Int3 stride() { return {windowPlaneStride, windowWidth, 1}; }
 
@@ -137,7 +117,7 @@ private:
         int meshX = window_.meshIndex(0, 0);
 #pragma unroll 4
         for (int x = 0; x < depth_; ++x) {
-            action(x * windowPlaneStride + thread(), column[meshX * mesh.planeStride]);
+            action(x * windowPlaneStride + threadInBlock(), column[meshX * mesh.planeStride]);
             meshX = meshX + 1 == mesh.cells.x ? 0 : meshX + 1;
         }
     }

@@ -5,50 +5,10 @@
 #include <utility>
 
 #include "cuda/block_window.cuh"
+#include "cuda/own_particles.cuh"
 
 namespace pmsim::gpu {
 namespace {
-
-// Particles are read and written once a step. Marking that traffic as streaming keeps the meshes
-// in the L2 cache.
-
-__device__ Vec3f loadStreaming(const VectorColumns& from, std::uint32_t i) {
-    return {__ldcs(from.column.x + i), __ldcs(from.column.y + i), __ldcs(from.column.z + i)};
-}
-
-__device__ void storeStreaming(const VectorColumns& to, std::uint32_t i, const Vec3f& value) {
-    __stcs(to.column.x + i, value.x);
-    __stcs(to.column.y + i, value.y);
-    __stcs(to.column.z + i, value.z);
-}
-
-struct Particle {
-    Vec3f position;
-    Vec3f velocity;
-    float quanta;
-};
-
-/// Calls `action(i, particle)` for this thread's share of the chunk, once the window is ready.
-/// The next particle is always on its way while the current one is worked on.
-template <class BlockWindow, class Action>
-__device__ void forOwnParticles(const ParticleView& particles, const Chunk& chunk,
-                                const Action& action) {
-    const auto load = [&](std::uint32_t i) -> Particle {
-        if (i >= chunk.end) return {};
-        return {loadStreaming(particles.position, i), loadStreaming(particles.velocity, i),
-                particles.quantaOf(i)};
-    };
-    // Warps start on whole cache lines.
-    std::uint32_t i = (chunk.begin & ~31U) + BlockWindow::thread();
-    if (i < chunk.begin) i += sweepBlockSize;
-    Particle next = load(i);
-    BlockWindow::waitUntilReady();
-    for (; i < chunk.end; i += sweepBlockSize) {
-        const Particle current = next;
-        next = load(i + sweepBlockSize);
-        action(i, current);
-    }
-}
 
 /// Two blocks on a multiprocessor let one stream particles while the other copies its window.
 #if __CUDA_ARCH__ == 750
@@ -57,31 +17,57 @@ constexpr int blocksPerMultiprocessor = 1;
 constexpr int blocksPerMultiprocessor = 2;
 #endif
 
+// Both kernels put strays off until after their main loop. A warp then waits for global memory
+// once rather than at every stray, and the slow path takes no registers from the fast one.
+
 template <class Scheme, class Stencil>
 __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     stepKernel(const __grid_constant__ SweepLaunch launch, Quanta* strayCount) {
     extern __shared__ float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
-    using Window = BlockWindow<Scheme, Stencil>;
-    const Window window(launch, chunk, shared);
+    const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
+    const OwnParticles own(sweep.particles, chunk);
     window.loadPotential();
     window.clearMass();
 
-    int strays = 0;
-    forOwnParticles<Window>(sweep.particles, chunk, [&](std::uint32_t i, const Particle& old) {
-        const Vec3f acceleration = window.gravityAt(old.position, strays).acceleration;
-        const Vec3f velocity = sweep.leap.kick(old.velocity, acceleration);
+    const auto move = [&](std::uint32_t i, const Particle& old, const Gravity& gravity) {
+        const Vec3f velocity = sweep.leap.kick(old.velocity, gravity.acceleration);
         const Vec3f position = sweep.mesh.wrap(sweep.leap.drift(old.position, velocity));
-        storeStreaming(sweep.particles.velocity, i, velocity);
-        storeStreaming(sweep.particles.position, i, position);
-        window.deposit(position, old.quanta);
+        own.storeVelocity(i, velocity);
+        own.storePosition(i, position);
+        return Cloud<Scheme>::at(position, sweep.mesh);
+    };
+
+    OwnParticles::Set unmoved = 0;
+    OwnParticles::Set undeposited = 0;
+    own.forEach([&](std::uint32_t i, const Particle& old, OwnParticles::Set member) {
+        const auto before = Cloud<Scheme>::at(old.position, sweep.mesh);
+        const int oldPlace = window.locate(before);
+        if (oldPlace < 0) {
+            unmoved |= member;
+            return;
+        }
+        const auto after = move(i, old, window.gravityAt(before, oldPlace));
+        const int newPlace = window.locate(after);
+        if (newPlace < 0 || old.quanta >= narrowQuantaLimit) {
+            undeposited |= member;
+            return;
+        }
+        window.deposit(after, newPlace, old.quanta);
+    });
+
+    const int strays = warpSum(chunk.hasWindow ? __popc(unmoved) : 0);
+    if (strays > 0 && threadInBlock() % lanesPerWarp == 0) addAtomically(*strayCount, strays);
+    own.forEachOf(unmoved, [&](std::uint32_t i, const Particle& old) {
+        depositAtomically(move(i, old, sweep.gravityAt<Scheme, Stencil>(old.position)), old.quanta,
+                          sweep.mass);
+    });
+    own.forEachOf(undeposited, [&](std::uint32_t /*i*/, const Particle& moved) {
+        depositAtomically(Cloud<Scheme>::at(moved.position, sweep.mesh), moved.quanta, sweep.mass);
     });
     __syncthreads();
     window.flushMass();
-
-    strays = warpSum(strays);
-    if (strays > 0 && Window::thread() % lanesPerWarp == 0) addAtomically(*strayCount, strays);
 }
 
 template <class Scheme, class Stencil>
@@ -92,19 +78,30 @@ __global__ void __launch_bounds__(sweepBlockSize)
     extern __shared__ float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
-    using Window = BlockWindow<Scheme, Stencil>;
-    const Window window(launch, chunk, shared);
+    const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
+    const OwnParticles own(sweep.particles, chunk);
     window.loadPotential();
 
-    int strays = 0;
     ExactTotals sums{};
-    forOwnParticles<Window>(sweep.particles, chunk, [&](std::uint32_t i, const Particle& old) {
-        const Gravity gravity = window.gravityAt(old.position, strays);
+    const auto kickAndSum = [&](std::uint32_t i, const Particle& old, const Gravity& gravity) {
         const Vec3f velocity = sweep.leap.kick(old.velocity, gravity.acceleration);
-        storeStreaming(sweep.particles.velocity, i, velocity);
+        own.storeVelocity(i, velocity);
         sums.add(sweep.conservedTerms(old.quanta, old.position, velocity, gravity.potential),
                  splitters);
         if (gravityOut != nullptr) gravityOut[i] = gravity;
+    };
+
+    OwnParticles::Set strays = 0;
+    own.forEach([&](std::uint32_t i, const Particle& old, OwnParticles::Set member) {
+        const auto cloud = Cloud<Scheme>::at(old.position, sweep.mesh);
+        if (const int place = window.locate(cloud); place >= 0) {
+            kickAndSum(i, old, window.gravityAt(cloud, place));
+        } else {
+            strays |= member;
+        }
+    });
+    own.forEachOf(strays, [&](std::uint32_t i, const Particle& old) {
+        kickAndSum(i, old, sweep.gravityAt<Scheme, Stencil>(old.position));
     });
     __syncthreads();
     sums.addBlockTo(totals, reinterpret_cast<ExactTotals*>(shared));
@@ -125,7 +122,7 @@ TilingPolicy choosePolicy(std::int64_t particleCount) {
     // Large chunks spread the cost of a window, but every multiprocessor needs several.
     const std::int64_t chunksWanted = tune("T_WAVES", 4) * deviceAttribute(cudaDevAttrMultiProcessorCount);
     const auto chunkSize = std::clamp<std::int64_t>(particleCount / chunksWanted,
-                                                    std::int64_t{2} * sweepBlockSize, 1 << 14);
+                                                    std::int64_t{2} * sweepBlockSize, std::int64_t{OwnParticles::maxChunkSize});
     return {.tileShift = {depthShift, tileWidthShift, tileWidthShift},
             .maxChunkSize = static_cast<std::uint32_t>(chunkSize),
             .minWindowLoad = static_cast<std::uint32_t>(tune("T_MIN", 512)),

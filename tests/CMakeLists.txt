@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+
+set(PMSIM_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+  "Files written by other codes; the tests that read them skip if they are absent")
+
+add_executable(pmsim_tests
+  analysis/density_camera_test.cpp
+  core/core_test.cpp
+  io/abin_test.cpp
+  models/exponential_disc_test.cpp
+  run/bad_input_test.cpp
+  run/commands_test.cpp
+  run/run_test.cpp
+  run/timeline_test.cpp
+  settings/settings_test.cpp
+  stepper/pm_force_test.cpp
+  stepper/pm_pitfalls_test.cpp
+  stepper/pm_reproducibility_test.cpp
+  support/reference_pm.cpp
+  support/samples.cpp
+  support/workspace.cpp)
+target_link_libraries(pmsim_tests
+  PRIVATE pmsim_cli GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)
+target_compile_definitions(pmsim_tests PRIVATE
+  PMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PMSIM_REFERENCE_DATA="${PMSIM_REFERENCE_DATA}")
+# The work is in the libraries; the tests themselves only need to compile quickly.
+target_compile_options(pmsim_tests PRIVATE -O1)
+target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <filesystem> <random>)
+
+# One process for the whole suite: starting CUDA takes longer than most tests do.
+add_test(NAME suite COMMAND pmsim_tests)

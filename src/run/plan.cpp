@@ -85,8 +85,10 @@ Job prepareJob(const Settings& requested) {
     }
     // CUDA takes a few tenths of a second to start, which is time to read the file in.
     auto reading = std::async(std::launch::async, readSnapshot, requested.input);
-    Job job{.plan = {.settings = requested, .device = takeDevice(requested), .gravity = {}, .schedule = {}},
-            .snapshot = reading.get()};
+    Job job;
+    job.plan.settings = requested;
+    job.plan.device = takeDevice(requested);
+    job.snapshot = reading.get();
 
     Settings& settings = job.plan.settings;
     settings.input = std::filesystem::absolute(settings.input).lexically_normal();

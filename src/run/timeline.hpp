@@ -10,10 +10,10 @@ namespace pmsim {
 struct Schedule {
     double start = 0;
     double dt = 0;
-    std::optional<double> end;  ///< Either this or `steps` is set.
-    std::optional<std::int64_t> steps;
-    std::optional<double> snapshotInterval;  ///< None: only at `outputTimes`.
-    std::vector<double> outputTimes;         ///< Sorted.
+    std::optional<double> end{};  ///< Either this or `steps` is set.
+    std::optional<std::int64_t> steps{};
+    std::optional<double> snapshotInterval{};  ///< None: only at `outputTimes`.
+    std::vector<double> outputTimes{};         ///< Sorted.
 };
 
 /// Walks through a schedule. Steps end on the grid start + n dt, so time never comes from a

@@ -1,0 +1,13 @@
+# Three force kernels in global memory, one thread per cell. A block's threads lie along the
+# axis being differenced, so only z is coalesced.
+#
+#   pmsim -c config/pm2.yaml
+input: ../exp128.a.bin  # Make it with: pmsim ic exp-disc -n 2097152 -o exp128.a.bin
+gravity:
+  kernel: pm2
+  block_size: 128  # Threads per block, 1 to 1024.
+time:
+  steps: 10
+output:
+  every: none    # No snapshots: this run is for its timings.
+  timings: true  # Print the time of each stage, every step.

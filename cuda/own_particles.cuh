@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cuda/block_window.cuh"
+#include "cuda/warp.cuh"
+
+namespace pmsim::gpu {
+
+struct Particle {
+    Vec3f position;
+    Vec3f velocity;
+    float quanta;
+};
+
+/// One thread's share of a chunk. A set of these particles is a word with a bit for each.
+///
+/// Particles are read and written once a step. Marking that traffic as streaming keeps the meshes
+/// in the L2 cache.
+class OwnParticles {
+public:
+    using Set = std::uint32_t;
+    static constexpr int maxChunkSize = 32 * sweepBlockSize;
+
+    __device__ OwnParticles(const ParticleView& particles, const Chunk& chunk)
+        : particles_(particles),
+          // Warps start on whole cache lines.
+          first_(chunk.begin / lanesPerWarp * lanesPerWarp + threadInBlock()),
+          end_(chunk.end) {
+        if (first_ < chunk.begin) first_ += sweepBlockSize;
+    }
+
+    /// Calls `action(i, particle, set of that one)` for each, once the windows are ready. The
+    /// next particle is always on its way while the current one is worked on.
+    template <class Action>
+    __device__ void forEach(const Action& action) const {
+        Particle next = load(first_);
+        waitForWindows();
+        Set member = 1;
+        for (std::uint32_t i = first_; i < end_; i += sweepBlockSize, member <<= 1) {
+            const Particle current = next;
+            next = load(i + sweepBlockSize);
+            action(i, current, member);
+        }
+    }
+
+    /// Calls `action(i, particle)` for each member of `set`.
+    template <class Action>
+    __device__ void forEachOf(Set set, const Action& action) const {
+        for (; set != 0; set &= set - 1) {
+            const std::uint32_t i = first_ + (__ffs(static_cast<int>(set)) - 1) * sweepBlockSize;
+            action(i, load(i));
+        }
+    }
+
+    __device__ void storePosition(std::uint32_t i, const Vec3f& position) const {
+        store(particles_.position, i, position);
+    }
+    __device__ void storeVelocity(std::uint32_t i, const Vec3f& velocity) const {
+        store(particles_.velocity, i, velocity);
+    }
+
+private:
+    __device__ Particle load(std::uint32_t i) const {
+        if (i >= end_) return {};
+        const auto vector = [i](const VectorColumns& from) -> Vec3f {
+            return {__ldcs(from.column.x + i), __ldcs(from.column.y + i), __ldcs(from.column.z + i)};
+        };
+        return {vector(particles_.position), vector(particles_.velocity), particles_.quantaOf(i)};
+    }
+
+    __device__ static void store(const VectorColumns& to, std::uint32_t i, const Vec3f& value) {
+        __stcs(to.column.x + i, value.x);
+        __stcs(to.column.y + i, value.y);
+        __stcs(to.column.z + i, value.z);
+    }
+
+    const ParticleView& particles_;
+    std::uint32_t first_;
+    std::uint32_t end_;
+};
+
+}  // namespace pmsim::gpu

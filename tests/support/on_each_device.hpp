@@ -1,0 +1,49 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <string>
+
+#include "cuda/gpu_stepper.hpp"
+#include "run/device.hpp"
+#include "settings/setting_table.hpp"
+
+namespace pmsim::test {
+
+/// A fixture whose tests run on the CPU, and again on the GPU or else visibly skip.
+class OnEachDevice : public testing::TestWithParam<std::string> {
+protected:
+    void SetUp() override {
+        Settings settings = defaultSettings();
+        settings.device = DeviceRequest{};
+        if (onGpu()) {
+            static const GpuInventory inventory = listGpus();
+            if (inventory.gpus.empty()) GTEST_SKIP() << "No GPU: " << inventory.whyNone;
+            settings.device = DeviceRequest{.gpu = 0};
+        }
+        device_ = takeDevice(settings);
+    }
+
+    [[nodiscard]] static bool onGpu() { return GetParam() == "gpu"; }
+    [[nodiscard]] const Device& device() const { return device_; }
+
+    /// `snapshot` after `steps` steps of `dt`, with every field filled in.
+    template <class Config>
+    [[nodiscard]] Snapshot evolve(Snapshot snapshot, const Config& config, int steps = 0,
+                                  double dt = 0) const {
+        const auto stepper = makeStepper(device_, config, snapshot);
+        for (int step = 0; step < steps; ++step) stepper->advance(StepFactors::newtonian(dt));
+        stepper->download(snapshot, {.acceleration = true, .potential = true, .density = true});
+        return snapshot;
+    }
+
+private:
+    Device device_;
+};
+
+}  // namespace pmsim::test
+
+#define PMSIM_ON_EACH_DEVICE(Suite)                               \
+    INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "gpu"), \
+                             [](const auto& instance) { return instance.param; })

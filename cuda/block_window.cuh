@@ -11,10 +11,10 @@
 
 namespace pmsim::gpu {
 
-/// Tiles are 16 cells wide in y and z. Their depth in x is what shared memory allows.
-inline constexpr int tileWidthShift = 4;
+/// Tiles are 16 cells wide in y and z. Their depth in x is a multiple of four.
+inline constexpr int tileWidth = 16;
 inline constexpr int windowPadding = 8;
-inline constexpr int windowWidth = (1 << tileWidthShift) + windowPadding;
+inline constexpr int windowWidth = tileWidth + windowPadding;
 inline constexpr int sweepBlockSize = windowWidth * windowWidth;
 
 /// The odd plane stride spreads a thin disc over all banks.
@@ -49,7 +49,7 @@ public:
         : sweep_(launch.sweep),
           depth_(chunk.hasWindow ? launch.tileDepth + windowPadding : 0),
           window_(chunk, sweep_.mesh.cells,
-                  {launch.tileDepth, 1 << tileWidthShift, 1 << tileWidthShift},
+                  {launch.tileDepth, tileWidth, tileWidth},
                   {launch.tileDepth + windowPadding, windowWidth, windowWidth}, Scheme::support,
                   Stencil::reach),
           potential_(shared),
@@ -57,20 +57,46 @@ public:
 
     __device__ void loadPotential() const {
         // Asynchronous copies keep the whole column in flight at once, without registers.
-        forOwnColumn(sweep_.potential, [&](int place, const float& node) {
-            __pipeline_memcpy_async(potential_ + place, &node, sizeof(float));
-        });
+        const auto* const column = ownColumn(sweep_.potential);
+        const std::int64_t planeStride = sweep_.potential.planeStride;
+        float* to = potential_ + threadInBlock();
+        for (int x = 0, meshX = window_.meshIndex(0, 0); x < depth_; meshX = 0) {
+            const int run = min(depth_ - x, sweep_.mesh.cells.x - meshX);
+            const float* from = column + meshX * planeStride;
+#pragma unroll 4
+            for (int n = 0; n < run; ++n, to += windowPlaneStride, from += planeStride) {
+                __pipeline_memcpy_async(to, from, sizeof(float));
+            }
+            x += run;
+        }
         __pipeline_commit();
     }
 
     __device__ void clearMass() const {
-        for (int x = 0; x < depth_; ++x) mass_[x * windowPlaneStride + threadInBlock()] = 0;
+        auto* quads = reinterpret_cast<uint4*>(mass_);
+#pragma unroll 1
+        for (int n = threadInBlock(); n < depth_ / 4 * windowPlaneStride; n += sweepBlockSize) {
+            quads[n] = {0, 0, 0, 0};
+        }
     }
 
     __device__ void flushMass() const {
-        forOwnColumn(sweep_.mass, [&](int place, Quanta& node) {
-            if (mass_[place] != 0) addAtomically(node, mass_[place]);
-        });
+        Quanta* const column = ownColumn(sweep_.mass);
+        const std::uint32_t* from = mass_ + threadInBlock();
+        int meshX = window_.meshIndex(0, 0);
+#pragma unroll 1
+        for (int x = 0; x < depth_; x += 4, from += 4 * windowPlaneStride) {
+            const std::array sums{from[0], from[windowPlaneStride], from[2 * windowPlaneStride],
+                                  from[3 * windowPlaneStride]};
+            if ((sums[0] | sums[1] | sums[2] | sums[3]) != 0) {
+                PMSIM_UNROLL
+                for (int n = 0; n < 4; ++n) {
+                    const int plane = wrapNearIndex(meshX + n, sweep_.mesh.cells.x);
+                    if (sums[n] != 0) addAtomically(column[plane * sweep_.mass.planeStride], sums[n]);
+                }
+            }
+            meshX = wrapNearIndex(meshX + 4, sweep_.mesh.cells.x);
+        }
     }
 
     /// The cloud's place in the window, or -1 if it does not fit.
@@ -108,18 +134,11 @@ public:
 private:
     __device__ static constexpr Int3 stride() { return {windowPlaneStride, windowWidth, 1}; }
 
-    /// Calls `action(place in the window, node of the mesh)` for this thread's line along x.
-    template <class T, class Action>
-    __device__ void forOwnColumn(const MeshView<T>& mesh, const Action& action) const {
-        if (depth_ == 0) return;
-        T* column = &mesh[{0, window_.meshIndex(1, static_cast<int>(threadIdx.y)),
-                           window_.meshIndex(2, static_cast<int>(threadIdx.x))}];
-        int meshX = window_.meshIndex(0, 0);
-#pragma unroll 4
-        for (int x = 0; x < depth_; ++x) {
-            action(x * windowPlaneStride + threadInBlock(), column[meshX * mesh.planeStride]);
-            meshX = meshX + 1 == mesh.cells.x ? 0 : meshX + 1;
-        }
+    /// The node at x = 0 on this thread's line along x.
+    template <class T>
+    __device__ T* ownColumn(const MeshView<T>& mesh) const {
+        return &mesh[{0, window_.meshIndex(1, static_cast<int>(threadIdx.y)),
+                      window_.meshIndex(2, static_cast<int>(threadIdx.x))}];
     }
 
     const Sweep& sweep_;

@@ -38,17 +38,22 @@ __global__ void applyGreen(cufftComplex* spectrum, const Int3 modes, const Green
                      inPlane % modes.z};
     cufftComplex* column = spectrum + (std::int64_t{first.x} * planeSize + inPlane);
 
+    // A plane past the end repeats the last one, so that all loads can start at once.
     std::array<cufftComplex, itemsPerThread> values{};
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
-        if (first.x + item >= modes.x) break;
-        const float factor = green({first.x + item, first.y, first.z});
-        const cufftComplex value = column[std::int64_t{item} * planeSize];
-        values[item] = {value.x * factor, value.y * factor};
+        values[item] = column[std::int64_t{min(item, modes.x - 1 - first.x)} * planeSize];
+    }
+    std::array<float, itemsPerThread> factors{};
+    PMSIM_UNROLL
+    for (int item = 0; item < itemsPerThread; ++item) {
+        factors[item] = green({min(first.x + item, modes.x - 1), first.y, first.z});
     }
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
-        if (first.x + item < modes.x) column[std::int64_t{item} * planeSize] = values[item];
+        if (first.x + item >= modes.x) return;
+        column[std::int64_t{item} * planeSize] = {values[item].x * factors[item],
+                                                  values[item].y * factors[item]};
     }
 }
 

@@ -23,7 +23,7 @@ constexpr int blocksPerMultiprocessor = 2;
 template <class Scheme, class Stencil>
 __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     stepKernel(const __grid_constant__ SweepLaunch launch, Quanta* strayCount) {
-    extern __shared__ float shared[];
+    extern __shared__ __align__(16) float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
     const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
@@ -75,7 +75,7 @@ __global__ void __launch_bounds__(sweepBlockSize)
     synchroniseKernel(const __grid_constant__ SweepLaunch launch,
                       const ExactTotals::Splitters splitters, ExactTotals* totals,
                       Gravity* gravityOut) {
-    extern __shared__ float shared[];
+    extern __shared__ __align__(16) float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
     const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
@@ -107,8 +107,8 @@ __global__ void __launch_bounds__(sweepBlockSize)
     sums.addBlockTo(totals, reinterpret_cast<ExactTotals*>(shared));
 }
 
-std::size_t windowBytes(int tileDepthShift) {
-    return windowWords(1 << tileDepthShift) * sizeof(float);
+std::size_t windowBytes(int tileDepth) {
+    return windowWords(tileDepth) * sizeof(float);
 }
 
 double tune(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; } // TUNE
@@ -116,17 +116,17 @@ double tune(const char* name, double fallback) { const char* v = std::getenv(nam
 TilingPolicy choosePolicy(std::int64_t particleCount) {
     // The deepest tile whose two windows fit in a block's shared memory.
     const std::size_t available = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    int depthShift = static_cast<int>(tune("T_DEPTH", tileWidthShift));
-    while (depthShift > 0 && 2 * windowBytes(depthShift) > available) --depthShift;
+    int depth = static_cast<int>(tune("T_DEPTH", 12));
+    while (depth > 4 && 2 * windowBytes(depth) > available) depth -= 4;
 
     // Large chunks spread the cost of a window, but every multiprocessor needs several.
     const std::int64_t chunksWanted = tune("T_WAVES", 4) * deviceAttribute(cudaDevAttrMultiProcessorCount);
     const auto chunkSize = std::clamp<std::int64_t>(particleCount / chunksWanted,
                                                     std::int64_t{2} * sweepBlockSize, std::int64_t{OwnParticles::maxChunkSize});
-    return {.tileShift = {depthShift, tileWidthShift, tileWidthShift},
+    return {.tileCells = {depth, tileWidth, tileWidth},
             .maxChunkSize = static_cast<std::uint32_t>(chunkSize),
             .minWindowLoad = static_cast<std::uint32_t>(tune("T_MIN", 512)),
-            .sortCostInStrays = tune("T_SORT", 0.1)};
+            .sortCostInStrays = tune("T_SORT", 0.04)};
 }
 
 }  // namespace
@@ -185,13 +185,13 @@ Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
 }
 
 SweepLaunch Sweeper::launchOf(const Sweep& sweep) const {
-    return {.sweep = sweep, .chunks = chunks_.data(), .tileDepth = 1 << policy_.tileShift.x};
+    return {.sweep = sweep, .chunks = chunks_.data(), .tileDepth = policy_.tileCells.x};
 }
 
 Grid Sweeper::gridWith(int windows) const {
     return {.blocks = dim3(chunkCount_),
             .threads = dim3(windowWidth, windowWidth),
-            .sharedBytes = windows * windowBytes(policy_.tileShift.x)};
+            .sharedBytes = windows * windowBytes(policy_.tileCells.x)};
 }
 
 }  // namespace pmsim::gpu

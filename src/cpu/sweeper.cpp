@@ -224,7 +224,7 @@ Sweeper::Sweeper(const PmConfig& config, std::int64_t /*particleCount*/,
 Sweeper::~Sweeper() = default;
 
 TilingPolicy Sweeper::policy() {
-    return {.tileShift = tileShift,
+    return {.tileCells = tileCells,
             .maxChunkSize = 1 << 16,
             .minWindowLoad = 256,
             .sortCostInStrays = 0.08};

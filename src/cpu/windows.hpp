@@ -14,8 +14,7 @@
 
 namespace pmsim::cpu {
 
-inline constexpr Int3 tileShift{4, 4, 5};
-inline constexpr Int3 tileCells{1 << tileShift.x, 1 << tileShift.y, 1 << tileShift.z};
+inline constexpr Int3 tileCells{16, 16, 32};
 inline constexpr Int3 windowNodes = tileCells + Int3{8, 8, 8};
 
 constexpr Int3 stridesOf(const Int3& extent) {

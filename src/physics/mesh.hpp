@@ -38,6 +38,12 @@ struct MeshGeometry {
     }
 
     [[nodiscard]] PMSIM_HD Vec3f wrap(const Vec3f& position) const {
+#ifdef __CUDA_ARCH__  // A branch pays on the GPU, and would keep the CPU from using SIMD.
+        if (position.x > 0 && position.y > 0 && position.z > 0 && position.x < side &&
+            position.y < side && position.z < side) {
+            return position;
+        }
+#endif
         return {wrap(position.x), wrap(position.y), wrap(position.z)};
     }
 
@@ -50,9 +56,12 @@ PMSIM_HD int wrapNearIndex(int index, int count) {
     return index >= count ? index - count : index;
 }
 
-/// Wraps any index into [0, count).
+/// Wraps an index that is at most a few periods away into [0, count), without a division.
 PMSIM_HD int wrapIndex(int index, int count) {
-    return wrapNearIndex(index % count, count);
+    while (static_cast<unsigned>(index) >= static_cast<unsigned>(count)) {
+        index = wrapNearIndex(index, count);
+    }
+    return index;
 }
 
 /// One value per node, in memory that someone else owns. Rows and planes may be padded.

@@ -13,7 +13,7 @@ class FusedStepper final : public MeshStepper<Backend> {
 public:
     FusedStepper(const PmConfig& config, const Particles<float>& particles)
         : MeshStepper<Backend>(config, particles),
-          tiling_(Tiling::of(this->mesh(), this->sweeper().policy().tileShift)),
+          tiling_(Tiling::of(this->mesh(), this->sweeper().policy().tileCells)),
           sorter_(tiling_),
           destination_(particles.size()) {
         sort();

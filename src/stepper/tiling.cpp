@@ -23,18 +23,19 @@ void appendWindowless(std::uint32_t begin, std::uint32_t end, const TilingPolicy
 
 }  // namespace
 
-Tiling Tiling::of(const MeshGeometry& mesh, const Int3& shift) {
-    Int3 tiles{};
+Tiling Tiling::of(const MeshGeometry& mesh, const Int3& tileCells) {
+    Tiling tiling{.tileCells = tileCells, .tilesPerLength = {}, .tiles = {}};
     for (int axis = 0; axis < 3; ++axis) {
-        tiles[axis] = divideRoundingUp(mesh.cells[axis], 1 << shift[axis]);
+        tiling.tilesPerLength[axis] = mesh.cellsPerLength[axis] / static_cast<float>(tileCells[axis]);
+        tiling.tiles[axis] = divideRoundingUp(mesh.cells[axis], tileCells[axis]);
     }
-    return {.mesh = mesh, .shift = shift, .tiles = tiles};
+    return tiling;
 }
 
 Int3 Tiling::cornerOf(std::uint32_t tile) const {
     const int index = static_cast<int>(tile);
-    return {(index / tiles.z / tiles.y) << shift.x, (index / tiles.z % tiles.y) << shift.y,
-            (index % tiles.z) << shift.z};
+    return {index / tiles.z / tiles.y * tileCells.x, index / tiles.z % tiles.y * tileCells.y,
+            index % tiles.z * tileCells.z};
 }
 
 std::vector<Chunk> planChunks(std::span<const std::uint32_t> tileStarts, const Tiling& tiling,

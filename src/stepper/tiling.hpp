@@ -16,7 +16,7 @@ namespace pmsim {
 
 /// How a backend likes its work cut.
 struct TilingPolicy {
-    Int3 tileShift;               ///< A tile is 2^shift cells along each axis.
+    Int3 tileCells;
     std::uint32_t maxChunkSize;   ///< Larger tiles are split, to balance the load.
     std::uint32_t minWindowLoad;  ///< With fewer particles, a window does not repay its copying.
     double sortCostInStrays;      ///< What sorting costs per particle, if one stray costs 1.
@@ -32,11 +32,11 @@ struct Chunk {
 
 /// The tiles of a mesh, numbered with z varying fastest.
 struct Tiling {
-    MeshGeometry mesh;
-    Int3 shift;
+    Int3 tileCells;
+    Vec3f tilesPerLength;
     Int3 tiles;
 
-    static Tiling of(const MeshGeometry& mesh, const Int3& shift);
+    static Tiling of(const MeshGeometry& mesh, const Int3& tileCells);
 
     [[nodiscard]] std::uint32_t tileCount() const {
         return static_cast<std::uint32_t>(volume(tiles));
@@ -44,8 +44,7 @@ struct Tiling {
 
     [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
         const auto along = [&](int axis) {
-            const int cell = static_cast<int>(position[axis] * mesh.cellsPerLength[axis]);
-            return wrapNearIndex(cell, mesh.cells[axis]) >> shift[axis];
+            return std::min(static_cast<int>(position[axis] * tilesPerLength[axis]), tiles[axis] - 1);
         };
         return (along(0) * tiles.y + along(1)) * tiles.z + along(2);
     }
@@ -76,10 +75,12 @@ public:
 
     /// The offset of a cloud's `first` node in an array over the window, or -1 if it does not fit.
     [[nodiscard]] PMSIM_HD int locate(const Int3& first, const Int3& stride) const {
-        const Int3 place{wrapNearIndex(first.x - lowestFirst_.x, cells_.x),
-                         wrapNearIndex(first.y - lowestFirst_.y, cells_.y),
-                         wrapNearIndex(first.z - lowestFirst_.z, cells_.z)};
-        // Written without branches, for the CPU's SIMD loops.
+        // As unsigned numbers, the smaller of the two is the one that is not negative.
+        const auto along = [&](int axis) {
+            const int place = first[axis] - lowestFirst_[axis];
+            return static_cast<int>(std::min<unsigned>(place, place + cells_[axis]));
+        };
+        const Int3 place{along(0), along(1), along(2)};
         const int room = std::min(std::min(places_.x - place.x, places_.y - place.y), places_.z - place.z);
         return room > 0 ? dot(place + Int3{reach_, reach_, reach_}, stride) : -1;
     }

@@ -16,7 +16,7 @@ namespace gpu {
 
 template <class Kernel>
 __global__ void __launch_bounds__(maxBlockSize) runBlockKernel(const Kernel kernel) {
-    extern __shared__ float shared[];
+    auto* const shared = sharedMemory<float>();
     const ThreadIndex thread{.block = Vec3<unsigned>{blockIdx.x, blockIdx.y, blockIdx.z}.as<int>(),
                              .thread = static_cast<int>(threadIdx.x),
                              .blockSize = static_cast<int>(blockDim.x)};

@@ -48,8 +48,7 @@ public:
     __device__ BlockWindow(const SweepLaunch& launch, const Chunk& chunk, float* shared)
         : sweep_(launch.sweep),
           depth_(chunk.hasWindow ? launch.tileDepth + windowPadding : 0),
-          window_(chunk, sweep_.mesh.cells,
-                  {launch.tileDepth, tileWidth, tileWidth},
+          window_(chunk, sweep_.mesh.cells, {launch.tileDepth, tileWidth, tileWidth},
                   {launch.tileDepth + windowPadding, windowWidth, windowWidth}, Scheme::support,
                   Stencil::reach),
           potential_(shared),
@@ -82,17 +81,18 @@ public:
 
     __device__ void flushMass() const {
         Quanta* const column = ownColumn(sweep_.mass);
+        constexpr std::ptrdiff_t next = windowPlaneStride;
         const std::uint32_t* from = mass_ + threadInBlock();
         int meshX = window_.meshIndex(0, 0);
 #pragma unroll 1
-        for (int x = 0; x < depth_; x += 4, from += 4 * windowPlaneStride) {
-            const std::array sums{from[0], from[windowPlaneStride], from[2 * windowPlaneStride],
-                                  from[3 * windowPlaneStride]};
+        for (int x = 0; x < depth_; x += 4, from += 4 * next) {
+            const std::array sums{from[0], from[next], from[2 * next], from[3 * next]};
             if ((sums[0] | sums[1] | sums[2] | sums[3]) != 0) {
                 PMSIM_UNROLL
                 for (int n = 0; n < 4; ++n) {
                     const int plane = wrapNearIndex(meshX + n, sweep_.mesh.cells.x);
-                    if (sums[n] != 0) addAtomically(column[plane * sweep_.mass.planeStride], sums[n]);
+                    if (sums[n] != 0)
+                        addAtomically(column[plane * sweep_.mass.planeStride], sums[n]);
                 }
             }
             meshX = wrapNearIndex(meshX + 4, sweep_.mesh.cells.x);

@@ -9,7 +9,8 @@ GpuInventory listGpus() {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorInsufficientDriver) {
-        return {.gpus = {}, .whyNone = "there is no NVIDIA driver, or it is older than this build's CUDA"};
+        return {.gpus = {},
+                .whyNone = "there is no NVIDIA driver, or it is older than this build's CUDA"};
     }
     if (status != cudaSuccess) return {.gpus = {}, .whyNone = cudaGetErrorString(status)};
 

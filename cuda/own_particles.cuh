@@ -31,16 +31,22 @@ public:
     }
 
     /// Calls `action(i, particle, set of that one)` for each, once the windows are ready. The
-    /// next particle is always on its way while the current one is worked on.
+    /// next particles are always on their way to the L2 cache meanwhile.
     template <class Action>
     __device__ void forEach(const Action& action) const {
-        Particle next = load(first_);
+        const float* const sector = ownSector();
+        const auto prefetch = [&](std::uint32_t i) {
+            if (sector != nullptr && (i | (lanesPerWarp - 1)) < end_) {
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(sector + i));
+            }
+        };
+        for (int round = 0; round < roundsAhead; ++round) prefetch(first_ + round * sweepBlockSize);
         waitForWindows();
         Set member = 1;
         for (std::uint32_t i = first_; i < end_; i += sweepBlockSize, member <<= 1) {
-            const Particle current = next;
-            next = load(i + sweepBlockSize);
-            action(i, current, member);
+            const Particle particle = load(i);
+            prefetch(i + roundsAhead * sweepBlockSize);
+            action(i, particle, member);
         }
     }
 
@@ -61,10 +67,24 @@ public:
     }
 
 private:
+    static constexpr int roundsAhead = 2;
+
+    /// A warp's next round is four 32-byte sectors in each of up to seven arrays, so one
+    /// instruction can ask for it all. This lane's sector lies at the result plus its particle's
+    /// index; null for a lane with no sector.
+    __device__ const float* ownSector() const {
+        const int lane = threadInBlock() % lanesPerWarp;
+        const int array = lane / 4;
+        const float* start = array == 6 ? particles_.quanta : nullptr;
+        if (array < 6)
+            start = (array < 3 ? particles_.position : particles_.velocity).column[array % 3];
+        return start == nullptr ? nullptr : start + (lane % 4 * 8 - lane);
+    }
+
     __device__ Particle load(std::uint32_t i) const {
-        if (i >= end_) return {};
         const auto vector = [i](const VectorColumns& from) -> Vec3f {
-            return {__ldcs(from.column.x + i), __ldcs(from.column.y + i), __ldcs(from.column.z + i)};
+            return {__ldcs(from.column.x + i), __ldcs(from.column.y + i),
+                    __ldcs(from.column.z + i)};
         };
         return {vector(particles_.position), vector(particles_.velocity), particles_.quantaOf(i)};
     }

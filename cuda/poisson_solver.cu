@@ -18,7 +18,7 @@ __global__ void takeMass(ulonglong2* mass, float2* real, std::int64_t pairCount)
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
         const std::int64_t i = first + std::int64_t{item} * blockSize;
-        if (i < pairCount) pairs[item] = mass[i];
+        if (i < pairCount) pairs[item] = __ldcs(mass + i);
     }
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {

@@ -17,7 +17,8 @@ namespace pmsim::gpu {
 
 [[noreturn]] inline void fail(const std::string& reason, const char* call, const char* file,
                               int line) {
-    throw std::runtime_error(reason + " in " + call + " (" + file + ":" + std::to_string(line) + ")");
+    throw std::runtime_error(reason + " in " + call + " (" + file + ":" + std::to_string(line) +
+                             ")");
 }
 
 inline void check(cudaError_t status, const char* call, const char* file, int line) {
@@ -70,7 +71,8 @@ public:
         data_.reset(static_cast<T*>(memory));
     }
 
-    [[nodiscard]] T* data() const { return data_.get(); }
+    [[nodiscard]] T* data() { return data_.get(); }
+    [[nodiscard]] const T* data() const { return data_.get(); }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
@@ -92,6 +94,13 @@ Pinned<T> makePinned() {
     void* memory = nullptr;
     PMSIM_CHECK(cudaMallocHost(&memory, sizeof(T)));
     return Pinned<T>(new (memory) T{});
+}
+
+/// The block's dynamic shared memory, aligned for vector accesses.
+template <class T>
+__device__ T* sharedMemory() {
+    extern __shared__ __align__(16) std::byte bytes[];  // NOLINT(modernize-avoid-c-arrays)
+    return reinterpret_cast<T*>(bytes);
 }
 
 struct Grid {

@@ -1,7 +1,6 @@
 #include "cuda/sweeper.cuh"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "cuda/block_window.cuh"
@@ -23,10 +22,9 @@ constexpr int blocksPerMultiprocessor = 2;
 template <class Scheme, class Stencil>
 __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     stepKernel(const __grid_constant__ SweepLaunch launch, Quanta* strayCount) {
-    extern __shared__ __align__(16) float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
-    const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
+    const BlockWindow<Scheme, Stencil> window(launch, chunk, sharedMemory<float>());
     const OwnParticles own(sweep.particles, chunk);
     window.loadPotential();
     window.clearMass();
@@ -75,10 +73,9 @@ __global__ void __launch_bounds__(sweepBlockSize)
     synchroniseKernel(const __grid_constant__ SweepLaunch launch,
                       const ExactTotals::Splitters splitters, ExactTotals* totals,
                       Gravity* gravityOut) {
-    extern __shared__ __align__(16) float shared[];
     const Sweep& sweep = launch.sweep;
     const Chunk chunk = launch.chunks[blockIdx.x];
-    const BlockWindow<Scheme, Stencil> window(launch, chunk, shared);
+    const BlockWindow<Scheme, Stencil> window(launch, chunk, sharedMemory<float>());
     const OwnParticles own(sweep.particles, chunk);
     window.loadPotential();
 
@@ -104,29 +101,29 @@ __global__ void __launch_bounds__(sweepBlockSize)
         kickAndSum(i, old, sweep.gravityAt<Scheme, Stencil>(old.position));
     });
     __syncthreads();
-    sums.addBlockTo(totals, reinterpret_cast<ExactTotals*>(shared));
+    sums.addBlockTo(totals, sharedMemory<ExactTotals>());
 }
 
 std::size_t windowBytes(int tileDepth) {
     return windowWords(tileDepth) * sizeof(float);
 }
 
-double tune(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; } // TUNE
-
+/// The figures are the best of those timed on an H100, for a disc and for a uniform box.
 TilingPolicy choosePolicy(std::int64_t particleCount) {
-    // The deepest tile whose two windows fit in a block's shared memory.
+    // Deeper tiles take shared memory from the L1 cache, which costs more than they save.
     const std::size_t available = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    int depth = static_cast<int>(tune("T_DEPTH", 12));
-    while (depth > 4 && 2 * windowBytes(depth) > available) depth -= 4;
+    const int depth = 2 * windowBytes(8) <= available ? 8 : 4;
 
-    // Large chunks spread the cost of a window, but every multiprocessor needs several.
-    const std::int64_t chunksWanted = tune("T_WAVES", 4) * deviceAttribute(cudaDevAttrMultiProcessorCount);
-    const auto chunkSize = std::clamp<std::int64_t>(particleCount / chunksWanted,
-                                                    std::int64_t{2} * sweepBlockSize, std::int64_t{OwnParticles::maxChunkSize});
+    // Large chunks spread the cost of a window. Small runs aim just under four chunks for each
+    // multiprocessor, which is two rounds of resident blocks.
+    const std::int64_t chunksWanted = 7 * deviceAttribute(cudaDevAttrMultiProcessorCount) / 2;
+    const auto chunkSize =
+        std::clamp(particleCount / chunksWanted, std::int64_t{2} * sweepBlockSize,
+                   std::int64_t{OwnParticles::maxChunkSize});
     return {.tileCells = {depth, tileWidth, tileWidth},
             .maxChunkSize = static_cast<std::uint32_t>(chunkSize),
-            .minWindowLoad = static_cast<std::uint32_t>(tune("T_MIN", 512)),
-            .sortCostInStrays = tune("T_SORT", 0.04)};
+            .minWindowLoad = 256,
+            .sortCostInStrays = 0.005};
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(blockSize)
     __syncthreads();
 
     // The lanes of a warp that share a tile claim a run of places together.
-    const unsigned lane = threadIdx.x % lanesPerWarp;
+    const auto lane = static_cast<int>(threadIdx.x % lanesPerWarp);
     std::array<std::uint32_t, itemsPerThread> places{};
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(blockSize)
         const unsigned peers = __match_any_sync(allLanes, tile);
         const int leader = __ffs(static_cast<int>(peers)) - 1;
         std::uint32_t first = 0;
-        if (lane == static_cast<unsigned>(leader) && tile != noTile) {
+        if (lane == leader && tile != noTile) {
             const std::uint32_t slot = Tally::slotOf(tile);
             const std::uint32_t owner = atomicCAS(&tally.tile[slot], noTile, tile);
             const auto run = static_cast<std::uint32_t>(__popc(peers));

@@ -49,8 +49,8 @@ std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
 }
 
 double quantile(std::vector<double> values, double fraction) {
-    const auto place = values.begin() + static_cast<std::ptrdiff_t>(
-                                            fraction * static_cast<double>(values.size()));
+    const auto place =
+        values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
     std::ranges::nth_element(values, place);
     return *place;
 }
@@ -109,7 +109,9 @@ std::vector<double> DensityCamera::project(const Snapshot& snapshot) const {
                 const Vec3d place =
                     (separation(position, centre_, snapshot.box) + half) * binsPerLength;
                 if (!inside(place.x)) continue;
-                const auto bin = [](double u) { return static_cast<std::size_t>(static_cast<int>(u)); };
+                const auto bin = [](double u) {
+                    return static_cast<std::size_t>(static_cast<int>(u));
+                };
                 const double mass = particles.mass[i];
                 if (inside(place.y)) masses[bin(place.y) * bins + bin(place.x)] += mass;
                 if (inside(place.z)) masses[(bins + bin(place.z)) * bins + bin(place.x)] += mass;
@@ -125,7 +127,8 @@ Picture DensityCamera::draw(const Snapshot& snapshot) const {
     const double levelsPerLog = 255 / std::log(brightest_ / faintest_);
     std::ranges::transform(masses, levels.begin(), [&](double mass) -> std::uint8_t {
         if (mass <= faintest_) return 0;
-        return static_cast<std::uint8_t>(std::min(levelsPerLog * std::log(mass / faintest_), 255.0));
+        return static_cast<std::uint8_t>(
+            std::min(levelsPerLog * std::log(mass / faintest_), 255.0));
     });
 
     constexpr int width = 2 * panelPixels + gapPixels;

@@ -77,7 +77,9 @@ private:
 
 void addPathOption(CLI::App& command, const std::string& name, std::filesystem::path& path,
                    const std::string& help, bool required) {
-    command.add_option_function<std::string>(name, [&path](const std::string& text) { path = text; }, help)
+    command
+        .add_option_function<std::string>(
+            name, [&path](const std::string& text) { path = text; }, help)
         ->type_name("PATH")
         ->required(required);
 }
@@ -103,8 +105,10 @@ CLI::App& addIc(CLI::App& program, IcOptions& options) {
 }
 
 void parseAndRun(const std::vector<std::string>& arguments, Console& console) {
-    CLI::App program("pmsim: particle-mesh N-body simulations on CPU and GPU.\n"
-                     "Without a subcommand it runs one: pmsim -f exp128.a.bin", "pmsim");
+    CLI::App program(
+        "pmsim: particle-mesh N-body simulations on CPU and GPU.\n"
+        "Without a subcommand it runs one: pmsim -f exp128.a.bin",
+        "pmsim");
     program.set_version_flag("--version", "pmsim " PMSIM_VERSION);
     program.require_subcommand(0, 1);
     SettingFlags runFlags(program);  // NOLINT(misc-const-correctness): parsing fills it.
@@ -116,8 +120,8 @@ void parseAndRun(const std::vector<std::string>& arguments, Console& console) {
     SettingFlags compareFlags(compareCommand, "output.");  // NOLINT(misc-const-correctness)
     IcOptions icOptions;
     const CLI::App& icCommand = addIc(program, icOptions);
-    const CLI::App& devicesCommand =
-        *program.add_subcommand("devices", "List the CPU and each GPU, with the largest run that fits");
+    const CLI::App& devicesCommand = *program.add_subcommand(
+        "devices", "List the CPU and each GPU, with the largest run that fits");
 
     try {
         program.parse(std::vector(arguments.rbegin(), arguments.rend()));
@@ -133,7 +137,8 @@ void parseAndRun(const std::vector<std::string>& arguments, Console& console) {
 
     const auto chosen = program.get_subcommands();
     if (!chosen.empty() && arguments.front() != chosen.front()->get_name()) {
-        throw InputError(fmt::format("Put \"{}\" first, before its options.", chosen.front()->get_name()));
+        throw InputError(
+            fmt::format("Put \"{}\" first, before its options.", chosen.front()->get_name()));
     }
     if (compareCommand.parsed()) {
         compare(compareFlags.read(), compareOptions, console);

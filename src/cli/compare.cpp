@@ -51,7 +51,8 @@ void compare(const Settings& settings, const CompareOptions& options, Console& c
     const Table table = tabulate(compareKernels(job, steps));
     console.print("\n{}\n", table.aligned());
     console.print(
-        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and deposit.\n"
+        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and "
+        "deposit.\n"
         "The speed-up is of the whole step over pm0's. max dv is the largest difference from\n"
         "pm0's velocities after {1} steps.",
         steps, 2 * steps + 1);

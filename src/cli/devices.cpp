@@ -21,8 +21,8 @@ void devices(Console& console) {
     const GpuInventory inventory = listGpus();
     if (inventory.gpus.empty()) console.print("No GPU can be used: {}.", inventory.whyNone);
     for (int index = 0; const GpuInfo& gpu : inventory.gpus) {
-        console.print("gpu:{}  {}, compute capability {}.{}, {} multiprocessors\n       {}", index++,
-                      gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
+        console.print("gpu:{}  {}, compute capability {}.{}, {} multiprocessors\n       {}",
+                      index++, gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
                       gpu.multiprocessors, capacity(gpu.memoryBytes, false));
     }
 }

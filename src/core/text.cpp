@@ -30,10 +30,9 @@ std::vector<std::string_view> splitAtAny(std::string_view text, std::string_view
 std::optional<double> parseNumber(std::string_view text) {
     if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     double value = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc{}) return std::nullopt;
-    if (stop == end) return value;
+    if (stop == text.data() + text.size()) return value;
     if (*stop != 'D' && *stop != 'd') return std::nullopt;
 
     std::string respelt(text);
@@ -58,7 +57,7 @@ std::size_t editDistance(std::string_view from, std::string_view to) {
 std::string formatBytes(double bytes) {
     constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};
     std::size_t unit = 0;
-    for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) ++unit;
+    for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
     return fmt::format("{:.1f} {}", bytes, units[unit]);
 }
 

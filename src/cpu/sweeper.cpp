@@ -73,8 +73,9 @@ private:
         if (chunk_.hasWindow) {
             work_.gravity.fill<Stencil>(window_, sweep_.potential, sweep_.mesh.cellsPerLength);
         }
-        for (first_ = chunk_.begin; first_ < chunk_.end; first_ += batchSize) {
-            count_ = static_cast<int>(std::min<std::int64_t>(batchSize, chunk_.end - first_));
+        const std::int64_t end = chunk_.end;
+        for (first_ = chunk_.begin; first_ < end; first_ += batchSize) {
+            count_ = static_cast<int>(std::min<std::int64_t>(batchSize, end - first_));
             locateClouds();
             gather();
             action();

@@ -42,7 +42,8 @@ void InputFile::readBytes(std::uint64_t offset, std::span<std::byte> bytes) cons
             pread(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset));
         if (count < 0) reject(fmt::format("cannot be read: {}.", lastSystemError()));
         if (count == 0) {
-            reject(fmt::format("ends early, at byte {}. It may be cut short; copy it again.", size_));
+            reject(
+                fmt::format("ends early, at byte {}. It may be cut short; copy it again.", size_));
         }
         bytes = bytes.subspan(count);
         offset += count;
@@ -50,7 +51,8 @@ void InputFile::readBytes(std::uint64_t offset, std::span<std::byte> bytes) cons
 }
 
 OutputFile::OutputFile(fs::path path, Mode mode)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), mode == Mode::Append ? "abe" : "wbe")) {
+    : path_(std::move(path)),
+      file_(std::fopen(path_.c_str(), mode == Mode::Append ? "abe" : "wbe")) {
     if (!file_) failToWrite(path_);
 }
 

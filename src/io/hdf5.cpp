@@ -89,12 +89,14 @@ Group Group::createFile(const std::filesystem::path& path) {
     // Without a sieve buffer, a failure to write shows in the call that writes.
     const Handle access(H5Pcreate(H5P_FILE_ACCESS), path);
     check(H5Pset_sieve_buf_size(access.id(), 0), path);
-    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), path.string() + ":"};
+    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
+            path.string() + ":"};
 }
 
 Group Group::createGroup(const std::string& name) const {
     const Handle properties = untimedProperties(H5P_GROUP_CREATE, pathOf(name));
-    return {H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, properties.id(), H5P_DEFAULT), pathOf(name)};
+    return {H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, properties.id(), H5P_DEFAULT),
+            pathOf(name)};
 }
 
 Dataset Group::createDataset(const std::string& name, hid_t type, const Shape& shape) const {

@@ -21,7 +21,8 @@ std::string xml(const DataItem& item) {
 
 std::string attribute(std::string_view name, std::string_view kind, const DataItem& item) {
     return fmt::format(
-        "   <Attribute Name=\"{}\" Center=\"Node\" AttributeType=\"{}\">\n    {}\n   </Attribute>\n",
+        "   <Attribute Name=\"{}\" Center=\"Node\" AttributeType=\"{}\">\n    {}\n   "
+        "</Attribute>\n",
         name, kind, xml(item));
 }
 
@@ -55,7 +56,8 @@ std::string particleGrid(const Particles<Real>& particles, int type, std::uint64
     if (!particles.acceleration.empty()) {
         grid += attribute("Acceleration", "Vector", vectors("Acceleration"));
     }
-    if (!particles.potential.empty()) grid += attribute("Potential", "Scalar", scalars("Potential"));
+    if (!particles.potential.empty())
+        grid += attribute("Potential", "Scalar", scalars("Potential"));
     return grid + "  </Grid>\n";
 }
 
@@ -88,8 +90,9 @@ std::string xdmfGrid(const Snapshot& snapshot, std::string_view fileName) {
     for (int type = 0; type < particleTypeCount; ++type) {
         const std::uint64_t count = snapshot.countByType[type];
         if (count == 0) continue;
-        grid += std::visit([&](const auto& set) { return particleGrid(set, type, count, fileName); },
-                           snapshot.particles);
+        grid +=
+            std::visit([&](const auto& set) { return particleGrid(set, type, count, fileName); },
+                       snapshot.particles);
     }
     if (snapshot.density) grid += meshGrid(*snapshot.density, fileName);
     return grid + " </Grid>\n";

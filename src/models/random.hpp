@@ -12,7 +12,8 @@ namespace pmsim {
 /// any number of threads makes the same model.
 class RandomStream {
 public:
-    RandomStream(std::uint64_t seed, std::uint64_t index) : key_{{seed, 0}}, counter_{{0, index, 0, 0}} {}
+    RandomStream(std::uint64_t seed, std::uint64_t index)
+        : key_{{seed, 0}}, counter_{{0, index, 0, 0}} {}
 
     /// Uniform in the open interval (0, 1).
     double uniform() {

@@ -58,7 +58,8 @@ struct MassRange {
     [[nodiscard]] double quantum() const {
         if (total == 0) return 1;
         const double mean = allEqual ? heaviest : total / static_cast<double>(count);
-        const double wanted = std::max(std::min(mean * 0x1p-22, lightest * 0x1p-14), total * 0x1p-62);
+        const double wanted =
+            std::max(std::min(mean * 0x1p-22, lightest * 0x1p-14), total * 0x1p-62);
         return std::ldexp(heaviest, std::ilogb(wanted / heaviest));
     }
 };

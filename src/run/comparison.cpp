@@ -8,12 +8,14 @@
 namespace pmsim {
 namespace {
 
-void timeSteps(Stepper& stepper, const StepFactors& step, std::int64_t steps, KernelResult& result) {
+void timeSteps(Stepper& stepper, const StepFactors& step, std::int64_t steps,
+               KernelResult& result) {
     const auto count = static_cast<double>(steps);
     stepper.advanceTimed(step);
     for (std::int64_t n = 0; n < steps; ++n) {
         const StageTimes times = stepper.advanceTimed(step);
-        for (const auto& stage : stageNames) result.stages[stage.value] += times[stage.value] / count;
+        for (const auto& stage : stageNames)
+            result.stages[stage.value] += times[stage.value] / count;
     }
     const Stopwatch watch;
     for (std::int64_t n = 0; n < steps; ++n) stepper.advance(step);
@@ -47,7 +49,8 @@ std::vector<KernelResult> compareKernels(const Job& job, std::int64_t steps) {
         timeSteps(*stepper, StepFactors::newtonian(job.plan.schedule.dt), steps, result);
 
         stepper->download(state, {});
-        if (reference.empty()) reference.insert(reference.end(), velocities.begin(), velocities.end());
+        if (reference.empty())
+            reference.insert(reference.end(), velocities.begin(), velocities.end());
         result.largestDifference = largestDifference(velocities, reference);
         results.push_back(result);
     }

@@ -36,12 +36,13 @@ void checkMemory(const Device& device, const PmConfig& config, std::int64_t part
 
     int side = maxCellsPerSide;
     while (side >= minCellsPerSide && needs({side, side, side}) > available) --side;
-    throw InputError(fmt::format(
-        "{} particles on a {} x {} x {} mesh need {} of memory, but {} has {}. {}{}.",
-        particleCount, config.cells.x, config.cells.y, config.cells.z,
-        formatBytes(needs(config.cells)), device.name, formatBytes(available),
-        side >= minCellsPerSide ? fmt::format("Use --mesh {} or less", side) : "Use fewer particles",
-        device.isGpu() ? ", or try --device cpu" : ""));
+    throw InputError(
+        fmt::format("{} particles on a {} x {} x {} mesh need {} of memory, but {} has {}. {}{}.",
+                    particleCount, config.cells.x, config.cells.y, config.cells.z,
+                    formatBytes(needs(config.cells)), device.name, formatBytes(available),
+                    side >= minCellsPerSide ? fmt::format("Use --mesh {} or less", side)
+                                            : "Use fewer particles",
+                    device.isGpu() ? ", or try --device cpu" : ""));
 }
 
 std::string processorName() {
@@ -86,8 +87,8 @@ Device takeDevice(const Settings& settings) {
     const GpuInventory inventory = listGpus();
     if (inventory.gpus.empty()) {
         if (!settings.device) return describeCpu();
-        throw InputError(fmt::format("A GPU was asked for, but none can be used: {}. Use --device cpu.",
-                                     inventory.whyNone));
+        throw InputError(fmt::format(
+            "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone));
     }
     const int index = settings.device ? settings.device->gpu.value_or(0) : 0;
     if (index >= std::ssize(inventory.gpus)) {

@@ -22,9 +22,9 @@ void printSetUp(Console& console, const Job& job) {
     const auto count = static_cast<std::int64_t>(job.snapshot.size());
     console.print("input      {}, {} particles", plan.settings.input.filename().string(), count);
     console.print("device     {}", plan.device.name);
-    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", gravity.cells.x,
-                  gravity.cells.y, gravity.cells.z, nameOf(assignmentNames, gravity.assignment),
-                  gravity.gradientOrder);
+    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}",
+                  gravity.cells.x, gravity.cells.y, gravity.cells.z,
+                  nameOf(assignmentNames, gravity.assignment), gravity.gradientOrder);
     console.print("boundary   periodic, box {:g}", gravity.box);
     console.print("softening  by the mesh, whose cells are {:.4g} wide",
                   gravity.box / std::min({gravity.cells.x, gravity.cells.y, gravity.cells.z}));

@@ -21,9 +21,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view configHeading = "# The settings of this run, as pmsim resolved them.";
 
 bool isRunFile(const fs::path& file) {
-    static const std::regex names(
-        R"((snapshot_\d{4,}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
-        R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
+    static const std::regex names(R"((snapshot_\d{4,}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
+                                  R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
     return std::regex_match(file.filename().string(), names);
 }
 
@@ -100,7 +99,8 @@ void RunFolder::clear(const fs::path& input, bool overwrite) const {
     if (whole != files.end() && !overwrite) {
         refuse("holds a run already. Give another folder with -o, or pass --overwrite.");
     }
-    if (std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(file, input); })) {
+    if (std::ranges::any_of(files,
+                            [&](const fs::path& file) { return fs::equivalent(file, input); })) {
         refuse("holds the input, which --overwrite would remove. Give another folder with -o.");
     }
     // The config stays until it is replaced, so that the folder is a run's at every moment.

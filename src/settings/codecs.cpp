@@ -134,7 +134,9 @@ std::optional<TimeList::Value> TimeList::parse(std::string_view text) {
 }
 
 std::string TimeList::format(const Value& value) {
-    return formatList(value);
+    std::vector<std::string> times(value.size());
+    std::ranges::transform(value, times.begin(), Number::format);
+    return formatList(times);
 }
 
 std::string FieldList::expects() {

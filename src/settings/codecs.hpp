@@ -69,7 +69,9 @@ struct Choice {
         const auto found = std::ranges::find(names, lowerCase(text), &Named<T>::name);
         return found == names.end() ? std::nullopt : std::optional(found->value);
     }
-    [[nodiscard]] std::string format(Value value) const { return std::string(nameOf(names, value)); }
+    [[nodiscard]] std::string format(Value value) const {
+        return std::string(nameOf(names, value));
+    }
 };
 
 template <class T, std::size_t Size>

@@ -112,9 +112,10 @@ std::vector<SettingText> parseConfig(const std::string& text, const std::filesys
 std::vector<SettingText> readConfig(const std::filesystem::path& path) {
     const InputFile file(path);
     if (file.size() > maxConfigBytes) {
-        file.reject(fmt::format("is larger than {}, the limit for a config. Particle files go "
-                                "after -f.",
-                                formatBytes(maxConfigBytes)));
+        file.reject(
+            fmt::format("is larger than {}, the limit for a config. Particle files go "
+                        "after -f.",
+                        formatBytes(maxConfigBytes)));
     }
     std::string text(file.size(), '\0');
     file.read(0, std::span(text));
@@ -127,10 +128,12 @@ std::string formatConfig(const Settings& settings) {
     std::string_view openSection;
     for (const Setting& setting : settingTable()) {
         const std::size_t dot = setting.key.find('.');
-        const std::string_view section = dot == std::string_view::npos ? "" : setting.key.substr(0, dot);
+        const std::string_view section =
+            dot == std::string_view::npos ? "" : setting.key.substr(0, dot);
         if (section != openSection) {
             if (!openSection.empty()) out << YAML::EndMap;
-            if (!section.empty()) out << YAML::Key << std::string(section) << YAML::Value << YAML::BeginMap;
+            if (!section.empty())
+                out << YAML::Key << std::string(section) << YAML::Value << YAML::BeginMap;
             openSection = section;
         }
         out << YAML::Key << std::string(setting.key.substr(dot + 1)) << YAML::Value;

@@ -26,7 +26,7 @@ Setting declare(Setting setting, const Codec& codec, Member member) {
     return setting;
 }
 
-#define MEMBER(name) [](auto& settings) -> auto& { return settings.name; }
+#define MEMBER(name) ([](auto& settings) -> auto& { return settings.name; })
 
 std::vector<Setting> declareAll() {
     using namespace codec;  // NOLINT(google-build-using-namespace)
@@ -36,8 +36,9 @@ std::vector<Setting> declareAll() {
     return {
         declare({"input", "-f,--file", "", "The particle file to start from"},  //
                 Path{}, MEMBER(input)),
-        declare({"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
-                orAuto(Device{}), MEMBER(device)),
+        declare(
+            {"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
+            orAuto(Device{}), MEMBER(device)),
         declare({"threads", "--threads", "auto", "CPU threads; auto is as OpenMP would choose"},
                 orAuto(WholeNumber<int>{1, 1024}), MEMBER(threads)),
 
@@ -50,8 +51,9 @@ std::vector<Setting> declareAll() {
                 orAuto(MeshSize{}), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary", "auto", "The boundary condition"},
                 orAuto(Choice{boundaryNames}), MEMBER(gravity.boundary)),
-        declare({"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
-                orAuto(positiveNumber), MEMBER(gravity.box)),
+        declare(
+            {"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
+            orAuto(positiveNumber), MEMBER(gravity.box)),
         declare({"gravity.assignment", "--assignment", "cic", "How mass is spread over the mesh"},
                 Choice{assignmentNames}, MEMBER(gravity.assignment)),
         declare({"gravity.gradient_order", "--gradient-order", "2",

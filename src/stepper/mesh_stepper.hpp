@@ -107,8 +107,8 @@ protected:
         return {particles_.view(), mesh_, solver_.potential(), solver_.mass(), leap};
     }
 
-    const PmConfig& config() const { return config_; }
-    const MeshGeometry& mesh() const { return mesh_; }
+    [[nodiscard]] const PmConfig& config() const { return config_; }
+    [[nodiscard]] const MeshGeometry& mesh() const { return mesh_; }
     ParticleStore<Backend>& particles() { return particles_; }
     Backend::Sweeper& sweeper() { return sweeper_; }
     Backend::StageClock& clock() { return clock_; }
@@ -125,8 +125,8 @@ private:
 
     /// Generous bounds: no particle gains more speed than by falling into one cell that holds all
     /// the mass, and the margin covers numerical heating.
-    ConservedBounds conservedBounds(const Particles<float>& particles,
-                                    const MassRange& masses) const {
+    [[nodiscard]] ConservedBounds conservedBounds(const Particles<float>& particles,
+                                                  const MassRange& masses) const {
         constexpr double margin = 16;
         float fastestSquared = 0;
         for (const Vec3f& v : particles.velocity) {
@@ -146,10 +146,10 @@ private:
         const Vec3d spacing{config_.box / cells.x, config_.box / cells.y, config_.box / cells.z};
         Array<float> density(volume(cells));
         deposit();
-        Backend::forEach(volume(cells),
-                         readout::Density{solver_.mass().data,
-                                          quantum_ / (spacing.x * spacing.y * spacing.z),
-                                          density.data()});
+        Backend::forEach(
+            volume(cells),
+            readout::Density{solver_.mass().data, quantum_ / (spacing.x * spacing.y * spacing.z),
+                             density.data()});
         DensityMesh result{cells, spacing, HostArray<float>(volume(cells))};
         Backend::download(density.data(), density.size(), result.values.data());
         return result;

@@ -1,12 +1,14 @@
 #include "stepper/tiling.hpp"
 
+#include <utility>
+
 namespace pmsim {
 namespace {
 
 /// Appends [begin, end) as equal chunks of at most `maxSize` particles.
 void appendSplit(const Chunk& whole, std::uint32_t maxSize, std::vector<Chunk>& chunks) {
     const std::uint64_t count = whole.end - whole.begin;
-    const std::uint64_t pieces = divideRoundingUp<std::uint64_t>(count, maxSize);
+    const auto pieces = divideRoundingUp<std::uint64_t>(count, maxSize);
     for (std::uint64_t piece = 0; piece < pieces; ++piece) {
         Chunk& chunk = chunks.emplace_back(whole);
         chunk.begin = whole.begin + static_cast<std::uint32_t>(count * piece / pieces);
@@ -26,7 +28,8 @@ void appendWindowless(std::uint32_t begin, std::uint32_t end, const TilingPolicy
 Tiling Tiling::of(const MeshGeometry& mesh, const Int3& tileCells) {
     Tiling tiling{.tileCells = tileCells, .tilesPerLength = {}, .tiles = {}};
     for (int axis = 0; axis < 3; ++axis) {
-        tiling.tilesPerLength[axis] = mesh.cellsPerLength[axis] / static_cast<float>(tileCells[axis]);
+        tiling.tilesPerLength[axis] =
+            mesh.cellsPerLength[axis] / static_cast<float>(tileCells[axis]);
         tiling.tiles[axis] = divideRoundingUp(mesh.cells[axis], tileCells[axis]);
     }
     return tiling;
@@ -43,19 +46,22 @@ std::vector<Chunk> planChunks(std::span<const std::uint32_t> tileStarts, const T
     std::vector<Chunk> chunks;
     std::uint32_t planned = 0;
     for (std::uint32_t tile = 0; tile < tiling.tileCount(); ++tile) {
-        const std::uint32_t begin = tileStarts[tile];
+        const std::uint32_t start = tileStarts[tile];
         const std::uint32_t end = tileStarts[tile + 1];
-        if (end - begin < policy.minWindowLoad) continue;
-        appendWindowless(planned, begin, policy, chunks);
-        appendSplit({.begin = begin, .end = end, .corner = tiling.cornerOf(tile), .hasWindow = true},
-                    policy.maxChunkSize, chunks);
+        if (end - start < policy.minWindowLoad) continue;
+        appendWindowless(planned, start, policy, chunks);
+        appendSplit(
+            {.begin = start, .end = end, .corner = tiling.cornerOf(tile), .hasWindow = true},
+            policy.maxChunkSize, chunks);
         planned = end;
     }
     appendWindowless(planned, tileStarts.back(), policy, chunks);
 
-    // Small chunks go last, where they fill the gaps that the large ones leave.
-    std::ranges::stable_partition(chunks, [&](const Chunk& chunk) {
-        return !chunk.hasWindow || chunk.end - chunk.begin > policy.maxChunkSize / 2;
+    // Small chunks go last, where they fill the gaps that the large ones leave. Otherwise the
+    // order stays, since neighbouring tiles share cache lines of the mesh.
+    std::ranges::sort(chunks, {}, [&](const Chunk& chunk) {
+        const bool small = chunk.hasWindow && chunk.end - chunk.begin <= policy.maxChunkSize / 2;
+        return std::pair(small, chunk.begin);
     });
     return chunks;
 }

@@ -44,7 +44,8 @@ struct Tiling {
 
     [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
         const auto along = [&](int axis) {
-            return std::min(static_cast<int>(position[axis] * tilesPerLength[axis]), tiles[axis] - 1);
+            return std::min(static_cast<int>(position[axis] * tilesPerLength[axis]),
+                            tiles[axis] - 1);
         };
         return (along(0) * tiles.y + along(1)) * tiles.z + along(2);
     }
@@ -81,8 +82,9 @@ public:
             return static_cast<int>(std::min<unsigned>(place, place + cells_[axis]));
         };
         const Int3 place{along(0), along(1), along(2)};
-        const int room = std::min(std::min(places_.x - place.x, places_.y - place.y), places_.z - place.z);
-        return room > 0 ? dot(place + Int3{reach_, reach_, reach_}, stride) : -1;
+        const Int3 room = places_ - place;
+        const int least = std::min(room.x, room.y);
+        return std::min(least, room.z) > 0 ? dot(place + Int3{reach_, reach_, reach_}, stride) : -1;
     }
 
 private:

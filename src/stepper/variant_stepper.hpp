@@ -92,7 +92,8 @@ private:
             const auto component = forceComponent(device.potential, force_[axis].data(), axis);
             const variants::LineMapping line{.cells = device.mesh.cells,
                                              .axis = kernel() == PmKernel::Pm4 ? z : axis};
-            const bool shared = axis == z ? kernel() != PmKernel::Pm2 : kernel() == PmKernel::Pm3bis;
+            const bool shared =
+                axis == z ? kernel() != PmKernel::Pm2 : kernel() == PmKernel::Pm3bis;
             if (shared) {
                 launch(variants::SharedForceKernel<Stencil>{component, line});
             } else {
@@ -116,7 +117,8 @@ private:
             this->clock().lap(Stage::Transfer);
 
             const variants::VelocityUpdate<Scheme> update{
-                position,    host_.cellIndex.data(), velocity, dense(host_.force[axis].data()),
+                position,    host_.cellIndex.data(),
+                velocity,    dense(host_.force[axis].data()),
                 device.mesh, device.leap};
             for (std::int64_t i = 0; i < count_; ++i) update(i);
             this->clock().lap(velocityStages[axis]);
@@ -130,8 +132,9 @@ private:
     void updateVelocityOnDevice(const Sweep& device) {
         for (int axis = 0; axis < 3; ++axis) {
             launchPerParticle(variants::VelocityUpdate<Scheme>{
-                device.particles.position, cellIndex_.data(), device.particles.velocity.column[axis],
-                dense(force_[axis].data()), device.mesh, device.leap});
+                device.particles.position, cellIndex_.data(),
+                device.particles.velocity.column[axis], dense(force_[axis].data()), device.mesh,
+                device.leap});
             this->clock().lap(velocityStages[axis]);
         }
     }

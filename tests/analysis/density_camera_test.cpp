@@ -14,7 +14,9 @@ std::pair<double, double> brightestIn(const Picture& picture, int panel) {
     const int side = picture.height;
     const int left = panel * (picture.width - side);
     int best = 0;
-    const auto level = [&](int n) { return picture.pixels[n / side * picture.width + left + n % side]; };
+    const auto level = [&](int n) {
+        return picture.pixels[n / side * picture.width + left + n % side];
+    };
     for (int n = 0; n < side * side; ++n) best = level(n) > level(best) ? n : best;
     const int row = best / side;
     return {box * (best % side) / side, box * (side - row) / side};

@@ -45,7 +45,7 @@ TEST(MeshGeometry, WrapsAnyFloatIntoTheBoxAndKeepsThoseInside) {
             const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(engine()));
             const float image = mesh.wrap(x);
             ASSERT_TRUE(image >= 0 && image < mesh.side) << x;
-            ASSERT_TRUE(image == x || !(x >= 0 && x < mesh.side)) << x;
+            ASSERT_TRUE(image == x || x < 0 || x >= mesh.side || std::isnan(x)) << x;
         }
     }
 }

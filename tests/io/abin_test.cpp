@@ -11,7 +11,8 @@ namespace {
 
 TEST(Abin, HasTheDocumentedLayoutAndReadsBack) {
     const Workspace workspace;
-    const Snapshot written = snapshotOf({{7, {1, 2, 3}, {-1, -2, -3}}, {8, {4, 5, 0}, {-4, -5, -6}}});
+    const Snapshot written =
+        snapshotOf({{7, {1, 2, 3}, {-1, -2, -3}}, {8, {4, 5, 0}, {-4, -5, -6}}});
     writeSnapshot("two.a.bin", written);
 
     const std::string bytes = contentsOf("two.a.bin");

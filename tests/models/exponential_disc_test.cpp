@@ -56,7 +56,8 @@ TEST(ExponentialDisc, MatchesTheProfilesMeasuredOnStarsPmsFile) {
                            Row{1.0, -0.99, 0.134, 0.074}}) {
         SCOPED_TRACE(row.radius);
         constexpr double width = 0.04;
-        const Ring ring = measureRing(particlesOf(disc), row.radius - width / 2, row.radius + width / 2);
+        const Ring ring =
+            measureRing(particlesOf(disc), row.radius - width / 2, row.radius + width / 2);
         // Those figures come from a few hundred particles each, so are good to about 5%. That
         // file rotates up to 7% more slowly than the Jeans equation gives.
         EXPECT_NEAR(ring.azimuthal.mean() / row.rotation, 1, 0.08);

@@ -38,8 +38,9 @@ TEST(Commands, FlagsOverrideTheConfig) {
     const Workspace workspace;
     mustRun("ic exp-disc -n 1e2 -o disc.a.bin");
     writeFile("run.yaml", "input: disc.a.bin\ngravity: {mesh: 8, kernel: pm2}\ntime: {end: 5}\n");
-    EXPECT_THAT(mustRun("-c run.yaml --mesh 12 --steps 1 --set gravity.block_size=32"),
-                AllOf(HasSubstr("12 x 12 x 12"), HasSubstr("pm2, 32 threads"), HasSubstr("t = 0.01,")));
+    EXPECT_THAT(
+        mustRun("-c run.yaml --mesh 12 --steps 1 --set gravity.block_size=32"),
+        AllOf(HasSubstr("12 x 12 x 12"), HasSubstr("pm2, 32 threads"), HasSubstr("t = 0.01,")));
 }
 
 }  // namespace

@@ -36,10 +36,10 @@ TEST_P(Runs, FillANumberedFolder) {
     EXPECT_THAT(output, AllOf(HasSubstr(onGpu() ? "GPU 0" : "CPU"), HasSubstr("fused"),
                               HasSubstr("32 x 32 x 32"), HasSubstr("disc-001")));
     EXPECT_THAT(filesIn("disc-001"),
-                ElementsAre("config.yaml", "density_0000.png", "density_0001.png", "density_0002.png",
-                            "diagnostics.csv", "run.xmf2", "snapshot_0000.hdf5", "snapshot_0000.xmf2",
-                            "snapshot_0001.hdf5", "snapshot_0001.xmf2", "snapshot_0002.hdf5",
-                            "snapshot_0002.xmf2", "timings.csv"));
+                ElementsAre("config.yaml", "density_0000.png", "density_0001.png",
+                            "density_0002.png", "diagnostics.csv", "run.xmf2", "snapshot_0000.hdf5",
+                            "snapshot_0000.xmf2", "snapshot_0001.hdf5", "snapshot_0001.xmf2",
+                            "snapshot_0002.hdf5", "snapshot_0002.xmf2", "timings.csv"));
     EXPECT_THAT(contentsOf("disc-001/run.xmf2"),
                 AllOf(HasSubstr("snapshot_0000.hdf5:/PartType1/Coordinates"),
                       HasSubstr("snapshot_0002.hdf5:/PartType1/Masses"), HasSubstr("\"0.04\"")));
@@ -102,7 +102,8 @@ TEST_P(Runs, AFreeParticleIsWhereEachSnapshotsTimeSays) {
 
 TEST_P(Runs, TheOutputIntervalDoesNotChangeTheParticles) {
     run("-f disc.a.bin --t-end 0.3 --snapshot-every 1 -o rare");
-    run("-f disc.a.bin --t-end 0.3 --snapshot-every 0.035 --diagnostics-every 2 --timings -o often");
+    run("-f disc.a.bin --t-end 0.3 --snapshot-every 0.035 --diagnostics-every 2 --timings -o "
+        "often");
     for (const std::string name : {"PartType1/Coordinates", "PartType1/Velocities"}) {
         EXPECT_EQ(hdf5Dataset("rare/snapshot_0001.hdf5", name),
                   hdf5Dataset("often/snapshot_0009.hdf5", name));
@@ -140,7 +141,8 @@ TEST_P(Runs, TimingsArePrintedAndLoggedForEveryStep) {
 
 TEST_P(Runs, AStateThatOverflowsStopsTheRunAndNamesTheStep) {
     writeSnapshot("wild.a.bin", snapshotOf({{1e30, {1, 1, 1}}, {1e30, {2, 1, 1}}}));
-    const Outcome outcome = pmsim("-f wild.a.bin --dt 1e20 --steps 5 -o out --device " + GetParam());
+    const Outcome outcome =
+        pmsim("-f wild.a.bin --dt 1e20 --steps 5 -o out --device " + GetParam());
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.errors, HasSubstr("step 1"));
     EXPECT_TRUE(std::filesystem::exists("out/snapshot_0000.hdf5"));
@@ -154,7 +156,8 @@ TEST_P(Runs, EveryExampleConfigWorks) {
                               std::filesystem::copy_options::overwrite_existing);
         const std::string name = entry.path().stem();
         const std::string output = run("-c example.yaml -f disc.a.bin --steps 2 -o " + name);
-        EXPECT_THAT(output, HasSubstr(name.starts_with("pm") ? "kernel     " + name + "," : "2 steps"));
+        EXPECT_THAT(output,
+                    HasSubstr(name.starts_with("pm") ? "kernel     " + name + "," : "2 steps"));
         ++count;
     }
     EXPECT_GE(count, 8);
@@ -166,8 +169,9 @@ TEST_P(Runs, CompareListsEveryKernelAndTheyAgree) {
     for (const auto& [name, kernel] : pmKernelNames) {
         EXPECT_THAT(output, HasSubstr(fmt::format("\n{} ", name)));
     }
-    EXPECT_THAT(contentsOf("table.csv"),
-                testing::StartsWith("kernel,Fx,Fy,Fz,Vx,Vy,Vz,total,transfers,step,speed-up,max dv\n"));
+    EXPECT_THAT(
+        contentsOf("table.csv"),
+        testing::StartsWith("kernel,Fx,Fy,Fz,Vx,Vy,Vz,total,transfers,step,speed-up,max dv\n"));
     EXPECT_EQ(csvColumn("table.csv", "max dv"), std::vector(7, 0.0));
     EXPECT_EQ(csvColumn("table.csv", "speed-up").front(), 1);
 }

@@ -39,8 +39,9 @@ TEST(Settings, AMeshMayBeAListOrAProduct) {
 }
 
 TEST(Settings, ABadValueIsAnErrorWithItsLineAndTheChoices) {
-    EXPECT_THAT(errorFrom("gravity:\n  mesh: 1.5\n"),
-                AllOf(HasSubstr("runs/a.yaml, line 2"), HasSubstr("1.5"), HasSubstr("whole number")));
+    EXPECT_THAT(
+        errorFrom("gravity:\n  mesh: 1.5\n"),
+        AllOf(HasSubstr("runs/a.yaml, line 2"), HasSubstr("1.5"), HasSubstr("whole number")));
     EXPECT_THAT(errorFrom("gravity:\n  kernel: pm5\n"), HasSubstr("pm3bis"));
     for (const std::string dt : {"0", "-1", "nan", "inf", "0,01", "", "[1, 2]", "{a: 1}"}) {
         EXPECT_THAT(errorFrom("\n\ntime: {dt: '" + dt + "'}"), HasSubstr("line 3")) << dt;
@@ -56,7 +57,8 @@ TEST(Settings, AnUnknownKeyIsAnErrorWithTheNearestOne) {
 }
 
 TEST(Settings, AKeyGivenTwiceIsAnError) {
-    EXPECT_THAT(errorFrom("time:\n  dt: 1\n  dt: 2\n"), AllOf(HasSubstr("line 3"), HasSubstr("twice")));
+    EXPECT_THAT(errorFrom("time:\n  dt: 1\n  dt: 2\n"),
+                AllOf(HasSubstr("line 3"), HasSubstr("twice")));
     EXPECT_THAT(errorFrom("time:\n  dt: 1\ntime.DT: 2\n"), HasSubstr("twice"));
     EXPECT_THAT(errorFrom("time:\n  end: 1\n  steps: 2\n"), HasSubstr("Keep one"));
 }
@@ -67,10 +69,12 @@ TEST(Settings, BrokenYamlIsAnErrorWithItsLine) {
 }
 
 TEST(Settings, LineEndsByteOrderMarksAndLetterCaseDoNotMatter) {
-    const std::string clean = formatConfig(settingsFrom("gravity:\n  assignment: tsc\ntime:\n  dt: 0.001\n"));
-    EXPECT_EQ(formatConfig(settingsFrom(
-                  "\xEF\xBB\xBF\r\nGravity:\r\n  ASSIGNMENT: TSC\r\n\r\ntime:\r\n  dt: 1.0D-3\r\n")),
-              clean);
+    const std::string clean =
+        formatConfig(settingsFrom("gravity:\n  assignment: tsc\ntime:\n  dt: 0.001\n"));
+    EXPECT_EQ(
+        formatConfig(settingsFrom(
+            "\xEF\xBB\xBF\r\nGravity:\r\n  ASSIGNMENT: TSC\r\n\r\ntime:\r\n  dt: 1.0D-3\r\n")),
+        clean);
 }
 
 TEST(Settings, PathsAreRelativeToTheConfig) {

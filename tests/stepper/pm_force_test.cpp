@@ -26,7 +26,8 @@ protected:
         const ReferenceGravity expected = referencePm(particlesOf(input), config);
         const Snapshot actual = evolve(input, config);
         EXPECT_LT(relativeError(actual.density.value().values, expected.density), singlePrecision);
-        EXPECT_LT(relativeError(particlesOf(actual).potential, expected.potential), singlePrecision);
+        EXPECT_LT(relativeError(particlesOf(actual).potential, expected.potential),
+                  singlePrecision);
         EXPECT_LT(relativeError(particlesOf(actual).acceleration, expected.acceleration),
                   singlePrecision);
     }
@@ -79,7 +80,8 @@ TEST_P(PmForce, MeshesOfAnyShapeMatchTheReference) {
 TEST_P(PmForce, AnyParticleCountMatchesTheReference) {
     for (const int count : {2, 255, 257}) {
         SCOPED_TRACE(count);
-        expectMatchesReference(snapshotOf(clumpyBodies(count, 3)), {.cells = {12, 12, 12}, .box = box});
+        expectMatchesReference(snapshotOf(clumpyBodies(count, 3)),
+                               {.cells = {12, 12, 12}, .box = box});
     }
 }
 
@@ -90,7 +92,8 @@ TEST_P(PmForce, ALoneParticleFeelsNoForce) {
             evolve(snapshotOf({{1, {1.234, 5.97, 0.02}}}),
                    PmConfig{.cells = {cells, cells, cells}, .box = box, .assignment = assignment});
         // Rounding error, relative to its own pull one cell away.
-        EXPECT_LT(norm(particlesOf(result).acceleration[0]), 1e-5 / std::pow(box / cells, 2)) << name;
+        EXPECT_LT(norm(particlesOf(result).acceleration[0]), 1e-5 / std::pow(box / cells, 2))
+            << name;
     }
 }
 
@@ -102,7 +105,8 @@ TEST_P(PmForce, APlaneWaveConvergesAtTheOrderOfTheAssignment) {
                     {.box = box, .assignment = assignment, .gradientOrder = order}, cells, 4);
                 std::vector<Vec3d> exact;
                 for (const Vec3f& p : particlesOf(result).position) {
-                    exact.push_back({-4 * pi * amplitude * std::sin(wavenumber * p.x) / wavenumber, 0, 0});
+                    exact.push_back(
+                        {-4 * pi * amplitude * std::sin(wavenumber * p.x) / wavenumber, 0, 0});
                 }
                 return relativeError(particlesOf(result).acceleration, exact);
             };
@@ -117,8 +121,8 @@ TEST_P(PmForce, APlaneWaveConvergesAtTheOrderOfTheAssignment) {
 TEST_P(PmForce, TheDifferencesOfAPlaneWaveConvergeAtTheirOwnOrder) {
     for (const int order : {2, 4}) {
         const auto errorAt = [&](int cells) {
-            const Snapshot result =
-                planeWave({.box = box, .assignment = Assignment::Ngp, .gradientOrder = order}, cells, 1);
+            const Snapshot result = planeWave(
+                {.box = box, .assignment = Assignment::Ngp, .gradientOrder = order}, cells, 1);
             const Particles<float>& particles = particlesOf(result);
             const double phiAmplitude =
                 particles.potential[0] / std::cos(wavenumber * particles.position[0].x);
@@ -163,7 +167,8 @@ TEST_P(PmForce, DiagnosticsAreTheSumsOverTheParticles) {
 TEST_P(PmForce, StepsAreKickDriftKick) {
     constexpr double dt = 0.1;
     const PmConfig config{.cells = {16, 16, 16}, .box = box};
-    const Snapshot input = snapshotOf({{1, {2, 3, 3}, {0, 0.3, 0}}, {2, {3.5, 3.2, 2.9}, {0.1, 0, 0}}});
+    const Snapshot input =
+        snapshotOf({{1, {2, 3, 3}, {0, 0.3, 0}}, {2, {3.5, 3.2, 2.9}, {0.1, 0, 0}}});
     const Snapshot output = evolve(input, config, 1, dt);
     const auto before = referencePm(particlesOf(input), config).acceleration;
     const auto after = referencePm(particlesOf(output), config).acceleration;
@@ -173,7 +178,9 @@ TEST_P(PmForce, StepsAreKickDriftKick) {
         const Vec3d position = particlesOf(input).position[i].as<double>() + halfway * dt;
         // A few roundings of numbers up to 4. A missing half kick is worth 1e-2.
         EXPECT_LT(norm(particlesOf(output).position[i].as<double>() - position), 1e-6);
-        EXPECT_LT(norm(particlesOf(output).velocity[i].as<double>() - (halfway + after[i] * (dt / 2))), 1e-6);
+        EXPECT_LT(
+            norm(particlesOf(output).velocity[i].as<double>() - (halfway + after[i] * (dt / 2))),
+            1e-6);
     }
 }
 

@@ -67,8 +67,8 @@ TEST_P(PmPitfalls, AShiftedLatticeHasFlatDensity) {
     }
     const double mean = static_cast<double>(bodies.size()) / std::pow(box, 3);
     for (const auto& [name, assignment] : assignmentNames) {
-        const Snapshot result =
-            evolve(snapshotOf(bodies), PmConfig{.cells = cells, .box = box, .assignment = assignment});
+        const Snapshot result = evolve(
+            snapshotOf(bodies), PmConfig{.cells = cells, .box = box, .assignment = assignment});
         const auto [lowest, highest] = std::ranges::minmax(result.density.value().values);
         // Rounding moves a particle by up to 7e-6 of a cell on each axis, and a cell feels the
         // particles on both sides. A lost share would be 1e-3 or more.
@@ -136,9 +136,8 @@ TEST_P(PmPitfalls, AnOffCentreGalaxyKeepsItsMomentum) {
 TEST_P(PmPitfalls, AMeshOfOver2To31CellsIsRightOrRefused) {
     constexpr int cells = 1296;
     constexpr double h = box / cells;
-    const Snapshot input =
-        snapshotOf({{1, {box - h / 2, box - h / 2, box - h / 2}},
-                    {1, {box - h / 2, box - h / 2, box - h / 2 - 20 * h}}});
+    const Snapshot input = snapshotOf({{1, {box - h / 2, box - h / 2, box - h / 2}},
+                                       {1, {box - h / 2, box - h / 2, box - h / 2 - 20 * h}}});
     PmConfig config{.cells = {cells, cells, cells}, .box = box};
     // Only a large machine is asked to give the test half of its memory.
     if (static_cast<double>(device().availableBytes) < 1.8 * deviceBytes(config, 2)) {

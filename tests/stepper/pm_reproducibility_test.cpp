@@ -28,8 +28,10 @@ TEST_P(PmReproducibility, EveryVariantGivesTheBitsOfTheFusedKernel) {
     const Snapshot input = snapshotOf(clumpyBodies(6001, 7));
     for (const auto& [scheme, assignment] : assignmentNames) {
         for (const int order : {2, 4}) {
-            PmConfig config{
-                .cells = {36, 20, 27}, .box = box, .assignment = assignment, .gradientOrder = order};
+            PmConfig config{.cells = {36, 20, 27},
+                            .box = box,
+                            .assignment = assignment,
+                            .gradientOrder = order};
             const Snapshot fused = evolve(input, config, 4, 0.3);
             for (const auto& [name, kernel] : pmKernelNames) {
                 config.kernel = kernel;
@@ -84,8 +86,8 @@ TEST_P(PmReproducibility, RerunsOnAnyThreadCountAgreeInParticlesAndDiagnostics) 
         const Conserved sums = stepper->measure();
         stepper->download(state, {});
         omp_set_num_threads(usualThreads);
-        return std::pair(state, std::tuple(sums.kinetic, sums.potential, sums.momentum,
-                                           sums.angularMomentum));
+        return std::pair(
+            state, std::tuple(sums.kinetic, sums.potential, sums.momentum, sums.angularMomentum));
     };
     const auto [state, sums] = runOn(1);
     EXPECT_FALSE(sameState(state, input_));

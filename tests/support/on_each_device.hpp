@@ -44,6 +44,6 @@ private:
 
 }  // namespace pmsim::test
 
-#define PMSIM_ON_EACH_DEVICE(Suite)                               \
+#define PMSIM_ON_EACH_DEVICE(Suite)                                  \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "gpu"), \
                              [](const auto& instance) { return instance.param; })

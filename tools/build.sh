@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Installs what is missing and builds one target, by default the program, in build/.
+# Usage: tools/build.sh [TARGET [CMAKE OPTIONS...]]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/install-packages.sh g++ cmake ninja-build pkgconf libboost-dev libcli11-dev libfftw3-dev \
+  libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libpng-dev librandom123-dev libyaml-cpp-dev
+
+[[ -e build/CMakeCache.txt ]] || export CMAKE_GENERATOR=Ninja
+cmake -S . -B build --log-level=WARNING "${@:2}"
+cmake --build build --parallel "$(nproc)" --target "${1:-pmsim}"

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Checks the format of all code, and lints it. Needs a configured build/. With --fix, it formats.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/install-packages.sh clang-format-22 clang-tidy-22 libomp-22-dev shellcheck
+
+files() { git ls-files --cached --others --exclude-standard "$@"; }
+
+format=(--dry-run --Werror)
+[[ ${1:-} != --fix ]] || format=(-i)
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 "${format[@]}"
+files '*.sh' .ci/run | xargs shellcheck
+
+# Clang cannot read GCC's precompiled headers, so it gets compile commands without them.
+mkdir -p build/lint
+sed -E 's/ -Winvalid-pch -include [^ ]+//' build/compile_commands.json \
+  >build/lint/compile_commands.json
+
+tidy() { xargs -P "$(nproc)" -I {} clang-tidy-22 --quiet {} "$@"; }
+files '*.cpp' ':!cuda' | tidy -p build/lint
+files 'cuda/*.cpp' | tidy -- -std=c++20 -Isrc -I.
+
+# Nor can it read nvcc's commands. It checks the host side of CUDA files, kernels' bodies included.
+# Its CUDA headers lack the store intrinsic __stcs, so a sibling of the same type stands in.
+nvcc=$(sed -n 's/^PMSIM_NVCC:FILEPATH=//p' build/CMakeCache.txt)
+if [[ -x $nvcc ]]; then
+  files '*.cu' | tidy -- -std=c++20 -Isrc -I. --cuda-host-only -Wno-unknown-cuda-version \
+    -D__stcs=__stwt --cuda-path="$(dirname "$(dirname "$(realpath "$nvcc")")")"
+fi

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Builds everything and runs the test suite. Any arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/build.sh all "$@"
+build/pmsim_tests

@@ -8,6 +8,8 @@
 #include "cuda/stage_clock.cuh"
 #include "cuda/sweeper.cuh"
 #include "cuda/tile_sorter.cuh"
+#include "cuda/pair_summer.cuh"
+#include "cuda/reducer.cuh"
 #include "stepper/block_kernel.hpp"
 
 namespace pmsim {
@@ -34,7 +36,10 @@ struct GpuBackend {
     template <class T>
     using Array = gpu::DeviceArray<T>;
 
+    template <class Real>
+    using PairSummer = gpu::PairSummer<Real>;
     using PoissonSolver = gpu::PoissonSolver;
+    using Reducer = gpu::Reducer;
     using StageClock = gpu::StageClock;
     using Sweeper = gpu::Sweeper;
     using TileSorter = gpu::TileSorter;

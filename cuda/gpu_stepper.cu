@@ -1,7 +1,7 @@
 #include "cuda/gpu_stepper.hpp"
 
 #include "cuda/backend.cuh"
-#include "stepper/make_pm_stepper.hpp"
+#include "stepper/make_stepper.hpp"
 
 namespace pmsim {
 
@@ -34,8 +34,8 @@ std::uint64_t selectGpu(int index) {
     return free;
 }
 
-std::unique_ptr<Stepper> makeGpuStepper(const PmConfig& config, const Particles<float>& particles) {
-    return makePmStepper<GpuBackend>(config, particles);
+std::unique_ptr<Stepper> makeGpuStepper(const GravityConfig& config, const Snapshot& snapshot) {
+    return makeStepperOn<GpuBackend>(config, snapshot);
 }
 
 }  // namespace pmsim

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stepper/pm_config.hpp"
+#include "stepper/gravity_config.hpp"
 #include "stepper/stepper.hpp"
 
 namespace pmsim {
@@ -29,6 +29,6 @@ GpuInventory listGpus();
 std::uint64_t selectGpu(int index);
 
 /// A stepper on CUDA and cuFFT, on the selected GPU. Only the thread that made it may use it.
-std::unique_ptr<Stepper> makeGpuStepper(const PmConfig& config, const Particles<float>& particles);
+std::unique_ptr<Stepper> makeGpuStepper(const GravityConfig& config, const Snapshot& snapshot);
 
 }  // namespace pmsim

@@ -18,8 +18,8 @@ std::uint64_t selectGpu(int /*index*/) {
     throw std::logic_error(reason);
 }
 
-std::unique_ptr<Stepper> makeGpuStepper(const PmConfig& /*config*/,
-                                        const Particles<float>& /*particles*/) {
+std::unique_ptr<Stepper> makeGpuStepper(const GravityConfig& /*config*/,
+                                        const Snapshot& /*snapshot*/) {
     throw std::logic_error(reason);
 }
 

@@ -1,64 +1,105 @@
 # One library for each folder. A library links only to those above it, as its includes point.
 
-add_library(pmsim_core STATIC core/text.cpp)
+add_library(pmsim_core STATIC core/memory.cpp core/snapshot.cpp core/text.cpp core/units.cpp)
 target_link_libraries(pmsim_core PUBLIC pmsim_options PRIVATE fmt::fmt)
 
-add_library(pmsim_stepper STATIC stepper/tiling.cpp)
+add_library(pmsim_stepper STATIC stepper/direct_config.cpp stepper/tiling.cpp)
 target_link_libraries(pmsim_stepper PUBLIC pmsim_core)
 
 add_library(pmsim_cpu STATIC
   cpu/cpu_stepper.cpp
   cpu/fft_batch.cpp
+  cpu/pair_summer.cpp
+  cpu/pair_tiles.cpp
   cpu/poisson_solver.cpp
   cpu/sweeper.cpp
   cpu/tile_sorter.cpp)
-target_link_libraries(pmsim_cpu PUBLIC pmsim_stepper PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
+target_link_libraries(pmsim_cpu
+  PUBLIC pmsim_stepper
+  PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW PkgConfig::HIGHWAY)
 
 add_library(pmsim_io STATIC
   io/abin.cpp
+  io/checksum.cpp
   io/file.cpp
   io/formats.cpp
+  io/gadget_binary_reader.cpp
+  io/gadget_binary_writer.cpp
+  io/gadget_family.cpp
+  io/gadget_hdf5_meaning.cpp
+  io/gadget_hdf5_reader.cpp
+  io/gadget_hdf5_writer.cpp
   io/hdf5.cpp
-  io/hdf5_writer.cpp
+  io/losses.cpp
   io/png.cpp
+  io/text_cells.cpp
+  io/text_columns.cpp
+  io/text_layout.cpp
+  io/text_table_reader.cpp
+  io/text_table_writer.cpp
+  io/tidy_up.cpp
+  io/tipsy.cpp
   io/xdmf.cpp)
-target_link_libraries(pmsim_io PUBLIC pmsim_core HDF5::HDF5 PRIVATE fmt::fmt PNG::PNG)
+target_link_libraries(pmsim_io
+  PUBLIC pmsim_core HDF5::HDF5
+  PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX PkgConfig::XXHASH PNG::PNG)
 
-add_library(pmsim_models STATIC models/exponential_disc.cpp)
+add_library(pmsim_models STATIC
+  models/exponential_disc.cpp
+  models/spheres.cpp)
 target_link_libraries(pmsim_models
   PUBLIC pmsim_core Random123
   PRIVATE Boost::headers OpenMP::OpenMP_CXX)
 
-add_library(pmsim_analysis STATIC analysis/density_camera.cpp analysis/palette.cpp)
-target_link_libraries(pmsim_analysis PUBLIC pmsim_core)
+add_library(pmsim_analysis STATIC
+  analysis/bulk.cpp
+  analysis/density_camera.cpp
+  analysis/ewald.cpp
+  analysis/exact_force.cpp
+  analysis/palette.cpp
+  analysis/sample.cpp)
+target_link_libraries(pmsim_analysis PUBLIC pmsim_core PRIVATE OpenMP::OpenMP_CXX)
 
 add_library(pmsim_settings STATIC
   settings/codecs.cpp
   settings/config_file.cpp
+  settings/physical_codecs.cpp
   settings/setting_table.cpp)
 target_link_libraries(pmsim_settings
   PUBLIC pmsim_stepper fmt::fmt
   PRIVATE pmsim_io yaml-cpp::yaml-cpp)
 
 add_library(pmsim_run STATIC
-  run/comparison.cpp
+  run/checkpoint.cpp
+  run/choose_gravity.cpp
+  run/choose_schedule.cpp
   run/device.cpp
+  run/direct_comparison.cpp
   run/driver.cpp
-  run/plan.cpp
+  run/force_check.cpp
+  run/input.cpp
+  run/job.cpp
+  run/memory_needs.cpp
+  run/pm_comparison.cpp
   run/report.cpp
   run/run_folder.cpp
   run/run_log.cpp
+  run/simulation.cpp
   run/snapshot_writer.cpp
+  run/stop_request.cpp
   run/timeline.cpp)
 target_link_libraries(pmsim_run
   PUBLIC pmsim_analysis pmsim_cpu pmsim_gpu pmsim_io pmsim_settings
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
 
 add_library(pmsim_cli STATIC
+  cli/check.cpp
   cli/command_line.cpp
   cli/compare.cpp
+  cli/convert.cpp
   cli/devices.cpp
   cli/ic.cpp
+  cli/info.cpp
   cli/table.cpp)
 target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11)
 target_compile_definitions(pmsim_cli PRIVATE PMSIM_VERSION="${PROJECT_VERSION}")

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
-#include <numbers>
-#include <optional>
 
 #include "analysis/palette.hpp"
+#include "analysis/sample.hpp"
 
 namespace pmsim {
 namespace {
@@ -24,62 +22,19 @@ int binsFor(std::size_t particleCount) {
     return particleCount >= 100'000 ? panelPixels / 2 : panelPixels / 4;
 }
 
-/// The way from `centre` to the nearest periodic image of `position`, both being inside the box.
-Vec3d separation(const Vec3d& position, const Vec3d& centre, const std::optional<double>& box) {
-    Vec3d d = position - centre;
-    if (!box) return d;
-    for (int axis = 0; axis < 3; ++axis) {
-        d[axis] += d[axis] < -*box / 2 ? *box : 0;
-        d[axis] -= d[axis] >= *box / 2 ? *box : 0;
-    }
-    return d;
-}
-
-std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
-    const std::size_t stride = snapshot.size() / 20'000 | 1;
-    std::vector<Vec3d> sample;
-    std::visit(
-        [&](const auto& particles) {
-            for (std::size_t i = 0; i < particles.size(); i += stride) {
-                sample.push_back(particles.position[i].template as<double>());
-            }
-        },
-        snapshot.particles);
-    return sample;
-}
-
-double quantile(std::vector<double> values, double fraction) {
-    const auto place =
-        values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
-    std::ranges::nth_element(values, place);
-    return *place;
-}
-
-/// In a periodic box, the mean on a circle, which finds a clump that straddles a face.
-double middleAlong(int axis, const std::vector<Vec3d>& sample, const std::optional<double>& box) {
-    if (!box) {
-        std::vector<double> values(sample.size());
-        std::ranges::transform(sample, values.begin(), [&](const Vec3d& p) { return p[axis]; });
-        return (quantile(values, 0.1) + quantile(values, 0.9)) / 2;
-    }
-    const double radiansPerLength = 2 * std::numbers::pi / *box;
-    std::complex<double> sum;
-    for (const Vec3d& p : sample) sum += std::polar(1.0, p[axis] * radiansPerLength);
-    return *box / 2 + std::arg(-sum) / radiansPerLength;
-}
-
 }  // namespace
 
 DensityCamera::DensityCamera(const Snapshot& first) : bins_(binsFor(first.size())) {
-    const std::vector<Vec3d> sample = samplePositions(first);
-    for (int axis = 0; axis < 3; ++axis) centre_[axis] = middleAlong(axis, sample, first.box);
+    const std::vector<Vec3d> sample = positionsAt(first, sampleIndices(first.size(), 20'000));
+    centre_ = middleOf(sample, first.box);
 
-    std::vector<double> reach(sample.size());
+std::vector<double> reach(sample.size());
     std::ranges::transform(sample, reach.begin(), [&](const Vec3d& position) {
         const Vec3d d = separation(position, centre_, first.box);
         return std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
     });
-    width_ = zoomOut * 2 * quantile(reach, 0.9);
+    // A halo with a long tail is framed by its inner half.
+    width_ = zoomOut * 2 * std::min(quantile(reach, 0.9), 3 * quantile(reach, 0.5));
     if (first.box && (width_ >= *first.box || sample.size() == 1)) {
         width_ = *first.box;
         centre_ = Vec3d{1, 1, 1} * (width_ / 2);
@@ -94,6 +49,14 @@ DensityCamera::DensityCamera(const Snapshot& first) : bins_(binsFor(first.size()
     const auto [lightest, heaviest] = std::ranges::minmax(masses);
     brightest_ = 4 * heaviest;
     faintest_ = std::max(lightest / 2, brightest_ / largestContrast);
+}
+
+DensityCamera::DensityCamera(const Settings& settings, std::size_t particleCount)
+    : centre_{settings[0], settings[1], settings[2]}, width_(settings[3]), bins_(binsFor(particleCount)),
+      faintest_(settings[4]), brightest_(settings[5]) {}
+
+DensityCamera::Settings DensityCamera::settings() const {
+    return {centre_.x, centre_.y, centre_.z, width_, faintest_, brightest_};
 }
 
 std::vector<double> DensityCamera::project(const Snapshot& snapshot) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/picture.hpp"
@@ -11,7 +12,13 @@ namespace pmsim {
 /// The region and the colour scale are fixed by the first snapshot, so pictures can be compared.
 class DensityCamera {
 public:
+    /// All that is needed to make the same camera again.
+    using Settings = std::array<double, 6>;
+
     explicit DensityCamera(const Snapshot& first);
+    DensityCamera(const Settings& settings, std::size_t particleCount);
+
+    [[nodiscard]] Settings settings() const;
 
     [[nodiscard]] Picture draw(const Snapshot& snapshot) const;
 

@@ -1,155 +1,127 @@
-// The only file that sees CLI11, which is slow to compile.
+// The only source file that sees CLI11, which is slow to compile.
 #include "cli/command_line.hpp"
 
-#include <CLI/CLI.hpp>
-
 #include <exception>
+#include <map>
 #include <new>
 
 #include "cli/commands.hpp"
-#include "core/error.hpp"
+#include "cli/setting_flags.hpp"
 #include "models/models.hpp"
-#include "run/driver.hpp"
+#include "run/simulation.hpp"
 #include "settings/codecs.hpp"
-#include "settings/config_file.hpp"
 
 namespace pmsim::cli {
 namespace {
 
-/// Gives a command a flag for every setting, with -c and --set.
-class SettingFlags {
+/// Only one command is ever parsed, so all of them share these.
+class Program {
 public:
-    /// Settings in the `hiddenSection` can still come from a config, but have no flags.
-    explicit SettingFlags(CLI::App& command, std::string_view hiddenSection = "none") {
-        command.add_option("-c,--config", config_, "A YAML file of settings, which flags override")
-            ->type_name("PATH");
-        for (const Setting& setting : settingTable()) {
-            if (!setting.flags.empty() && !setting.key.starts_with(hiddenSection)) {
-                addFlag(command, setting);
-            }
-        }
-        command.add_option("--set", assignments_, "Sets any key, as in --set output.times=1,2.5")
-            ->type_name("KEY=VALUE")
-            ->allow_extra_args(false);
+    explicit Program(Console& console) : console_(console) {
+        app_.set_version_flag("--version", "pmsim " PMSIM_VERSION);
+        app_.require_subcommand(0, 1);
+        declareRun();
+        declareCompare();
+        declareCheck();
+        declareIc();
+        declareConvertAndInfo();
+        declare("devices", "List the CPU and each GPU, with the largest run that fits", [this] { devices(console_); });
     }
 
-    [[nodiscard]] Settings read() const {
-        std::vector<SettingText> typed = flags_;
-        for (const std::string& assignment : assignments_) {
-            const std::size_t equals = assignment.find('=');
-            if (equals == std::string::npos) {
-                throw InputError(fmt::format("--set takes KEY=VALUE, not \"{}\".", assignment));
-            }
-            typed.push_back({.key = assignment.substr(0, equals),
-                             .value = assignment.substr(equals + 1),
-                             .origin = "--set"});
+    int execute(const std::vector<std::string>& arguments) {
+        try {
+            app_.parse(std::vector(arguments.rbegin(), arguments.rend()));
+        } catch (const CLI::CallForVersion& version) {
+            console_.print("{}", version.what());
+            return exitDone;
+        } catch (const CLI::CallForHelp&) {
+            console_.print("{}", app_.help());
+            return exitDone;
+        } catch (const CLI::ParseError& error) {
+            throw InputError(fmt::format("{}. See pmsim --help.", error.what()));
         }
-        Settings settings = defaultSettings();
-        if (!config_.empty()) applySettings(settings, readConfig(config_));
-        applySettings(settings, typed);
-        return settings;
+
+        if (app_.get_subcommands().empty()) {
+            const std::optional<int> signal = resume_.empty()
+                                                  ? runSimulation(flags_.settings(), target_.overwrite, console_)
+                                                  : resumeSimulation(resume_, flags_.typed(), console_);
+            return signal ? exitStopped + *signal : exitDone;
+        }
+        const std::string name = app_.get_subcommands().front()->get_name();
+        if (arguments.front() != name) throw InputError(fmt::format("Put \"{}\" first, before its options.", name));
+        actions_.at(name)();
+        return exitDone;
     }
 
 private:
-    void addFlag(CLI::App& command, const Setting& setting) {
-        const std::string flags(setting.flags);
-        const auto store = [this, &setting, flags](const std::string& value) {
-            flags_.push_back({.key = std::string(setting.key),
-                              .value = value,
-                              .origin = flags.substr(flags.find("--"))});
-        };
-        const std::string help(setting.help);
-        if (setting.kind == Setting::Kind::Switch) {
-            command.add_flag_callback(flags, [store] { store("true"); }, help);
-        } else if (setting.kind == Setting::Kind::Path) {
-            command.add_option_function<std::string>(flags, store, help)->type_name("PATH");
-        } else {
-            const std::string details = fmt::format("{}\nTakes: {}. Default: {}.", help,
-                                                    setting.expects, setting.defaultValue);
-            command.add_option_function<std::string>(flags, store, details)->type_name("VALUE");
+    CLI::App& declare(const std::string& name, const std::string& help, std::function<void()> action) {
+        actions_[name] = std::move(action);
+        return *app_.add_subcommand(name, help);
+    }
+
+    void addTarget(CLI::App& command, const std::string& name, const std::string& help, bool required) {
+        addPath(command, name, target_.path, help)->required(required);
+        command.add_flag("--overwrite", target_.overwrite, "Replace that file if it exists");
+    }
+
+    void declareRun() {
+        flags_.addConfigAndSet(app_);
+        flags_.add(app_, {""});
+        app_.add_flag("--overwrite", target_.overwrite, "Replace the run that the output folder holds");
+        addPath(app_, "--resume", resume_, "Go on from the newest whole snapshot in this folder")
+            ->excludes("--config", "--overwrite");
+    }
+
+    void declareCompare() {
+        CLI::App& command = declare("compare", "Time every kernel variant on one input, and show that they agree",
+                                    [this] { compare(flags_.settings(), target_, console_); });
+        flags_.addConfigAndSet(command);
+        flags_.add(command, {"input", "columns", "units", "device", "threads", "gravity.", "time.dt", "time.steps"});
+        command.remove_option(command.get_option("--kernel"));
+        command.get_option("--steps")->description("How many steps to time");
+        addTarget(command, "--csv", "Also write the table to this file", false);
+    }
+
+    void declareCheck() {
+        CLI::App& command = declare("check", "Measure the force error against direct summation",
+                                    [this] { check(flags_.settings(), sampleSize_, target_, console_); });
+        flags_.addConfigAndSet(command);
+        flags_.add(command, {"input", "columns", "units", "device", "threads", "gravity."});
+        command.add_option("--sample", sampleSize_, "How many particles to check. Default: 1000.")->type_name("N");
+        addTarget(command, "--csv", "Also write the table to this file", false);
+    }
+
+    void declareIc() {
+        CLI::App& command = declare("ic", "Make initial conditions", [this] { ic(ic_, target_, console_); });
+        command.add_option("model", ic_.model, codec::Choice{builtInModels}.expects())->required();
+        command.add_option("-n,--count", ic_.count, "The number of particles")->type_name("N")->required();
+        command.add_option("--seed", ic_.seed, "The random seed. Default: 1.")->type_name("S");
+        addTarget(command, "-o,--output", targetHelp, true);
+    }
+
+    void declareConvertAndInfo() {
+        CLI::App& converting = declare("convert", "Write a particle file in another format",
+                                       [this] { convert(flags_.settings(), target_, console_); });
+        CLI::App& describing = declare("info", "Describe a particle file", [this] { info(flags_.settings(), console_); });
+        for (CLI::App* command : {&converting, &describing}) {
+            flags_.addInputArgument(*command);
+            flags_.add(*command, {"columns", "units"});
         }
+        addTarget(converting, "output", targetHelp, true);
     }
 
-    std::string config_;
-    std::vector<SettingText> flags_;
-    std::vector<std::string> assignments_;
+    static constexpr const char* targetHelp = "The file to write: .hdf5, .a.bin, .gadget, .tipsy, .txt or .csv";
+
+    Console& console_;
+    CLI::App app_{"pmsim: N-body simulations, by particle-mesh or direct summation, on CPU and GPU.\n"
+                  "Without a subcommand it runs one: pmsim -f exp128.a.bin", "pmsim"};
+    std::map<std::string, std::function<void()>> actions_;
+    SettingFlags flags_;
+    Target target_;
+    std::filesystem::path resume_;
+    std::string sampleSize_ = "1000";
+    IcOptions ic_;
 };
-
-void addPathOption(CLI::App& command, const std::string& name, std::filesystem::path& path,
-                   const std::string& help, bool required) {
-    command
-        .add_option_function<std::string>(
-            name, [&path](const std::string& text) { path = text; }, help)
-        ->type_name("PATH")
-        ->required(required);
-}
-
-CLI::App& addCompare(CLI::App& program, CompareOptions& options) {
-    CLI::App& command = *program.add_subcommand(
-        "compare", "Time every kernel variant on one input, and show that they agree");
-    addPathOption(command, "--csv", options.csv, "Also write the table to this file", false);
-    command.add_flag("--overwrite", options.overwrite, "Replace that file if it exists");
-    return command;
-}
-
-CLI::App& addIc(CLI::App& program, IcOptions& options) {
-    CLI::App& command = *program.add_subcommand("ic", "Make initial conditions");
-    command.add_option("model", options.model, codec::Choice{builtInModels}.expects())->required();
-    command.add_option("-n,--count", options.count, "The number of particles")
-        ->type_name("N")
-        ->required();
-    command.add_option("--seed", options.seed, "The random seed. Default: 1.")->type_name("S");
-    addPathOption(command, "-o,--output", options.output, "The file to write", true);
-    command.add_flag("--overwrite", options.overwrite, "Replace that file if it exists");
-    return command;
-}
-
-void parseAndRun(const std::vector<std::string>& arguments, Console& console) {
-    CLI::App program(
-        "pmsim: particle-mesh N-body simulations on CPU and GPU.\n"
-        "Without a subcommand it runs one: pmsim -f exp128.a.bin",
-        "pmsim");
-    program.set_version_flag("--version", "pmsim " PMSIM_VERSION);
-    program.require_subcommand(0, 1);
-    SettingFlags runFlags(program);  // NOLINT(misc-const-correctness): parsing fills it.
-    bool overwrite = false;
-    program.add_flag("--overwrite", overwrite, "Replace the run that the output folder holds");
-
-    CompareOptions compareOptions;
-    CLI::App& compareCommand = addCompare(program, compareOptions);
-    SettingFlags compareFlags(compareCommand, "output.");  // NOLINT(misc-const-correctness)
-    IcOptions icOptions;
-    const CLI::App& icCommand = addIc(program, icOptions);
-    const CLI::App& devicesCommand = *program.add_subcommand(
-        "devices", "List the CPU and each GPU, with the largest run that fits");
-
-    try {
-        program.parse(std::vector(arguments.rbegin(), arguments.rend()));
-    } catch (const CLI::CallForVersion& version) {
-        console.print("{}", version.what());
-        return;
-    } catch (const CLI::CallForHelp&) {
-        console.print("{}", program.help());
-        return;
-    } catch (const CLI::ParseError& error) {
-        throw InputError(fmt::format("{}. See pmsim --help.", error.what()));
-    }
-
-    const auto chosen = program.get_subcommands();
-    if (!chosen.empty() && arguments.front() != chosen.front()->get_name()) {
-        throw InputError(
-            fmt::format("Put \"{}\" first, before its options.", chosen.front()->get_name()));
-    }
-    if (compareCommand.parsed()) {
-        compare(compareFlags.read(), compareOptions, console);
-    } else if (icCommand.parsed()) {
-        ic(icOptions, console);
-    } else if (devicesCommand.parsed()) {
-        devices(console);
-    } else {
-        runSimulation(runFlags.read(), overwrite, console);
-    }
-}
 
 }  // namespace
 
@@ -160,8 +132,7 @@ int execute(const std::vector<std::string>& arguments, Console& console, std::os
         return status;
     };
     try {
-        parseAndRun(arguments, console);
-        return exitDone;
+        return Program(console).execute(arguments);
     } catch (const InputError& error) {
         return report(error.what(), exitBadInput);
     } catch (const std::bad_alloc&) {

@@ -9,22 +9,27 @@
 
 namespace pmsim::cli {
 
-struct CompareOptions {
-    std::filesystem::path csv;
+/// A file that a command writes; an empty path is none.
+struct Target {
+    std::filesystem::path path;
     bool overwrite = false;
 };
 
-void compare(const Settings& settings, const CompareOptions& options, Console& console);
+void compare(const Settings& settings, const Target& csv, Console& console);
+
+void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 
 struct IcOptions {
     std::string model;
     std::string count;
     std::string seed = "1";
-    std::filesystem::path output;
-    bool overwrite = false;
 };
 
-void ic(const IcOptions& options, Console& console);
+void ic(const IcOptions& options, const Target& output, Console& console);
+
+void convert(const Settings& settings, const Target& output, Console& console);
+
+void info(const Settings& settings, Console& console);
 
 void devices(Console& console);
 

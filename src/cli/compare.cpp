@@ -1,10 +1,13 @@
-#include <numeric>
+#include <cmath>
 
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
 #include "core/error.hpp"
 #include "io/file.hpp"
-#include "run/comparison.hpp"
+#include "run/choose_schedule.hpp"
+#include "run/direct_comparison.hpp"
+#include "run/input.hpp"
+#include "run/pm_comparison.hpp"
 #include "run/report.hpp"
 
 namespace pmsim::cli {
@@ -39,24 +42,60 @@ Table tabulate(const std::vector<KernelResult>& results) {
     return table;
 }
 
-}  // namespace
+Table tabulate(const std::vector<RungResult>& results, std::size_t particleCount) {
+    constexpr double flopsPerPair = 20;
+    const double pairs = std::pow(static_cast<double>(particleCount), 2);
+    Table table{{{"kernel", "device", "threads", "timed on", "step", "G pairs/s", "GFLOP/s", "speed-up", "error"}}};
+    for (const RungResult& result : results) {
+        const double rate = result.interactionsPerSecond;
+        table.rows.push_back({std::string(nameOf(directKernelNames, result.kernel)), result.onGpu ? "gpu" : "cpu",
+                              std::to_string(result.threads), std::to_string(result.particleCount),
+                              milliseconds(1e3 * pairs / rate), fmt::format("{:.2f}", 1e-9 * rate),
+                              fmt::format("{:.1f}", 1e-9 * flopsPerPair * rate),
+                              fmt::format("{:.1f}", rate / results.front().interactionsPerSecond),
+                              fmt::format("{:.1e}", result.error)});
+    }
+    return table;
+}
 
-void compare(const Settings& settings, const CompareOptions& options, Console& console) {
-    const std::int64_t steps = settings.time.steps.value_or(defaultSteps);
-    if (steps == 0) throw InputError("compare needs a step to time. Give --steps 1 or more.");
-    if (!options.csv.empty()) checkNewFile(options.csv, options.overwrite);
-
-    const Job job = prepareJob(settings);
-    printSetUp(console, job);
-    const Table table = tabulate(compareKernels(job, steps));
+Table compareMesh(Job& job, Console& console) {
+    const std::int64_t steps = settle(job.settings.time.steps, defaultSteps);
+    job.settings.time.end.reset();
+    job.settings.output.times.clear();
+    const Schedule schedule = chooseSchedule(job.settings, job.input, job.units, job.input.snapshot.time);
+    Table table = tabulate(comparePmKernels(job, steps, schedule.dt));
     console.print("\n{}\n", table.aligned());
     console.print(
-        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and "
-        "deposit.\n"
+        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and deposit.\n"
         "The speed-up is of the whole step over pm0's. max dv is the largest difference from\n"
         "pm0's velocities after {1} steps.",
         steps, 2 * steps + 1);
-    if (!options.csv.empty()) writeFile(options.csv, table.csv());
+    return table;
+}
+
+Table compareDirect(const Job& job, const Settings& requested, Console& console) {
+    Table table = tabulate(compareDirectKernels(job, requested.gravity.blockSize, requested.time.steps),
+                           job.input.snapshot.size());
+    console.print("\n{}\n", table.aligned());
+    console.print(
+        "A step is in milliseconds, for all particles; a row timed on fewer is scaled by N^2.\n"
+        "Threads are the CPU's, or a block's. A step counts N^2 pairs, of 20 operations each.\n"
+        "The error is the rms, relative, of sampled accelerations against double precision.");
+    return table;
+}
+
+}  // namespace
+
+void compare(const Settings& settings, const Target& csv, Console& console) {
+    if (settings.time.steps == 0) throw InputError("compare needs a step to time. Give --steps 1 or more.");
+    if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
+
+    Job job = prepareJob(settings);
+    printSetUp(console, job);
+    printNotes(console, job.input.notes);
+    const Table table = std::holds_alternative<PmConfig>(job.gravity) ? compareMesh(job, console)
+                                                                      : compareDirect(job, settings, console);
+    if (!csv.path.empty()) writeFile(csv.path, table.csv());
 }
 
 }  // namespace pmsim::cli

@@ -11,4 +11,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// The input is sound, but too large.
+class NoRoomError : public InputError {
+public:
+    using InputError::InputError;
+};
+
 }  // namespace pmsim

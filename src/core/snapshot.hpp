@@ -1,13 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <variant>
 
 #include "core/host_array.hpp"
+#include "core/names.hpp"
 #include "core/units.hpp"
 #include "core/vec3.hpp"
 
@@ -47,10 +51,22 @@ struct Fields {
     bool operator==(const Fields&) const = default;
 };
 
-/// GADGET's particle types: 0 gas (never used), 1 halo, 2 disc, 3 bulge, 4 stars, 5 black holes.
+/// GADGET's particle types: 0 gas (only while reading), 1 halo, 2 disc, 3 bulge, 4 stars, 5 black holes.
 inline constexpr int particleTypeCount = 6;
+inline constexpr int gasType = 0;
 inline constexpr int haloType = 1;
 inline constexpr int discType = 2;
+inline constexpr int starType = 4;
+
+enum class Precision : std::uint8_t { Single, Double };
+
+inline constexpr NameTable<Precision, 2> precisionNames{{{"single", Precision::Single}, {"double", Precision::Double}}};
+
+struct Cosmology {
+    double omegaMatter = 0;
+    double omegaLambda = 0;
+    double hubble = 1;  ///< h, in units of 100 km/s/Mpc.
+};
 
 /// A system at one time: what a file or model gives, and what a run writes.
 struct Snapshot {
@@ -61,11 +77,38 @@ struct Snapshot {
 
     double time = 0;
     std::optional<double> box;  ///< The side L of the periodic cube [0, L); none if isolated.
-    Units units = Units::nbody();
+    std::optional<Units> units = Units::nbody();  ///< None if unknown.
+    std::optional<double> softening;
+    /// If set, `time` is the scale factor a, positions are comoving, and velocities are sqrt(a) dx/dt.
+    std::optional<Cosmology> cosmology;
     std::optional<DensityMesh> density;
 
     [[nodiscard]] std::size_t size() const {
         return std::visit([](const auto& set) { return set.size(); }, particles);
+    }
+    [[nodiscard]] std::size_t firstOfType(int type) const {
+        return std::accumulate(countByType.begin(), countByType.begin() + type, std::size_t{0});
+    }
+    [[nodiscard]] double redshift() const { return cosmology ? 1 / time - 1 : 0; }
+
+    [[nodiscard]] Precision precision() const {
+        return std::holds_alternative<Particles<float>>(particles) ? Precision::Single : Precision::Double;
+    }
+    /// Drops accelerations and potentials if it converts.
+    void setPrecision(Precision wanted);
+
+    /// Calls `action` with the IDs of `count` particles from `first` on, in order, as spans.
+    template <class Action>
+    void forEachBlockOfIds(std::size_t first, std::size_t count, const Action& action) const {
+        if (!ids.empty()) {
+            action(std::span(ids).subspan(first, count));
+            return;
+        }
+        HostArray<std::uint64_t> block(std::min<std::size_t>(count, 1 << 16));
+        for (std::size_t done = 0; done < count; done += block.size()) {
+            std::iota(block.begin(), block.end(), first + done + 1);
+            action(std::span<const std::uint64_t>(block).first(std::min(block.size(), count - done)));
+        }
     }
 };
 

@@ -16,6 +16,11 @@ std::string lowerCase(std::string_view text) {
     return lower;
 }
 
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 std::vector<std::string_view> splitAtAny(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> pieces;
     std::size_t begin = text.find_first_not_of(separators);

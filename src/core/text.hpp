@@ -11,6 +11,9 @@ namespace pmsim {
 
 std::string lowerCase(std::string_view text);
 
+/// Without blanks at either end.
+std::string_view trimmed(std::string_view text);
+
 /// The pieces of `text` between any of the `separators`, without empty ones.
 std::vector<std::string_view> splitAtAny(std::string_view text, std::string_view separators);
 

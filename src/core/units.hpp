@@ -1,17 +1,26 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 namespace pmsim {
 
 namespace cgs {
 inline constexpr double gravitationalConstant = 6.6743e-8;
-inline constexpr double kiloparsec = 3.0856775814913673e21;
+inline constexpr double kilometre = 1e5;
+inline constexpr double parsec = 3.0856775814913673e18;
+inline constexpr double kiloparsec = 1e3 * parsec;
+inline constexpr double megaparsec = 1e6 * parsec;
 inline constexpr double solarMass = 1.98841e33;
-inline constexpr double gigayear = 3.15576e16;
+inline constexpr double year = 3.15576e7;
+inline constexpr double gigayear = 1e9 * year;
 }  // namespace cgs
 
-/// The code units of length, mass and velocity in cgs, and G expressed in them.
+/// The code units of length, mass and velocity in cgs, and G expressed in them. In a cosmological
+/// snapshot, lengths and masses are in these units over h.
 struct Units {
     double length;
     double mass;
@@ -19,6 +28,13 @@ struct Units {
     double gravitationalConstant;
 
     [[nodiscard]] double time() const { return length / velocity; }
+
+    static Units physical(double length, double mass, double velocity) {
+        return {length, mass, velocity,
+                cgs::gravitationalConstant * mass / (length * velocity * velocity)};
+    }
+    static Units galactic() { return physical(cgs::kiloparsec, 1e10 * cgs::solarMass, cgs::kilometre); }
+    static Units cosmological() { return physical(cgs::megaparsec, 1e10 * cgs::solarMass, cgs::kilometre); }
 
     /// G = 1. Viewers have no dimensionless mode, so the nominal scale is 1 kpc and 1e10 Msun.
     static Units nbody() {
@@ -28,6 +44,19 @@ struct Units {
                 .velocity = std::sqrt(cgs::gravitationalConstant * mass / cgs::kiloparsec),
                 .gravitationalConstant = 1};
     }
+
+    bool operator==(const Units&) const = default;
 };
+
+/// Such as "1 kpc, 1e+10 Msun, 1 km/s, G = 43009".
+std::string describe(const Units& units);
+
+enum class Dimension : std::uint8_t { Length, Mass, Time, Velocity };
+
+/// The size in cgs of a unit such as "kpc", "1e10 Msun", "Myr" or "km/s", in any letter case.
+std::optional<double> unitInCgs(std::string_view text, Dimension dimension);
+
+/// The names that `unitInCgs` knows for a length, a mass or a time.
+std::string unitNames(Dimension dimension);
 
 }  // namespace pmsim

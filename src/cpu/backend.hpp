@@ -10,6 +10,9 @@
 #include "cpu/stage_clock.hpp"
 #include "cpu/sweeper.hpp"
 #include "cpu/tile_sorter.hpp"
+#include "cpu/pair_summer.hpp"
+#include "cpu/parallel_for.hpp"
+#include "cpu/reducer.hpp"
 #include "stepper/block_kernel.hpp"
 
 namespace pmsim {
@@ -20,7 +23,10 @@ struct CpuBackend {
     template <class T>
     using Array = HostArray<T>;
 
+    template <class Real>
+    using PairSummer = cpu::PairSummer<Real>;
     using PoissonSolver = cpu::PoissonSolver;
+    using Reducer = cpu::Reducer;
     using StageClock = cpu::StageClock;
     using Sweeper = cpu::Sweeper;
     using TileSorter = cpu::TileSorter;
@@ -28,11 +34,10 @@ struct CpuBackend {
     /// Calls `body(i)` for each i in [0, count), in any order.
     template <class Body>
     static void forEach(std::int64_t count, const Body& body) {
-#pragma omp parallel for schedule(static) firstprivate(body) if (count > minParallelCount)
-        for (std::int64_t i = 0; i < count; ++i) body(i);
+cpu::parallelFor(count, count > minParallelCount, body);
     }
 
-    /// Runs a block kernel: blocks in parallel, and the threads of each in turn.
+/// Runs a block kernel: blocks in parallel, and the threads of each in turn.
     template <class Kernel>
     static void launch(const Kernel& kernel, const LaunchShape& shape) {
         const std::int64_t threads = volume(shape.blocks) * shape.blockSize;

@@ -1,12 +1,12 @@
 #include "cpu/cpu_stepper.hpp"
 
 #include "cpu/backend.hpp"
-#include "stepper/make_pm_stepper.hpp"
+#include "stepper/make_stepper.hpp"
 
 namespace pmsim {
 
-std::unique_ptr<Stepper> makeCpuStepper(const PmConfig& config, const Particles<float>& particles) {
-    return makePmStepper<CpuBackend>(config, particles);
+std::unique_ptr<Stepper> makeCpuStepper(const GravityConfig& config, const Snapshot& snapshot) {
+    return makeStepperOn<CpuBackend>(config, snapshot);
 }
 
 }  // namespace pmsim

@@ -2,21 +2,51 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <cstdint>
 #include <span>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "io/binary.hpp"
+#include "io/losses.hpp"
 
 namespace pmsim {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
+constexpr double box = 6;
 constexpr std::uint64_t headerBytes = sizeof(std::int32_t);
 constexpr std::uint64_t bytesPerParticle = sizeof(float) + 2 * sizeof(Vec3f);
 
+template <class Real>
+void checkFit(const Snapshot& snapshot, const Particles<Real>& particles) {
+    const auto refuse = [](std::string_view reason) {
+        throw InputError(fmt::format(
+            "An .a.bin file means G = 1 and the periodic box from 0 to {}, but {}. Write .hdf5 "
+            "instead.",
+            box, reason));
+    };
+    if (!snapshot.units) refuse("the input's units are unknown (if G is 1, give --units nbody)");
+    if (snapshot.units && snapshot.units->gravitationalConstant != 1) {
+        refuse(fmt::format("G is {:g} here", snapshot.units->gravitationalConstant));
+    }
+    if (snapshot.cosmology) refuse("this is a cosmological snapshot");
+    if (snapshot.box == box) return;
+    if (snapshot.box) refuse(fmt::format("this box has side {:g}", *snapshot.box));
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        const auto [x, y, z] = particles.position[i];
+        if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < box) continue;
+        refuse(fmt::format("particle {} is at ({:g}, {:g}, {:g})", i + 1, x, y, z));
+    }
+}
+
 }  // namespace
 
-Snapshot readAbin(const InputFile& file) {
+bool isAbin(const InputFile& file) {
+    return file.size() > headerBytes &&
+           file.size() == headerBytes + bytesPerParticle * file.read<std::uint32_t>(0);
+}
+
+ParticleFile readAbin(const InputFile& file, const ReadOptions& /*options*/) {
     const auto declared = file.read<std::int32_t>(0);
     if (declared <= 0) {
         file.reject(fmt::format(
@@ -25,35 +55,42 @@ Snapshot readAbin(const InputFile& file) {
             declared));
     }
     const auto count = static_cast<std::uint64_t>(declared);
-    const std::uint64_t expected = headerBytes + bytesPerParticle * count;
-    if (file.size() != expected) {
+    if (!isAbin(file)) {
         file.reject(fmt::format(
             "its first four bytes give {} particles, which take {} bytes, but it has {}. It is cut "
             "short, or the count is wrong; copy or generate it again.",
-            count, expected, file.size()));
+            count, headerBytes + bytesPerParticle * count, file.size()));
     }
+    checkRoomForParticles(file.path().string(), count, bytesPerParticle);
 
-    Particles<float> particles(count);
+    ParticleFile result;
+    auto& particles = result.snapshot.particles.emplace<Particles<float>>(count);
     file.read(headerBytes, std::span(particles.mass));
     file.read(headerBytes + count * sizeof(float), std::span(particles.position));
-    file.read(expected - count * sizeof(Vec3f), std::span(particles.velocity));
-
-    Snapshot snapshot;
-    snapshot.particles = std::move(particles);
-    snapshot.countByType[haloType] = count;
-    snapshot.box = abinBox;
-    return snapshot;
+    file.read(file.size() - count * sizeof(Vec3f), std::span(particles.velocity));
+    result.snapshot.countByType[haloType] = count;
+    result.snapshot.box = box;
+    result.format = ".a.bin";
+    result.classic = true;
+    return result;
 }
 
-void writeAbin(const std::filesystem::path& path, const Snapshot& snapshot) {
-    const auto& particles = std::get<Particles<float>>(snapshot.particles);
-    const auto count = static_cast<std::int32_t>(particles.size());
-    OutputFile file(path);
-    file.write(std::span(&count, 1));
-    file.write(std::span(particles.mass));
-    file.write(std::span(particles.position));
-    file.write(std::span(particles.velocity));
-    file.flush();
+Notes writeAbin(const std::filesystem::path& path, const Snapshot& snapshot) {
+    Notes notes = lossesIn(".a.bin", {.box = true}, snapshot);
+    if (!snapshot.box) notes.emplace_back("An .a.bin file runs in a periodic box of side 6.");
+    std::visit(
+        [&]<class Real>(const Particles<Real>& particles) {
+            checkFit(snapshot, particles);
+            const auto count = static_cast<std::int32_t>(particles.size());
+            OutputFile file(path);
+            file.write(std::span(&count, 1));
+            writeNumbers<float>(file, std::span(particles.mass));
+            writeNumbers<float>(file, componentsOf(particles.position, 0, count));
+            writeNumbers<float>(file, componentsOf(particles.velocity, 0, count));
+            file.flush();
+        },
+        snapshot.particles);
+    return notes;
 }
 
 }  // namespace pmsim

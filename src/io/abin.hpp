@@ -4,14 +4,15 @@
 
 #include <filesystem>
 
-#include "core/snapshot.hpp"
 #include "io/file.hpp"
+#include "io/particle_file.hpp"
 
 namespace pmsim {
 
-inline constexpr double abinBox = 6;
+bool isAbin(const InputFile& file);
+ParticleFile readAbin(const InputFile& file, const ReadOptions& options);
 
-Snapshot readAbin(const InputFile& file);
-void writeAbin(const std::filesystem::path& path, const Snapshot& snapshot);
+/// Throws an InputError unless the snapshot fits that box with G = 1.
+Notes writeAbin(const std::filesystem::path& path, const Snapshot& snapshot);
 
 }  // namespace pmsim

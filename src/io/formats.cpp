@@ -2,50 +2,96 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
 #include "io/abin.hpp"
-#include "io/file.hpp"
+#include "io/gadget_binary.hpp"
+#include "io/gadget_hdf5.hpp"
+#include "io/text_table.hpp"
+#include "io/tidy_up.hpp"
+#include "io/tipsy.hpp"
 
 namespace pmsim {
 namespace {
 
-template <class Real>
-void checkParticles(const Particles<Real>& particles, const InputFile& file) {
-    const auto reject = [&](std::size_t i, std::string_view problem) {
-        file.reject(fmt::format("particle {} of {} has {}. Correct or remove it.", i + 1,
-                                particles.size(), problem));
-    };
-    for (std::size_t i = 0; i < particles.size(); ++i) {
-        if (!std::isfinite(particles.mass[i])) reject(i, "a mass that is not a finite number");
-        if (particles.mass[i] < 0) reject(i, fmt::format("a negative mass, {}", particles.mass[i]));
-        if (!isFinite(particles.position[i])) reject(i, "a position that is not a finite number");
-        if (!isFinite(particles.velocity[i])) reject(i, "a velocity that is not a finite number");
+namespace fs = std::filesystem;
+
+struct Reader {
+    bool (*recognises)(const InputFile&);
+    ParticleFile (*read)(const InputFile&, const ReadOptions&);
+};
+
+/// A broken .a.bin file has no signature, but deserves to be told what is wrong with it.
+bool isNamedAbin(const InputFile& file) {
+    return file.path().string().ends_with(".a.bin");
+}
+
+/// From the most to the least distinctive.
+constexpr std::array readers{Reader{isHdf5, readHdf5},
+                             Reader{isAbin, readAbin},
+                             Reader{isGadgetBinary, readGadgetBinary},
+                             Reader{isTipsy, readTipsy},
+                             Reader{isText, readTextTable},
+                             Reader{isNamedAbin, readAbin}};
+
+using Writer = Notes (*)(const fs::path&, const Snapshot&);
+
+constexpr NameTable<Writer, 7> writers{{{".hdf5", writeHdf5},
+                                        {".h5", writeHdf5},
+                                        {".a.bin", writeAbin},
+                                        {".gadget", writeGadgetBinary},
+                                        {".tipsy", writeTipsy},
+                                        {".txt", writeTextTable},
+                                        {".csv", writeCsvTable}}};
+
+Writer writerFor(const fs::path& path) {
+    std::string endings;
+    for (const auto& [ending, writer] : writers) {
+        if (lowerCase(path.string()).ends_with(ending)) return writer;
+        endings += fmt::format(" {}", ending);
     }
+    throw InputError(fmt::format("{}: the name must end in one of{}", path.string(), endings));
+}
+
+/// GADGET's users name a snapshot in several files without the number.
+fs::path firstFileOf(const fs::path& path) {
+    std::error_code ignored;
+    for (const char* ending : {"", ".0", ".0.hdf5"}) {
+        if (fs::path named = fs::path(path) += ending; fs::exists(named, ignored)) return named;
+    }
+    return path;
 }
 
 }  // namespace
 
-Snapshot readSnapshot(const std::filesystem::path& path) {
-    const InputFile file(path);
+ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) {
+    const InputFile file(firstFileOf(path));
     if (file.size() == 0) file.reject("is empty. Copy or generate it again.");
-    Snapshot snapshot = readAbin(file);
-    std::visit([&](const auto& particles) { checkParticles(particles, file); }, snapshot.particles);
-    return snapshot;
+    const auto* reader =
+        std::ranges::find_if(readers, [&](const Reader& r) { return r.recognises(file); });
+    if (reader == readers.end()) {
+        file.reject("is not GADGET HDF5 or binary, Tipsy, .a.bin or a text table. Unpack a compressed "
+                    "file first, and save text as UTF-8, not UTF-16.");
+    }
+    ParticleFile result = reader->read(file, options);
+    tidyUp(result, file);
+    return result;
 }
 
-void checkOutputFile(const std::filesystem::path& path, bool overwrite) {
-    if (!path.string().ends_with(".a.bin")) {
-        throw InputError(fmt::format("{}: the name must end in .a.bin.", path.string()));
-    }
+void checkOutputFile(const fs::path& path, bool overwrite) {
+    writerFor(path);
     checkNewFile(path, overwrite);
 }
 
-void writeSnapshot(const std::filesystem::path& path, const Snapshot& snapshot) {
+Notes writeSnapshot(const fs::path& path, const Snapshot& snapshot) {
     StagedFile staged(path);
-    writeAbin(staged.path(), snapshot);
+    Notes notes = writerFor(path)(staged.path(), snapshot);
     staged.commit();
+    return notes;
 }
 
 }  // namespace pmsim

@@ -3,17 +3,17 @@
 
 #include <filesystem>
 
-#include "core/snapshot.hpp"
+#include "io/particle_file.hpp"
 
 namespace pmsim {
 
-/// Reads a file and checks its particles. Throws InputError.
-Snapshot readSnapshot(const std::filesystem::path& path);
+/// Reads a file, whose format is known by its content, and checks it. Throws InputError.
+ParticleFile readParticleFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Refuses a name whose ending gives no format, or a file that exists unless `overwrite` is set.
 void checkOutputFile(const std::filesystem::path& path, bool overwrite);
 
-/// Writes the format that the name's ending gives.
-void writeSnapshot(const std::filesystem::path& path, const Snapshot& snapshot);
+/// Writes the format that the name's ending gives. Returns what that format could not hold.
+Notes writeSnapshot(const std::filesystem::path& path, const Snapshot& snapshot);
 
 }  // namespace pmsim

@@ -5,6 +5,8 @@
 namespace pmsim::hdf5 {
 namespace {
 
+constexpr std::size_t maxAttributeLength = 1024;
+
 /// Readies the library for the calling thread: we report errors ourselves. HDF5's own clean-up at
 /// exit crashes on a file that could not be closed, as on a full disk, and has nothing else to do.
 void prepareLibrary() {
@@ -17,9 +19,10 @@ Handle makeSpace(const Shape& shape, const std::string& subject) {
     return {H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), subject};
 }
 
-Handle makeStringType(const std::string& text, const std::string& subject) {
+/// `size` counts the terminating zero.
+Handle makeStringType(std::size_t size, const std::string& subject) {
     Handle type(H5Tcopy(H5T_C_S1), subject);
-    check(H5Tset_size(type.id(), text.size() + 1), subject);
+    check(H5Tset_size(type.id(), size), subject);
     return type;
 }
 
@@ -39,8 +42,13 @@ hid_t check(hid_t result, const std::string& subject) {
         return 0;
     };
     static_cast<void>(H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keepInnermost, &cause));
-    std::erase(cause, '\n');
-    throw Error(fmt::format("{}: HDF5 says: {}", subject, cause));
+    // Where the system refused, its reason is all that is of use in a long dump.
+    constexpr std::string_view reasonMark = "error message = '";
+    if (const std::size_t mark = cause.find(reasonMark); mark != std::string::npos) {
+        cause.erase(0, mark + reasonMark.size());
+        cause = cause.substr(0, cause.find('\''));
+    }
+    throw Error(fmt::format("{}: {}", subject, cause));
 }
 
 Handle::~Handle() {
@@ -52,7 +60,33 @@ void Handle::close(const std::string& subject) {
 }
 
 void Object::setAttribute(const std::string& name, const std::string& text) const {
-    writeAttribute(name, makeStringType(text, name_).id(), {}, text.c_str());
+    writeAttribute(name, makeStringType(text.size() + 1, name_).id(), {}, text.c_str());
+}
+
+bool Object::hasAttribute(const std::string& name) const {
+    return check(H5Aexists(id(), name.c_str()), name_) > 0;
+}
+
+std::string Object::textAttribute(const std::string& name) const {
+    const Handle attribute = openAttribute(name);
+    const Handle type(H5Aget_type(attribute.id()), name_);
+    const std::size_t size = H5Tget_size(type.id()) + 1;
+    std::string text(size * lengthOf(attribute), '\0');
+    check(H5Aread(attribute.id(), makeStringType(size, name_).id(), text.data()), name_);
+return text.substr(0, text.find('\0'));
+}
+
+Handle Object::openAttribute(const std::string& name) const {
+    return {H5Aopen(id(), name.c_str(), H5P_DEFAULT), name_ + "/" + name};
+}
+
+std::size_t Object::lengthOf(const Handle& attribute) const {
+    const Handle space(H5Aget_space(attribute.id()), name_);
+    const auto length = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.id()), name_));
+    if (length == 0 || length > maxAttributeLength) {
+        throw Error(fmt::format("{}: an attribute has {} values", name_, length));
+    }
+    return length;
 }
 
 void Object::writeAttribute(const std::string& name, hid_t type, const Shape& shape,
@@ -68,6 +102,25 @@ Shape Dataset::shape() const {
     Shape shape(check(H5Sget_simple_extent_ndims(space.id()), name()));
     check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr), name());
     return shape;
+}
+
+bool Dataset::holdsFloats() const {
+    return H5Tget_class(Handle(H5Dget_type(id()), name()).id()) == H5T_FLOAT;
+}
+
+std::size_t Dataset::elementBytes() const {
+    return H5Tget_size(Handle(H5Dget_type(id()), name()).id());
+}
+
+std::uint64_t Dataset::storedBytes() const {
+    return H5Dget_storage_size(id());
+}
+
+std::string Dataset::readText() const {
+    if (!shape().empty() || elementBytes() > storedBytes()) throw Error(name() + ": is not a text");
+    std::string text(elementBytes(), '\0');
+    check(H5Dread(id(), makeStringType(text.size(), name()).id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()), name());
+    return text.substr(0, text.find('\0'));
 }
 
 void Dataset::writeRows(hsize_t firstRow, hsize_t rowCount, hid_t type, const void* values) const {
@@ -89,8 +142,32 @@ Group Group::createFile(const std::filesystem::path& path) {
     // Without a sieve buffer, a failure to write shows in the call that writes.
     const Handle access(H5Pcreate(H5P_FILE_ACCESS), path);
     check(H5Pset_sieve_buf_size(access.id(), 0), path);
+    // From the format of HDF5 1.8 on, the library checksums groups and attributes itself.
+    check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18), path);
     return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
-            path.string() + ":"};
+            path};
+}
+
+Group Group::openFile(const std::filesystem::path& path) {
+    prepareLibrary();
+    return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), path};
+}
+
+bool Group::isFile(const std::filesystem::path& path) {
+    prepareLibrary();
+    return check(H5Fis_hdf5(path.c_str()), path) > 0;
+}
+
+bool Group::has(const std::string& name) const {
+    return check(H5Lexists(id(), name.c_str(), H5P_DEFAULT), pathOf(name)) > 0;
+}
+
+Group Group::openGroup(const std::string& name) const {
+    return {H5Gopen2(id(), name.c_str(), H5P_DEFAULT), pathOf(name)};
+}
+
+Dataset Group::openDataset(const std::string& name) const {
+    return {H5Dopen2(id(), name.c_str(), H5P_DEFAULT), pathOf(name)};
 }
 
 Group Group::createGroup(const std::string& name) const {
@@ -107,12 +184,12 @@ Dataset Group::createDataset(const std::string& name, hid_t type, const Shape& s
         pathOf(name)};
 }
 
-void Group::writeText(const std::string& name, const std::string& text) const {
-    const Handle type = makeStringType(text, pathOf(name));
-    static_cast<void>(createDataset(name, type.id(), {}));
+Dataset Group::writeText(const std::string& name, const std::string& text) const {
+    const Handle type = makeStringType(text.size() + 1, pathOf(name));
+    Dataset created = createDataset(name, type.id(), {});
     const Handle dataset(H5Dopen2(id(), name.c_str(), H5P_DEFAULT), pathOf(name));
-    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()),
-          pathOf(name));
+    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()), pathOf(name));
+ return created;
 }
 
 std::string Group::pathOf(const std::string& child) const {

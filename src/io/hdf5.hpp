@@ -77,10 +77,31 @@ public:
     /// As a string of fixed length, which yt needs.
     void setAttribute(const std::string& name, const std::string& text) const;
 
+    [[nodiscard]] bool hasAttribute(const std::string& name) const;
+
+    /// One value or more, converted from whatever numbers the file has.
+    template <class T>
+    [[nodiscard]] std::vector<T> attributes(const std::string& name) const {
+        const Handle attribute = openAttribute(name);
+        std::vector<T> values(lengthOf(attribute));
+        check(H5Aread(attribute.id(), nativeType<T>(), values.data()), name_ + "/" + name);
+        return values;
+    }
+
+    template <class T>
+    [[nodiscard]] T attribute(const std::string& name) const {
+        return attributes<T>(name).front();
+    }
+
+    /// A string of fixed length.
+    [[nodiscard]] std::string textAttribute(const std::string& name) const;
+
 protected:
     [[nodiscard]] hid_t id() const { return handle_.id(); }
 
 private:
+    [[nodiscard]] Handle openAttribute(const std::string& name) const;
+    [[nodiscard]] std::size_t lengthOf(const Handle& attribute) const;
     void writeAttribute(const std::string& name, hid_t type, const Shape& shape,
                         const void* data) const;
 
@@ -93,6 +114,19 @@ public:
     using Object::Object;
 
     [[nodiscard]] Shape shape() const;
+
+    [[nodiscard]] bool holdsFloats() const;
+    [[nodiscard]] std::size_t elementBytes() const;
+    [[nodiscard]] std::uint64_t storedBytes() const;
+
+    /// `values` must have room for the whole shape.
+    template <class T>
+    void read(T* values) const {
+        check(H5Dread(id(), nativeType<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values), name());
+    }
+
+    /// What Group::writeText stored.
+    [[nodiscard]] std::string readText() const;
 
     /// Writes `rowCount` entries of the first dimension, from `firstRow` on.
     template <class T>
@@ -111,6 +145,12 @@ public:
 
     static Group createFile(const std::filesystem::path& path);
 
+    static Group openFile(const std::filesystem::path& path);
+    static bool isFile(const std::filesystem::path& path);
+
+    [[nodiscard]] bool has(const std::string& name) const;
+    [[nodiscard]] Group openGroup(const std::string& name) const;
+    [[nodiscard]] Dataset openDataset(const std::string& name) const;
     [[nodiscard]] Group createGroup(const std::string& name) const;
 
     template <class T>
@@ -119,7 +159,7 @@ public:
     }
 
     /// Stores a text of any length as a dataset of one string.
-    void writeText(const std::string& name, const std::string& text) const;
+    [[nodiscard]] Dataset writeText(const std::string& name, const std::string& text) const;
 
 private:
     [[nodiscard]] Dataset createDataset(const std::string& name, hid_t type,

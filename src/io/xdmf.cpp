@@ -81,12 +81,12 @@ std::string meshGrid(const DensityMesh& mesh, std::string_view fileName) {
 
 }  // namespace
 
-std::string xdmfGrid(const Snapshot& snapshot, std::string_view fileName) {
+std::string xdmfGrid(const Snapshot& snapshot, std::string_view fileName, double time) {
     std::string grid = fmt::format(
         R"( <Grid Name="snapshot" GridType="Collection" CollectionType="Spatial">
   <Time Value="{}"/>
 )",
-        snapshot.time);
+        time);
     for (int type = 0; type < particleTypeCount; ++type) {
         const std::uint64_t count = snapshot.countByType[type];
         if (count == 0) continue;

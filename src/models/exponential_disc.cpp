@@ -124,7 +124,8 @@ Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
         particles.velocity[i] =
             (outward * radialSpeed + clockwise * rotation + up * verticalSpeed).as<float>();
     }
-    recentre(particles, {box / 2, box / 2, box / 2});
+    shiftMeanTo(particles.position, {box / 2, box / 2, box / 2});
+    shiftMeanTo(particles.velocity, {});
 
     Snapshot snapshot;
     snapshot.particles = std::move(particles);

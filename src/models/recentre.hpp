@@ -1,22 +1,16 @@
 #pragma once
 
-#include "core/snapshot.hpp"
+#include "core/host_array.hpp"
+#include "core/vec3.hpp"
 
 namespace pmsim {
 
-/// Puts the centre of mass of equal-mass particles at rest at `centre`.
-template <class Real>
-void recentre(Particles<Real>& particles, const Vec3d& centre) {
-    const auto shiftMeanTo = [](HostArray<Vec3<Real>>& vectors, const Vec3d& target) {
-        Vec3d sum{};
-        for (const auto& vector : vectors) sum += vector.template as<double>();
-        const Vec3d shift = target - sum * (1 / static_cast<double>(vectors.size()));
-        for (auto& vector : vectors) {
-            vector = (vector.template as<double>() + shift).template as<Real>();
-        }
-    };
-    shiftMeanTo(particles.position, centre);
-    shiftMeanTo(particles.velocity, {});
+/// For equal masses, this puts the centre of mass, or its velocity, at `target`.
+inline void shiftMeanTo(HostArray<Vec3f>& vectors, const Vec3d& target) {
+    Vec3d sum{};
+    for (const Vec3f& vector : vectors) sum += vector.as<double>();
+    const Vec3d shift = target - sum * (1 / static_cast<double>(vectors.size()));
+    for (Vec3f& vector : vectors) vector = (vector.as<double>() + shift).as<float>();
 }
 
 }  // namespace pmsim

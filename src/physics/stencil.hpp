@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/vec3.hpp"
+#include "physics/gravity.hpp"
 
 namespace pmsim {
 
@@ -32,21 +33,6 @@ decltype(auto) withStencil(int order, Action action) {
     if (order == 2) return action(SecondOrder{});
     return action(FourthOrder{});
 }
-
-/// What gravity amounts to at one place, per unit mass.
-struct Gravity {
-    Vec3f acceleration;
-    float potential;
-
-    PMSIM_HD Gravity operator*(float weight) const {
-        return {.acceleration = acceleration * weight, .potential = potential * weight};
-    }
-    PMSIM_HD Gravity& operator+=(const Gravity& other) {
-        acceleration += other.acceleration;
-        potential += other.potential;
-        return *this;
-    }
-};
 
 /// Gravity at `node`, given the potential as a function of the node.
 template <class Stencil, class Potential>

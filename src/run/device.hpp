@@ -19,20 +19,15 @@ struct Device {
     [[nodiscard]] bool isGpu() const { return request.gpu.has_value(); }
 };
 
-/// The memory that this process may use, within any limit that a batch system has set.
-std::uint64_t hostMemoryBytes();
-
 /// The CPU with OpenMP's current thread count.
 Device describeCpu();
 
 /// Sets the thread count and selects the device. Throws InputError if there is no such GPU.
 Device takeDevice(const Settings& settings);
 
-/// Throws InputError, before it allocates anything, if the run does not fit in memory.
-std::unique_ptr<Stepper> makeStepper(const Device& device, const PmConfig& config,
-                                     const Snapshot& snapshot);
-
-/// The largest M for which M^3 particles on an M^3 mesh fit in `bytes`.
-int largestCube(double bytes, bool onHost);
+/// Throws InputError, before it allocates anything, if the run does not fit in memory,
+/// counting the `fields` that will be downloaded.
+std::unique_ptr<Stepper> makeStepper(const Device& device, const GravityConfig& config,
+ const Snapshot& snapshot, const Fields& fields = {});
 
 }  // namespace pmsim

@@ -2,116 +2,85 @@
 
 #include <cmath>
 #include <stdexcept>
-#include <utility>
-
-#include "run/plan.hpp"
-#include "run/report.hpp"
-#include "run/run_log.hpp"
-#include "run/snapshot_writer.hpp"
 
 namespace pmsim {
-namespace {
 
-class Driver {
-public:
-    Driver(Job job, Stepper& stepper, const RunFolder& folder, Console& console)
-        : output_(job.plan.settings.output),
-          stepper_(stepper),
-          console_(console),
-          timeline_(job.plan.schedule),
-          log_(folder),
-          writer_(folder, job.plan.settings, std::move(job.snapshot)),
-          progress_(console) {}
+Driver::Driver(const Parts& parts, double startEnergy)
+    : parts_(parts), progress_(parts.console, parts.timeline, startEnergy) {}
 
-    void run() {
-        observe();
-        const Stopwatch loop;
-        snapshotSeconds_ = 0;
-        while (!timeline_.finished()) {
-            step();
-            observe();
-            progress_.update(timeline_);
-        }
-        const double stepping = loop.seconds() - snapshotSeconds_;
-        writer_.finish();
+void Driver::recordStart() {
+    record(parts_.timeline.snapshotDue());
+}
 
-        if (timeline_.step() == 0) return;
-        console_.print("{} steps to t = {:g}, {:.4g} ms a step; the energy changed by {:+.1e}",
-                       timeline_.step(), timeline_.time(),
-                       1e3 * stepping / static_cast<double>(timeline_.step()),
-                       progress_.energyDrift());
+std::optional<int> Driver::run(const StopRequest& stop) {
+    const Timeline& timeline = parts_.timeline;
+    const std::int64_t firstStep = timeline.step();
+    const Stopwatch loop;
+    snapshotSeconds_ = 0;
+
+    std::optional<int> signal;
+    while (!timeline.finished() && !signal) {
+        step();
+        if (!timeline.finished()) signal = stop.signal();
+        const bool withSnapshot = timeline.snapshotDue() || signal;
+        if (withSnapshot || diagnosticsDue()) record(withSnapshot);
+        progress_.update();
     }
+    const double stepping = loop.seconds() - snapshotSeconds_;
+    parts_.writer.finish();
 
-    [[nodiscard]] int snapshotCount() const { return writer_.count(); }
-
-private:
-    [[nodiscard]] bool diagnosticsDue() const {
-        return timeline_.step() % output_.diagnosticsEvery == 0 || timeline_.finished();
+    if (const std::int64_t steps = timeline.step() - firstStep; steps > 0) {
+        parts_.console.print("{} steps to t = {:g}, {:.4g} ms a step; the energy changed by {:+.1e}", steps,
+                             timeline.time(), 1e3 * stepping / static_cast<double>(steps), progress_.energyDrift());
     }
+    return signal;
+}
 
-    void step() {
-        const auto factors = StepFactors::newtonian(timeline_.advance());
-        if (!output_.timings && !diagnosticsDue()) {
-            stepper_.advance(factors);
-            return;
-        }
-        const StageTimes times = stepper_.advanceTimed(factors);
-        log_.add(timeline_, times);
-        if (output_.timings) printStageTimes(console_, timeline_, times);
+bool Driver::diagnosticsDue() const {
+    return parts_.timeline.step() % parts_.settings.output.diagnosticsEvery == 0 || parts_.timeline.finished();
+}
+
+void Driver::step() {
+    const auto factors = StepFactors::newtonian(nextStepLength());
+    if (diagnosticsDue() || parts_.timeline.snapshotDue()) parts_.stepper.expectMeasurement();
+    if (!parts_.settings.output.timings && !diagnosticsDue()) {
+        parts_.stepper.advance(factors);
+        return;
     }
+    const StageTimes times = parts_.stepper.advanceTimed(factors);
+    parts_.log.add(parts_.timeline, times);
+    if (parts_.settings.output.timings) printStageTimes(parts_.console, parts_.timeline, times);
+}
 
-    /// Every snapshot is measured first, so none holds a state that has gone wrong.
-    void observe() {
-        const bool snapshotDue = timeline_.snapshotDue();
-        if (!snapshotDue && !diagnosticsDue()) return;
+double Driver::nextStepLength() {
+    Timeline& timeline = parts_.timeline;
+    if (timeline.schedule().dt) return timeline.advance();
+    const double longest = parts_.stepper.safeStep() * parts_.settings.time.dtFactor;
+    const bool movesOn = timeline.time() + longest > timeline.time();  // Not so for a NaN.
+    if (!movesOn) fail("the automatic time step has shrunk to nothing, as when two bodies collide. Give --softening");
+    return timeline.advance(longest);
+}
 
-        const Conserved sums = stepper_.measure();
-        if (!std::isfinite(sums.energy())) {
-            writer_.finish();
-            throw std::runtime_error(fmt::format(
-                "By step {} (t = {:g}) the energy is no longer a finite number. Earlier snapshots "
-                "are sound. Check the input's units, or try a smaller --dt.",
-                timeline_.step(), timeline_.time()));
-        }
-        log_.add(timeline_, sums);
-        progress_.noteEnergy(sums.energy());
-        if (!snapshotDue) return;
-
-        const Stopwatch writing;
-        writer_.write(stepper_, timeline_);
-        snapshotSeconds_ += writing.seconds();
+/// Every snapshot is measured first, so none holds a state that has gone wrong.
+void Driver::record(bool withSnapshot) {
+    const Conserved sums = parts_.stepper.measure();
+    if (!std::isfinite(sums.energy())) {
+        fail("the energy is not a finite number. Check the units, or try a smaller --dt or more softening");
     }
+    parts_.log.add(parts_.timeline, sums);
+    progress_.noteEnergy(sums.energy());
+    parts_.writer.checkForFailure();
+    if (!withSnapshot) return;
 
-    Settings::Output output_;
-    Stepper& stepper_;
-    Console& console_;
-    Timeline timeline_;
-    RunLog log_;
-    SnapshotWriter writer_;
-    Progress progress_;
-    double snapshotSeconds_ = 0;
-};
+    const Stopwatch writing;
+    parts_.writer.write(parts_.stepper, parts_.timeline);
+    snapshotSeconds_ += writing.seconds();
+}
 
-}  // namespace
-
-void runSimulation(const Settings& requested, bool overwrite, Console& console) {
-    const Stopwatch whole;
-    Job job = prepareJob(requested);
-    const auto stepper = makeStepper(job.plan.device, job.plan.gravity, job.snapshot);
-    const RunFolder folder(job.plan.settings, overwrite);
-    folder.writeConfig(job.plan.settings);
-
-    printSetUp(console, job);
-    printRunChoices(console, job);
-    console.print("output     {}", folder.path().string());
-
-    Driver driver(std::move(job), *stepper, folder, console);
-    driver.run();
-    console.print("Done in {:.2f} s. {} in {}", whole.seconds(),
-                  driver.snapshotCount() > 0
-                      ? "The snapshots and their pictures (density_*.png) are"
-                      : "The diagnostics are",
-                  (folder.path() / "").string());
+void Driver::fail(std::string_view problem) {
+    parts_.writer.finish();
+    throw std::runtime_error(fmt::format("At step {} (t = {:g}) {}. The snapshots so far are sound.",
+                                         parts_.timeline.step(), parts_.timeline.time(), problem));
 }
 
 }  // namespace pmsim

@@ -1,11 +1,45 @@
 #pragma once
 
+#include <optional>
+
 #include "run/console.hpp"
-#include "settings/settings.hpp"
+#include "run/report.hpp"
+#include "run/run_log.hpp"
+#include "run/snapshot_writer.hpp"
+#include "run/stop_request.hpp"
 
 namespace pmsim {
 
-/// Runs a simulation from start to end. Bad input throws InputError before any output is made.
-void runSimulation(const Settings& requested, bool overwrite, Console& console);
+/// The main loop: it steps, measures and writes until the run ends or is asked to stop.
+class Driver {
+public:
+    struct Parts {
+        const Settings& settings;
+        Timeline& timeline;
+        Stepper& stepper;
+        RunLog& log;
+        SnapshotWriter& writer;
+        Console& console;
+    };
+
+    Driver(const Parts& parts, double startEnergy);
+
+    /// Writes what is due before the first step. A resumed run has done that already.
+    void recordStart();
+
+    /// Returns the signal that stopped the run before its end, once everything is saved.
+    std::optional<int> run(const StopRequest& stop);
+
+private:
+    [[nodiscard]] bool diagnosticsDue() const;
+    void step();
+    double nextStepLength();
+    void record(bool withSnapshot);
+    [[noreturn]] void fail(std::string_view problem);
+
+    Parts parts_;
+    Progress progress_;
+    double snapshotSeconds_ = 0;
+};
 
 }  // namespace pmsim

@@ -1,9 +1,12 @@
 #include "run/report.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <string>
 
 #include "core/text.hpp"
+#include "run/memory_needs.hpp"
 
 namespace pmsim {
 namespace {
@@ -14,36 +17,65 @@ std::string formatDuration(double seconds) {
     return fmt::format("{:.1f} h", seconds / 3600);
 }
 
+void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/) {
+    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", mesh.cells.x, mesh.cells.y,
+                  mesh.cells.z, nameOf(assignmentNames, mesh.assignment), mesh.gradientOrder);
+    console.print("boundary   periodic, box {:g}", mesh.box);
+    console.print("softening  by the mesh, whose cells are {:.4g} wide", mesh.finestSpacing());
+}
+
+void printMethod(Console& console, const DirectConfig& direct, Precision precision) {
+    console.print("method     direct summation, in {} precision", nameOf(precisionNames, precision));
+    console.print("boundary   open (isolated)");
+    console.print("softening  {:g}", direct.softening);
+}
+
+/// Quotes a path only if a shell would need that.
+std::string shellWord(const std::string& text) {
+    const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("/._-").find(static_cast<char>(c)) != std::string_view::npos; };
+    if (std::ranges::all_of(text, isPlain)) return text;
+    std::string quoted = "'";
+    for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+    return quoted + "'";
+}
+
 }  // namespace
 
 void printSetUp(Console& console, const Job& job) {
-    const Plan& plan = job.plan;
-    const PmConfig& gravity = plan.gravity;
-    const auto count = static_cast<std::int64_t>(job.snapshot.size());
-    console.print("input      {}, {} particles", plan.settings.input.filename().string(), count);
-    console.print("device     {}", plan.device.name);
-    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}",
-                  gravity.cells.x, gravity.cells.y, gravity.cells.z,
-                  nameOf(assignmentNames, gravity.assignment), gravity.gradientOrder);
-    console.print("boundary   periodic, box {:g}", gravity.box);
-    console.print("softening  by the mesh, whose cells are {:.4g} wide",
-                  gravity.box / std::min({gravity.cells.x, gravity.cells.y, gravity.cells.z}));
+    const Snapshot& snapshot = job.input.snapshot;
+    console.print("input      {}, {} particles", job.settings.input.filename().string(), snapshot.size());
+    console.print("units      {}{}", describe(job.units), job.input.unitsAssumed ? ", as this format usually means" : "");
+    console.print("device     {}", job.device.name);
+    std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); }, job.gravity);
 }
 
-void printRunChoices(Console& console, const Job& job) {
-    const Plan& plan = job.plan;
-    const PmConfig& gravity = plan.gravity;
-    const Schedule& schedule = plan.schedule;
-    const auto count = static_cast<std::int64_t>(job.snapshot.size());
-    console.print("kernel     {}{}", nameOf(pmKernelNames, gravity.kernel),
-                  gravity.kernel == PmKernel::Fused
-                      ? ""
-                      : fmt::format(", {} threads a block", gravity.blockSize));
-    console.print("memory     up to {} of {}", formatBytes(deviceBytes(gravity, count)),
-                  formatBytes(static_cast<double>(plan.device.availableBytes)));
-    console.print("time       dt = {:g}, from t = {:g} {}", schedule.dt, schedule.start,
+void printKernel(Console& console, const Job& job) {
+    const auto print = [&](std::string_view name, bool hasBlocks, int blockSize) {
+        console.print("kernel     {}{}", name, hasBlocks ? fmt::format(", {} threads a block", blockSize) : "");
+    };
+    if (const auto* mesh = std::get_if<PmConfig>(&job.gravity)) {
+        print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused, mesh->blockSize);
+    } else {
+        const auto& direct = std::get<DirectConfig>(job.gravity);
+        print(nameOf(directKernelNames, direct.kernel), job.device.isGpu(), direct.blockSize);
+    }
+}
+
+void printRunChoices(Console& console, const Job& job, const Schedule& schedule) {
+    printKernel(console, job);
+    const bool gpu = job.device.isGpu();
+    const auto needs = MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
+                                       job.settings.output.fields, gpu);
+    console.print("memory     up to {} of {}", formatBytes(gpu ? needs.onGpu : needs.onHost),
+                  formatBytes(static_cast<double>(job.device.availableBytes)));
+    console.print("time       dt {}, from t = {:g} {}", schedule.dt ? fmt::format("= {:g}", *schedule.dt) : "automatic",
+                  schedule.start,
                   schedule.end ? fmt::format("to {:g}", *schedule.end)
                                : fmt::format("for {} steps", schedule.steps.value_or(0)));
+}
+
+void printNotes(Console& console, const Notes& notes) {
+    for (const std::string& note : notes) console.print("note       {}", note);
 }
 
 void printStageTimes(Console& console, const Timeline& timeline, const StageTimes& times) {
@@ -54,28 +86,41 @@ void printStageTimes(Console& console, const Timeline& timeline, const StageTime
     console.print("step {}:{}  total {:.3f} ms", timeline.step(), stages, times.total());
 }
 
-void Progress::noteEnergy(double energy) {
-    if (!firstEnergy_) firstEnergy_ = energy;
-    energy_ = energy;
+void printEnding(Console& console, const std::filesystem::path& folder, bool hasSnapshots,
+                 std::optional<int> signal, double seconds) {
+    if (signal) {
+        console.print("Saved and stopped {}. To go on: pmsim --resume {}",
+                      *signal == SIGALRM ? "at the wall limit" : "on a signal", shellWord(folder.string()));
+        return;
+    }
+    console.print("Done in {:.2f} s. {} in {}", seconds,
+                  hasSnapshots ? "The snapshots and their pictures (density_*.png) are" : "The diagnostics are",
+                  (folder / "").string());
 }
+
+Progress::Progress(Console& console, const Timeline& timeline, double startEnergy)
+    : console_(console),
+      timeline_(timeline),
+      firstStep_(timeline.step()),
+      firstFraction_(timeline.fractionDone()),
+      startEnergy_(startEnergy),
+      energy_(startEnergy) {}
 
 double Progress::energyDrift() const {
-    const double first = firstEnergy_.value_or(0);
-    return first == 0 ? 0 : (energy_ - first) / std::abs(first);
+    return startEnergy_ == 0 ? 0 : (energy_ - startEnergy_) / std::abs(startEnergy_);
 }
 
-void Progress::update(const Timeline& timeline) {
+void Progress::update() {
     const double now = running_.seconds();
     // In a pipe the lines grow rarer, so that a run of days leaves a short log.
     const double pause = console_.isTerminal() ? 0.2 : std::max(5.0, 0.1 * now);
     if (now - lastShown_ < pause) return;
     lastShown_ = now;
 
-    const double done = timeline.fractionDone();
-    console_.showStatus(fmt::format("t = {:.5g}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left",
-                                    timeline.time(), timeline.step(),
-                                    static_cast<double>(timeline.step()) / now, energyDrift(),
-                                    formatDuration(now * (1 - done) / done)));
+    const double done = timeline_.fractionDone();
+    console_.showStatus(fmt::format("t = {:.5g}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", timeline_.time(),
+                                    timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now,
+                                    energyDrift(), formatDuration(now * (1 - done) / (done - firstFraction_))));
 }
 
 }  // namespace pmsim

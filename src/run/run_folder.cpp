@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view configHeading = "# The settings of this run, as pmsim resolved them.";
 
 bool isRunFile(const fs::path& file) {
-    static const std::regex names(R"((snapshot_\d{4,}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
+    static const std::regex names(R"((snapshot_\d{4,9}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
                                   R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
     return std::regex_match(file.filename().string(), names);
 }
@@ -38,16 +38,31 @@ fs::path makeNumberedFolder(const fs::path& input) {
 
 }  // namespace
 
-RunFolder::RunFolder(const Settings& settings, bool overwrite) : path_(settings.output.directory) {
+RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
+    RunFolder folder(settings.output.directory);
     try {
-        if (path_.empty()) path_ = makeNumberedFolder(settings.input);
-        fs::create_directories(path_);
+        if (folder.path_.empty()) folder.path_ = makeNumberedFolder(settings.input);
+        fs::create_directories(folder.path_);
     } catch (const fs::filesystem_error& error) {
         throw InputError(fmt::format("{}: cannot be the output folder: {}. Give another with -o.",
                                      error.path1().string(), error.code().message()));
     }
-    lock();
-    clear(settings.input, overwrite);
+    // Once before the lock, so that a refusal leaves no lock file, and once under it.
+    folder.checkMayBeCleared(settings.input, overwrite);
+    folder.lock();
+    folder.checkMayBeCleared(settings.input, overwrite);
+    // The config stays until it is replaced, so that the folder is a run's at every moment.
+    for (const fs::path& file : folder.runFiles()) {
+        if (file != folder.config()) fs::remove(file);
+    }
+    return folder;
+}
+
+RunFolder RunFolder::reopen(const fs::path& path) {
+    RunFolder folder(path);
+    if (!folder.holdsOurConfig()) folder.refuse("is not the folder of a pmsim run: it has no config.yaml of ours.");
+    folder.lock();
+    return folder;
 }
 
 fs::path RunFolder::snapshot(int index) const {
@@ -60,6 +75,28 @@ fs::path RunFolder::sidecar(int index) const {
 
 fs::path RunFolder::picture(int index) const {
     return path_ / fmt::format("density_{:04}.png", index);
+}
+
+std::vector<int> RunFolder::snapshotIndices() const {
+    std::vector<int> indices;
+    for (const fs::path& file : runFiles()) {
+        const std::string stem = file.stem();
+        if (file.extension() == ".hdf5") indices.push_back(std::stoi(stem.substr(stem.find('_') + 1)));
+    }
+    std::ranges::sort(indices);
+    return indices;
+}
+
+void RunFolder::setAsideFrom(int firstIndex) const {
+    for (const fs::path& file : runFiles()) {
+        if (file.extension() == StagedFile::suffix) fs::remove(file);
+    }
+    for (const int index : snapshotIndices()) {
+        if (index < firstIndex) continue;
+        fs::rename(snapshot(index), snapshot(index) += damagedSuffix);
+        fs::remove(sidecar(index));
+        fs::remove(picture(index));
+    }
 }
 
 void RunFolder::writeConfig(Settings resolved) const {
@@ -82,31 +119,33 @@ void RunFolder::lock() {
     }
 }
 
-void RunFolder::clear(const fs::path& input, bool overwrite) const {
+std::vector<fs::path> RunFolder::runFiles() const {
     std::vector<fs::path> files;
     std::ranges::copy_if(fs::directory_iterator(path_), std::back_inserter(files), isRunFile);
+    return files;
+}
+
+void RunFolder::checkMayBeCleared(const fs::path& input, bool overwrite) const {
+    const std::vector<fs::path> files = runFiles();
     // A partial file is what a killed run leaves, and holds nothing worth keeping.
     const auto whole = std::ranges::find_if(
         files, [](const fs::path& file) { return file.extension() != StagedFile::suffix; });
 
-    const auto refuse = [&](std::string_view reason) {
-        throw InputError(fmt::format("{}: {}", path_.string(), reason));
-    };
     if (whole != files.end() && !holdsOurConfig()) {
         refuse(fmt::format("holds a {} that no pmsim run there wrote. Give another folder with -o.",
                            whole->filename().string()));
     }
     if (whole != files.end() && !overwrite) {
-        refuse("holds a run already. Give another folder with -o, or pass --overwrite.");
+        refuse("holds a run already. Give another folder with -o, --resume it, or pass --overwrite.");
     }
-    if (std::ranges::any_of(files,
-                            [&](const fs::path& file) { return fs::equivalent(file, input); })) {
+    std::error_code absent;
+ if (std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(file, input, absent); })) {
         refuse("holds the input, which --overwrite would remove. Give another folder with -o.");
     }
-    // The config stays until it is replaced, so that the folder is a run's at every moment.
-    for (const fs::path& file : files) {
-        if (file != config()) fs::remove(file);
-    }
+}
+
+void RunFolder::refuse(std::string_view reason) const {
+    throw InputError(fmt::format("{}: {}", path_.string(), reason));
 }
 
 bool RunFolder::holdsOurConfig() const {

@@ -2,7 +2,8 @@
 
 #include <filesystem>
 #include <memory>
-#include <string>
+#include <string_view>
+#include <vector>
 
 #include "io/file.hpp"
 #include "settings/settings.hpp"
@@ -12,9 +13,14 @@ namespace pmsim {
 /// The folder that a run writes to, locked against other runs for as long as this lives.
 class RunFolder {
 public:
+    static constexpr std::string_view damagedSuffix = ".damaged";
+
     /// Takes `settings.output.directory`, or makes a new numbered folder if that is empty. A
     /// folder that holds a run is refused, unless `overwrite` lets us remove that run's files.
-    RunFolder(const Settings& settings, bool overwrite);
+    static RunFolder create(const Settings& settings, bool overwrite);
+
+    /// Takes a folder that holds a run, and changes nothing in it.
+    static RunFolder reopen(const std::filesystem::path& path);
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::filesystem::path snapshot(int index) const;
@@ -25,12 +31,22 @@ public:
     [[nodiscard]] std::filesystem::path timings() const { return path_ / "timings.csv"; }
     [[nodiscard]] std::filesystem::path config() const { return path_ / "config.yaml"; }
 
+    /// In ascending order.
+    [[nodiscard]] std::vector<int> snapshotIndices() const;
+
+    /// Removes partial files, and renames the snapshots from `firstIndex` on, which are damaged.
+    void setAsideFrom(int firstIndex) const;
+
     void writeConfig(Settings resolved) const;
 
 private:
+    explicit RunFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
     void lock();
-    void clear(const std::filesystem::path& input, bool overwrite) const;
+    [[nodiscard]] std::vector<std::filesystem::path> runFiles() const;
+    void checkMayBeCleared(const std::filesystem::path& input, bool overwrite) const;
     [[nodiscard]] bool holdsOurConfig() const;
+    [[noreturn]] void refuse(std::string_view reason) const;
 
     std::filesystem::path path_;
     std::unique_ptr<std::FILE, FileCloser> lock_;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <string>
+
+#include "core/text.hpp"
 
 namespace pmsim {
 namespace {
@@ -12,15 +15,37 @@ void writeRow(OutputFile& file, const std::string& row) {
     file.flush();
 }
 
-}  // namespace
+/// The bytes of the heading, and of the whole rows up to `lastStep` that follow it.
+std::uintmax_t bytesToKeep(const std::filesystem::path& path, std::int64_t lastStep) {
+    std::ifstream file(path);
+    std::uintmax_t bytes = 0;
+    for (std::string row; std::getline(file, row) && !file.eof(); bytes += row.size() + 1) {
+        const std::optional<double> step = parseNumber(row.substr(0, row.find(',')));
+        if (bytes > 0 && (!step || *step > static_cast<double>(lastStep))) break;
+    }
+    return bytes;
+}
 
-RunLog::RunLog(const RunFolder& folder)
-    : diagnostics_(folder.diagnostics()), timings_(folder.timings()) {
-    writeRow(diagnostics_, "step,time,kinetic,potential,total,px,py,pz,lx,ly,lz");
+OutputFile openLog(const std::filesystem::path& path, const std::string& heading,
+                   std::optional<std::int64_t> lastStepKept) {
+    const std::uintmax_t kept = lastStepKept ? bytesToKeep(path, *lastStepKept) : 0;
+    if (kept > 0) std::filesystem::resize_file(path, kept);
+    OutputFile file(path, kept > 0 ? OutputFile::Mode::Append : OutputFile::Mode::Replace);
+    if (kept == 0) writeRow(file, heading);
+    return file;
+}
+
+std::string timingsHeading() {
     std::string heading = "step,time,total_ms";
     for (const auto& stage : stageNames) heading += fmt::format(",{}_ms", stage.name);
-    writeRow(timings_, heading);
+    return heading;
 }
+
+}  // namespace
+
+RunLog::RunLog(const RunFolder& folder, std::optional<std::int64_t> lastStepKept)
+    : diagnostics_(openLog(folder.diagnostics(), "step,time,kinetic,potential,total,px,py,pz,lx,ly,lz", lastStepKept)),
+      timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {}
 
 void RunLog::add(const Timeline& timeline, const Conserved& sums) {
     const Vec3d p = sums.momentum;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "io/file.hpp"
 #include "physics/conserved.hpp"
 #include "run/run_folder.hpp"
@@ -11,7 +14,8 @@ namespace pmsim {
 /// diagnostics.csv and timings.csv. Each row can be read as soon as it is added.
 class RunLog {
 public:
-    explicit RunLog(const RunFolder& folder);
+    /// A resumed run keeps the rows up to `lastStepKept`.
+    RunLog(const RunFolder& folder, std::optional<std::int64_t> lastStepKept);
 
     void add(const Timeline& timeline, const Conserved& sums);
     void add(const Timeline& timeline, const StageTimes& times);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/density_camera.hpp"
-#include "io/hdf5_writer.hpp"
+#include "io/gadget_hdf5.hpp"
 #include "run/run_folder.hpp"
 #include "run/timeline.hpp"
 #include "stepper/stepper.hpp"
@@ -18,10 +18,17 @@ namespace pmsim {
 class SnapshotWriter {
 public:
     /// `snapshot` is the one that the stepper was made from.
-    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot);
+    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot, RunRecord record);
+
+    /// Goes on after the snapshot `index`, which the stepper was made from. Its sidecars and its
+    /// picture are written again, in case the run was killed before they were.
+    void resumeAfter(int index, Stepper& stepper);
 
     /// Takes the stepper's particles and starts to write them. Throws if the last write failed.
     void write(Stepper& stepper, const Timeline& timeline);
+
+    /// Throws if a write has failed, without waiting for one.
+    void checkForFailure();
 
     /// Waits until everything is on the disk. Throws if a write failed.
     void finish();
@@ -30,7 +37,9 @@ public:
 
 private:
     void writeData(int index);
-    void writePicture(int index);
+    void addGrid(int index, double time);
+    void writeSidecars(int index);
+    void writePicture(int index) const;
 
     const RunFolder& folder_;
     Fields fields_;
@@ -38,7 +47,6 @@ private:
     RunRecord record_;
     int count_ = 0;
     std::vector<std::string> grids_;
-    std::optional<DensityCamera> camera_;
 
     // Last, so that their threads end before what they use goes.
     std::future<void> data_;

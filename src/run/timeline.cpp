@@ -7,8 +7,12 @@
 
 namespace pmsim {
 
-Timeline::Timeline(Schedule schedule)
-    : schedule_(std::move(schedule)), time_(schedule_.start), previousTime_(time_) {}
+Timeline::Timeline(Schedule schedule, std::int64_t step, double time)
+    : schedule_(std::move(schedule)), step_(step), time_(time), previousTime_(time) {}
+
+bool Timeline::overrun() const {
+    return schedule_.end ? time_ > *schedule_.end + tolerance() : step_ > schedule_.steps;
+}
 
 bool Timeline::finished() const {
     return schedule_.end ? time_ >= *schedule_.end : step_ >= schedule_.steps;
@@ -20,13 +24,16 @@ double Timeline::fractionDone() const {
     return static_cast<double>(step_) / static_cast<double>(schedule_.steps.value_or(1));
 }
 
-double Timeline::advance() {
-    const auto gridTime = [&](double n) { return schedule_.start + n * schedule_.dt; };
-    const double passed = intervalsReachedAt(time_, schedule_.dt);
-    double next = gridTime(passed + 1);
-    const bool onGrid = std::abs(time_ - gridTime(passed)) <= tolerance();
-    double length = onGrid ? schedule_.dt : next - time_;
-
+double Timeline::advance(double longest) {
+    // With nothing to limit a step and nothing to land on, any length is exact.
+    double length = std::isinf(longest) && !nextLanding() ? 1 : longest;
+    double next = time_ + length;
+    if (const auto dt = schedule_.dt) {
+        const auto gridTime = [&](double n) { return schedule_.start + n * *dt; };
+        const double passed = intervalsReachedAt(time_, *dt);
+        next = gridTime(passed + 1);
+        length = std::abs(time_ - gridTime(passed)) <= tolerance() ? *dt : next - time_;
+    }
     if (const auto landing = nextLanding(); landing && *landing <= next + tolerance()) {
         if (*landing < next - tolerance()) length = *landing - time_;
         next = *landing;
@@ -38,6 +45,7 @@ double Timeline::advance() {
 
 bool Timeline::snapshotDue() const {
     if (std::ranges::binary_search(schedule_.outputTimes, time_)) return true;
+    if (schedule_.snapshotSteps) return step_ % *schedule_.snapshotSteps == 0 || finished();
     if (!schedule_.snapshotInterval) return false;
     return step_ == 0 || finished() ||
            intervalsReachedAt(time_, *schedule_.snapshotInterval) >
@@ -45,7 +53,7 @@ bool Timeline::snapshotDue() const {
 }
 
 double Timeline::tolerance() const {
-    return 1e-6 * schedule_.dt + 8 * std::numeric_limits<double>::epsilon() * std::abs(time_);
+    return 1e-6 * schedule_.dt.value_or(0) + 8 * std::numeric_limits<double>::epsilon() * std::abs(time_);
 }
 
 std::optional<double> Timeline::nextLanding() const {

@@ -9,27 +9,33 @@ namespace pmsim {
 /// When a run steps, stops and writes snapshots.
 struct Schedule {
     double start = 0;
-    double dt = 0;
+    std::optional<double> dt{};   ///< None: each step's length is given as it comes.
     std::optional<double> end{};  ///< Either this or `steps` is set.
     std::optional<std::int64_t> steps{};
-    std::optional<double> snapshotInterval{};  ///< None: only at `outputTimes`.
-    std::vector<double> outputTimes{};         ///< Sorted.
+    std::optional<double> snapshotInterval{};     ///< With this or `snapshotSteps`, the start and
+    std::optional<std::int64_t> snapshotSteps{};  ///< the end get snapshots too.
+    std::vector<double> outputTimes{};            ///< Sorted.
 };
 
-/// Walks through a schedule. Steps end on the grid start + n dt, so time never comes from a
-/// running sum; a step is cut in two where the end or an output time falls inside it. The snapshot
-/// interval has no effect on the steps.
+/// Walks through a schedule. Fixed steps end on the grid start + n dt, so time never comes from a
+/// running sum. Any step is cut short by the end or an output time; the snapshot interval has no
+/// effect on the steps. What comes next depends only on the step and the time, so a run can resume.
 class Timeline {
 public:
-    explicit Timeline(Schedule schedule);
+    explicit Timeline(const Schedule& schedule) : Timeline(schedule, 0, schedule.start) {}
+    Timeline(Schedule schedule, std::int64_t step, double time);
 
+    [[nodiscard]] const Schedule& schedule() const { return schedule_; }
     [[nodiscard]] std::int64_t step() const { return step_; }
     [[nodiscard]] double time() const { return time_; }
     [[nodiscard]] bool finished() const;
+    /// Whether a resumed run is already past the end that it was given.
+    [[nodiscard]] bool overrun() const;
     [[nodiscard]] double fractionDone() const;
 
-    /// Moves to the end of the next step, and returns its length.
-    double advance();
+    /// Moves to the end of the next step, and returns its length. `longest`, which may be
+    /// infinite, is that length where the schedule has no dt.
+    double advance(double longest = 0);
 
     /// Whether the current step boundary gets a snapshot.
     [[nodiscard]] bool snapshotDue() const;
@@ -41,7 +47,7 @@ private:
     [[nodiscard]] double intervalsReachedAt(double time, double interval) const;
 
     Schedule schedule_;
-    std::int64_t step_ = 0;
+    std::int64_t step_;
     double time_;
     double previousTime_;
 };

@@ -1,6 +1,7 @@
 #include "settings/codecs.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "physics/mesh.hpp"
 
@@ -16,20 +17,23 @@ constexpr Choice fieldNames{NameTable<bool Fields::*, 3>{{{"acceleration", &Fiel
                                                           {"potential", &Fields::potential},
                                                           {"density", &Fields::density}}}};
 
-std::vector<std::string_view> listItems(std::string_view text) {
+}  // namespace
+
+std::vector<std::string_view> listItems(std::string_view text, std::string_view separators) {
     if (lowerCase(text) == none) return {};
-    return splitAtAny(text, "[], ;");
+    if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+    std::vector<std::string_view> items = splitAtAny(text, separators);
+    for (std::string_view& item : items) item = trimmed(item);
+    return items;
 }
 
-std::string formatList(const auto& items) {
+std::string formatList(const std::vector<std::string>& items) {
     return items.empty() ? std::string(none) : fmt::format("{}", fmt::join(items, ","));
 }
 
-}  // namespace
-
 std::string Number::expects() const {
-    if (sign == Sign::Any) return "a number";
-    return sign == Sign::Positive ? "a positive number" : "a number from 0 up";
+    if (sign == Sign::Any) return "a number from -1e30 to 1e30";
+    return sign == Sign::Positive ? "a number from 1e-30 to 1e30" : "a number from 0 to 1e30";
 }
 
 std::optional<double> Number::parse(std::string_view text) const {
@@ -103,40 +107,34 @@ std::string MeshSize::format(const Int3& value) {
     return fmt::format("{},{},{}", value.x, value.y, value.z);
 }
 
-std::string OutputInterval::expects() {
-    return fmt::format("{}, or {}", none, positiveNumber.expects());
+std::string KernelName::expects() {
+    return fmt::format("{}, {}", Choice{pmKernelNames}.expects(), Choice{directKernelNames}.expects());
 }
 
-std::optional<Interval> OutputInterval::parse(std::string_view text) {
-    if (lowerCase(text) == none) return Interval{};
-    const std::optional<double> time = positiveNumber.parse(text);
-    return time ? std::optional(Interval{time}) : std::nullopt;
+std::optional<Kernel> KernelName::parse(std::string_view text) {
+    if (const auto kernel = Choice{pmKernelNames}.parse(text)) return *kernel;
+    if (const auto kernel = Choice{directKernelNames}.parse(text)) return *kernel;
+    return std::nullopt;
 }
 
-std::string OutputInterval::format(const Interval& value) {
-    return value.time ? Number::format(*value.time) : std::string(none);
+std::string KernelName::format(const Kernel& value) {
+    if (const auto* kernel = std::get_if<PmKernel>(&value)) return Choice{pmKernelNames}.format(*kernel);
+    return Choice{directKernelNames}.format(std::get<DirectKernel>(value));
 }
 
-std::string TimeList::expects() {
-    return fmt::format("{}, or a list of times such as 1,2.5", none);
+std::string NameList::expects() {
+    return fmt::format("{}, or a list of names such as id,x,y,z,vx,vy,vz,-,m", none);
 }
 
-std::optional<TimeList::Value> TimeList::parse(std::string_view text) {
-    Value times;
-    for (const std::string_view item : listItems(text)) {
-        const std::optional<double> time = Number{}.parse(item);
-        if (!time) return std::nullopt;
-        times.push_back(*time);
-    }
-    std::ranges::sort(times);
-    times.erase(std::ranges::unique(times).begin(), times.end());
-    return times;
+std::optional<NameList::Value> NameList::parse(std::string_view text) {
+    const auto items = listItems(text);
+    const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+    const bool allPlain = std::ranges::all_of(items, [&](std::string_view item) { return std::ranges::all_of(item, isPlain); });
+    return allPlain ? std::optional(Value(items.begin(), items.end())) : std::nullopt;
 }
 
-std::string TimeList::format(const Value& value) {
-    std::vector<std::string> times(value.size());
-    std::ranges::transform(value, times.begin(), Number::format);
-    return formatList(times);
+std::string NameList::format(const Value& value) {
+    return formatList(value);
 }
 
 std::string FieldList::expects() {
@@ -154,9 +152,9 @@ std::optional<Fields> FieldList::parse(std::string_view text) {
 }
 
 std::string FieldList::format(const Fields& value) {
-    std::vector<std::string_view> names;
+    std::vector<std::string> names;
     for (const auto& [name, field] : fieldNames.names) {
-        if (value.*field) names.push_back(name);
+        if (value.*field) names.emplace_back(name);
     }
     return formatList(names);
 }

@@ -20,6 +20,10 @@
 
 namespace pmsim::codec {
 
+/// The items of a list, which is empty if it is the word `none`.
+std::vector<std::string_view> listItems(std::string_view text, std::string_view separators = ",; ");
+std::string formatList(const std::vector<std::string>& items);
+
 template <class Integer>
 struct WholeNumber {
     using Value = Integer;
@@ -90,7 +94,7 @@ struct OrWord {
     [[nodiscard]] std::optional<Value> parse(std::string_view text) const {
         if (lowerCase(text) == word) return std::optional<Value>(std::in_place);
         const Value value = inner.parse(text);
-        return value ? std::optional<Value>(value) : std::nullopt;
+        return value ? std::optional<Value>(std::in_place, value) : std::nullopt;
     }
     [[nodiscard]] std::string format(const Value& value) const {
         return value ? inner.format(*value) : std::string(word);
@@ -98,8 +102,13 @@ struct OrWord {
 };
 
 template <class Inner>
+OrWord<Inner> orWord(std::string_view word, const Inner& inner) {
+    return {.inner = inner, .word = word};
+}
+
+template <class Inner>
 OrWord<Inner> orAuto(const Inner& inner) {
-    return {.inner = inner, .word = "auto"};
+    return orWord("auto", inner);
 }
 
 struct Switch {
@@ -134,17 +143,16 @@ struct MeshSize {
     static std::string format(const Value& value);
 };
 
-struct OutputInterval {
-    using Value = Interval;
+struct KernelName {
+    using Value = Kernel;
 
     static std::string expects();
     static std::optional<Value> parse(std::string_view text);
     static std::string format(const Value& value);
 };
 
-/// Sorted, without repeats.
-struct TimeList {
-    using Value = std::vector<double>;
+struct NameList {
+    using Value = std::vector<std::string>;
 
     static std::string expects();
     static std::optional<Value> parse(std::string_view text);

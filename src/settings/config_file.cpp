@@ -81,6 +81,7 @@ private:
             rejectShape();
         }
         if (setting.kind == Setting::Kind::Path && !value.empty()) {
+            if (value.starts_with('~')) reject(mark, "only a shell expands ~. Write the path in full.");
             value = (source_.parent_path() / value).string();
         }
         settings_.push_back({.key = std::move(key), .value = value, .origin = originOf(mark)});
@@ -119,7 +120,11 @@ std::vector<SettingText> readConfig(const std::filesystem::path& path) {
     }
     std::string text(file.size(), '\0');
     file.read(0, std::span(text));
-    return parseConfig(text, path);
+    std::vector<SettingText> settings = parseConfig(text, path);
+    if (settings.empty()) {
+        file.reject("has no settings. Write lines of \"key: value\", ending in LF or CRLF, not in CR alone.");
+    }
+    return settings;
 }
 
 std::string formatConfig(const Settings& settings) {

@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "settings/codecs.hpp"
+#include "settings/physical_codecs.hpp"
 
 namespace pmsim {
 namespace {
@@ -33,49 +33,58 @@ std::vector<Setting> declareAll() {
     constexpr std::int64_t mostSteps = 1'000'000'000'000;
     constexpr NameTable<int, 2> gradientOrders{{{"2", 2}, {"4", 4}}};
 
+    constexpr Measure length{Dimension::Length, positiveNumber};
+    constexpr Measure duration{Dimension::Time, positiveNumber};
+
     return {
-        declare({"input", "-f,--file", "", "The particle file to start from"},  //
-                Path{}, MEMBER(input)),
-        declare(
-            {"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
-            orAuto(Device{}), MEMBER(device)),
+        declare({"input", "-f,--file", "", "The particle file to start from"}, Path{}, MEMBER(input)),
+        declare({"columns", "--columns", "none", "Names the columns of a text table, in place of its header"},
+                NameList{}, MEMBER(columns)),
+        declare({"units", "--units", "auto", "What the input's numbers mean; auto takes that from the file"},
+                orAuto(UnitSystem{}), MEMBER(units)),
+        declare({"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
+                orAuto(Device{}), MEMBER(device)),
         declare({"threads", "--threads", "auto", "CPU threads; auto is as OpenMP would choose"},
                 orAuto(WholeNumber<int>{1, 1024}), MEMBER(threads)),
 
+        declare({"gravity.method", "--method", "auto", "Mesh or direct summation; auto is pm in a periodic box, else direct"},
+                orAuto(Choice{methodNames}), MEMBER(gravity.method)),
         declare({"gravity.kernel", "--kernel", "auto", "The force kernel; auto is the fastest"},
-                orAuto(Choice{pmKernelNames}), MEMBER(gravity.kernel)),
-        declare({"gravity.block_size", "--block-size", "auto", "Threads per block in the variants"},
+                orAuto(KernelName{}), MEMBER(gravity.kernel)),
+        declare({"gravity.block_size", "--block-size", "auto", "Threads per block; for direct summation, a multiple of 32 up to 512"},
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
-        declare({"gravity.mesh", "--mesh", "auto",
-                 "Cells a side; auto is the FFT-friendly size nearest N^(1/3), at least 32"},
+        declare({"gravity.mesh", "--mesh", "auto", "Cells a side; auto is the FFT-friendly size nearest N^(1/3), at least 32"},
                 orAuto(MeshSize{}), MEMBER(gravity.mesh)),
-        declare({"gravity.boundary", "--boundary", "auto", "The boundary condition"},
+        declare({"gravity.boundary", "--boundary", "auto", "The boundary condition; auto is periodic if the file has a box"},
                 orAuto(Choice{boundaryNames}), MEMBER(gravity.boundary)),
-        declare(
-            {"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
-            orAuto(positiveNumber), MEMBER(gravity.box)),
+        declare({"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
+                orAuto(length), MEMBER(gravity.box)),
         declare({"gravity.assignment", "--assignment", "cic", "How mass is spread over the mesh"},
                 Choice{assignmentNames}, MEMBER(gravity.assignment)),
-        declare({"gravity.gradient_order", "--gradient-order", "2",
-                 "The order of the finite differences"},
+        declare({"gravity.gradient_order", "--gradient-order", "2", "The order of the finite differences"},
                 Choice{gradientOrders}, MEMBER(gravity.gradientOrder)),
+        declare({"gravity.softening", "--softening", "auto",
+                 "The Plummer length; auto is the file's, or 0 for a few bodies, or half their spacing"},
+                orAuto(Measure{Dimension::Length, {Number::Sign::NotNegative}}), MEMBER(gravity.softening)),
+        declare({"gravity.precision", "--precision", "auto", "auto is single, but double for direct summation with no softening"},
+                orAuto(Choice{precisionNames}), MEMBER(gravity.precision)),
 
-        declare({"time.dt", "--dt", "auto", "The time step; auto is 0.01"},  //
-                orAuto(positiveNumber), MEMBER(time.dt)),
-        declare({"time.end", "--t-end", "auto", "The time to stop at; auto is 7.5"},
-                orAuto(Number{}), MEMBER(time.end)),
-        declare({"time.steps", "--steps", "auto",
-                 "The number of steps, in place of an end time; 0 writes one snapshot"},
+        declare({"time.dt", "--dt", "default", "The time step; auto adapts it, and default is 0.01 for .a.bin, else auto"},
+                orWord("default", orAuto(duration)), MEMBER(time.dt)),
+        declare({"time.dt_factor", "--dt-factor", "1", "Multiplies the automatic time step"},
+                positiveNumber, MEMBER(time.dtFactor)),
+        declare({"time.end", "--t-end", "auto", "The time to stop at; auto is 7.5 for .a.bin, else after ten dynamical times"},
+                orAuto(Measure{Dimension::Time, {}}), MEMBER(time.end)),
+        declare({"time.steps", "--steps", "auto", "The number of steps, in place of an end time; 0 writes one snapshot"},
                 orAuto(WholeNumber<std::int64_t>{0, mostSteps}), MEMBER(time.steps)),
+        declare({"time.wall_limit", "--wall-limit", "none", "After this long, finish the step, save and stop"},
+                orWord("none", WallTime{}), MEMBER(time.wallLimit)),
 
-        declare({"output.directory", "-o,--output", "",
-                 "The run's folder; by default a new numbered one, named after the input"},
+        declare({"output.directory", "-o,--output", "", "The run's folder; by default a new numbered one, named after the input"},
                 Path{}, MEMBER(output.directory)),
-        declare({"output.every", "--snapshot-every", "auto",
-                 "The time between snapshots; auto is a fifth of the run"},
-                orAuto(OutputInterval{}), MEMBER(output.every)),
-        declare({"output.times", "", "none", "Exact times for further snapshots"},  //
-                TimeList{}, MEMBER(output.times)),
+        declare({"output.every", "--snapshot-every", "auto", "The time between snapshots; auto is a fifth of the run"},
+                orAuto(orWord("none", duration)), MEMBER(output.every)),
+        declare({"output.times", "", "none", "Exact times for further snapshots"}, TimeList{}, MEMBER(output.times)),
         declare({"output.fields", "--fields", "none", "What else snapshots hold"},  //
                 FieldList{}, MEMBER(output.fields)),
         declare({"output.diagnostics_every", "--diagnostics-every", "25",

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "core/snapshot.hpp"
-#include "stepper/pm_config.hpp"
+#include "stepper/gravity_config.hpp"
 
 namespace pmsim {
 
@@ -14,42 +16,63 @@ struct DeviceRequest {
     std::optional<int> gpu;  ///< None is the CPU.
 };
 
-enum class Boundary : std::uint8_t { Periodic };
+enum class Method : std::uint8_t { Pm, Direct };
 
-inline constexpr NameTable<Boundary, 1> boundaryNames{{{"periodic", Boundary::Periodic}}};
+inline constexpr NameTable<Method, 2> methodNames{{{"pm", Method::Pm}, {"direct", Method::Direct}}};
 
-/// The time between outputs.
-struct Interval {
-    std::optional<double> time;  ///< None is never.
+enum class Boundary : std::uint8_t { Periodic, Isolated };
+
+inline constexpr NameTable<Boundary, 2> boundaryNames{
+    {{"periodic", Boundary::Periodic}, {"isolated", Boundary::Isolated}}};
+
+using Kernel = std::variant<PmKernel, DirectKernel>;
+
+/// A length or a time.
+struct Quantity {
+    double value = 0;
+    std::string unit{};  ///< Such as "Myr"; empty for the run's own units.
+};
+
+struct NamedUnits {
+    std::string name;
+    Units units;
 };
 
 /// What the user asked for. An empty optional is `auto`; setting_table.cpp declares each member's
 /// key, flag, default, range and help.
 struct Settings {
     std::filesystem::path input;
+    std::vector<std::string> columns;
+    std::optional<NamedUnits> units;
     std::optional<DeviceRequest> device;
     std::optional<int> threads;
 
     struct Gravity {
-        std::optional<PmKernel> kernel;
+        std::optional<Method> method;
+        std::optional<Kernel> kernel;
         std::optional<int> blockSize;
         std::optional<Int3> mesh;
         std::optional<Boundary> boundary;
-        std::optional<double> box;
+        std::optional<Quantity> box;
         Assignment assignment{};
         int gradientOrder{};
+        std::optional<Quantity> softening;
+        std::optional<Precision> precision;
     } gravity;
 
     struct Time {
-        std::optional<double> dt;
-        std::optional<double> end;
+        /// Empty is the input's default; holding nothing, it is the automatic step.
+        std::optional<std::optional<Quantity>> dt;
+        double dtFactor{};
+        std::optional<Quantity> end;
         std::optional<std::int64_t> steps;
+        std::optional<double> wallLimit;  ///< In seconds; empty is none.
     } time;
 
     struct Output {
         std::filesystem::path directory;
-        std::optional<Interval> every;
-        std::vector<double> times;
+        std::optional<std::optional<Quantity>> every;  ///< Holding nothing, it is never.
+        std::vector<Quantity> times;
         Fields fields;
         std::int64_t diagnosticsEvery{};
         bool timings{};

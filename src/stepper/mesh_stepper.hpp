@@ -5,45 +5,20 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <span>
 
 #include "physics/green_function.hpp"
+#include "physics/step_size.hpp"
+#include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
+#include "stepper/reduction.hpp"
 #include "stepper/pm_config.hpp"
 #include "stepper/stepper.hpp"
 #include "stepper/sweep.hpp"
 #include "stepper/tiling.hpp"
 
 namespace pmsim {
-
-/// Kernels that read out the optional fields of a snapshot.
-namespace readout {
-
-struct Acceleration {
-    const Gravity* gravity;
-
-    [[nodiscard]] PMSIM_HD Vec3f load(std::int64_t i) const { return gravity[i].acceleration; }
-};
-
-struct Potential {
-    const Gravity* gravity;
-
-    [[nodiscard]] PMSIM_HD float load(std::int64_t i) const { return gravity[i].potential; }
-};
-
-/// Converts the mass mesh and leaves it empty.
-struct Density {
-    Quanta* mass;
-    double densityPerQuantum;
-    float* density;
-
-    PMSIM_HD void operator()(std::int64_t cell) const {
-        density[cell] = static_cast<float>(static_cast<double>(mass[cell]) * densityPerQuantum);
-        mass[cell] = 0;
-    }
-};
-
-}  // namespace readout
 
 /// Between calls, the potential is that of the current positions, the mass mesh is empty, and
 /// the velocities lack the pending kick.
@@ -59,6 +34,20 @@ public:
     }
 
     void wait() final { Backend::wait(); }
+
+    /// The nodes' accelerations bound the particles', and are known before the sweep that
+    /// gathers them. A box that is still uniform is limited by its mean density's free fall.
+    double safeStep() final {
+        const double squared = withStencil(config_.gradientOrder, [&]<class Stencil>(Stencil) {
+            return reducer_(volume(config_.cells),
+                            readout::SquaredAccelerationAtNode<Stencil>{solver_.potential(), mesh_.cellsPerLength},
+                            Largest{});
+        });
+        const double cell = config_.finestSpacing();
+        const double meanDensity = totalMass_ / std::pow(config_.box, 3);
+        const double background = 4 * std::numbers::pi * config_.gravitationalConstant * meanDensity * cell;
+        return stepForAcceleration(cell, std::sqrt(squared) + background);
+    }
 
     Conserved measure() final {
         const Conserved sums = sweeper_.synchronise(sweep(pendingKick_.close()), nullptr);
@@ -117,6 +106,7 @@ private:
     MeshStepper(const PmConfig& config, const Particles<float>& particles, const MassRange& masses)
         : config_(config),
           mesh_(MeshGeometry::of(config.cells, config.box)),
+          totalMass_(masses.total),
           quantum_(masses.quantum()),
           particles_(particles, masses, mesh_),
           solver_(config.cells,
@@ -132,9 +122,8 @@ private:
         for (const Vec3f& v : particles.velocity) {
             fastestSquared = std::max(fastestSquared, dot(v, v));
         }
-        const int finest = std::max({config_.cells.x, config_.cells.y, config_.cells.z});
-        const double depth = config_.gravitationalConstant * masses.total * finest / config_.box;
-        const double speed = margin * std::sqrt(fastestSquared + depth);
+        const double depth = config_.gravitationalConstant * masses.total / config_.finestSpacing();
+const double speed = margin * std::sqrt(fastestSquared + depth);
         const double momentum = masses.total / quantum_ * speed;
         return {.energy = momentum * speed,
                 .momentum = momentum,
@@ -157,10 +146,12 @@ private:
 
     PmConfig config_;
     MeshGeometry mesh_;
+    double totalMass_;
     double quantum_;
     ParticleStore<Backend> particles_;
     Backend::PoissonSolver solver_;
     Backend::Sweeper sweeper_;
+    Backend::Reducer reducer_;
     Backend::StageClock clock_;
     PendingKick<float> pendingKick_;
 };

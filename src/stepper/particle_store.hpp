@@ -25,6 +25,7 @@ struct SplitColumns {
 
 struct Normalise {
     VectorColumns position;
+    VectorColumns velocity;
     std::uint32_t* inputIndex;
     float* mass;  ///< May be null.
     double quantum;
@@ -35,6 +36,7 @@ struct Normalise {
         const Vec3f p = position.load(i);
         position.store(i, mesh.wrap(Vec3f{std::fmod(p.x, mesh.side), std::fmod(p.y, mesh.side),
                                           std::fmod(p.z, mesh.side)}));
+        velocity.store(i, velocity.load(i) + Vec3f{});  // A kick of 0 would turn -0 into 0 anyway.
         inputIndex[i] = static_cast<std::uint32_t>(i);
         if (mass != nullptr) mass[i] = static_cast<float>(mass[i] / quantum);
     }
@@ -83,7 +85,7 @@ public:
         upload(particles.position, view().position);
         upload(particles.velocity, view().velocity);
         Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
-        Backend::forEach(count_, shuffle::Normalise{view().position, inputIndex_.data(), quanta(),
+        Backend::forEach(count_, shuffle::Normalise{view().position, view().velocity, inputIndex_.data(), quanta(),
                                                     masses.quantum(), mesh});
     }
 

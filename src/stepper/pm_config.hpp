@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/names.hpp"
@@ -31,6 +32,8 @@ struct PmConfig {
     int gradientOrder = 2;
     PmKernel kernel = PmKernel::Fused;
     int blockSize = defaultBlockSize;  ///< Threads per block in pm1 to pm4.
+
+    [[nodiscard]] double finestSpacing() const { return box / std::max({cells.x, cells.y, cells.z}); }
 };
 
 /// An upper bound on the bytes that a stepper takes on its device.

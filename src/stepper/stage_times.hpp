@@ -23,9 +23,10 @@ enum class Stage : std::uint8_t {
     Sort,
     Sweep,  ///< The fused kernel: force, kick, drift and deposit in one.
     Solve,
+    Pairs,  ///< Direct summation.
 };
 
-inline constexpr NameTable<Stage, 12> stageNames{{{"Fx", Stage::ForceX},
+inline constexpr NameTable<Stage, 13> stageNames{{{"Fx", Stage::ForceX},
                                                   {"Fy", Stage::ForceY},
                                                   {"Fz", Stage::ForceZ},
                                                   {"Vx", Stage::VelocityX},
@@ -36,7 +37,8 @@ inline constexpr NameTable<Stage, 12> stageNames{{{"Fx", Stage::ForceX},
                                                   {"deposit", Stage::Deposit},
                                                   {"sort", Stage::Sort},
                                                   {"sweep", Stage::Sweep},
-                                                  {"solve", Stage::Solve}}};
+                                                  {"solve", Stage::Solve},
+{"pairs", Stage::Pairs}}};
 
 inline constexpr std::array forceStages{Stage::ForceX, Stage::ForceY, Stage::ForceZ};
 inline constexpr std::array velocityStages{Stage::VelocityX, Stage::VelocityY, Stage::VelocityZ};

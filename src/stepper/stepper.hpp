@@ -26,10 +26,17 @@ public:
     /// Takes one step, waits for it, and says where the time went.
     virtual StageTimes advanceTimed(const StepFactors& step) = 0;
 
+    /// A hint that `measure` follows the next step, which may then do some of its work.
+    virtual void expectMeasurement() {}
+
+    /// The automatic length for the next step; infinity if nothing limits it.
+    virtual double safeStep() = 0;
+
     /// Waits until the device has finished every step.
     virtual void wait() = 0;
 
-    /// Sums the conserved quantities on the device. Angular momentum is about the box's centre.
+    /// Sums the conserved quantities on the device. Angular momentum is about the box's centre,
+    /// or the origin if there is no box.
     virtual Conserved measure() = 0;
 
     /// Overwrites the positions, the velocities and the chosen `fields` of `snapshot`, which is

@@ -1,4 +1,4 @@
-#include "run/comparison.hpp"
+#include "run/pm_comparison.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,18 +35,19 @@ double largestDifference(const HostArray<Vec3f>& a, const HostArray<Vec3f>& b) {
 
 }  // namespace
 
-std::vector<KernelResult> compareKernels(const Job& job, std::int64_t steps) {
+std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps, std::optional<double> dt) {
     std::vector<KernelResult> results;
-    Snapshot state = job.snapshot;
+    Snapshot state = job.input.snapshot;
     const auto& velocities = std::get<Particles<float>>(state.particles).velocity;
     HostArray<Vec3f> reference;
 
     for (const auto& [name, kernel] : pmKernelNames) {
-        PmConfig config = job.plan.gravity;
+        PmConfig config = std::get<PmConfig>(job.gravity);
         config.kernel = kernel;
-        const auto stepper = makeStepper(job.plan.device, config, job.snapshot);
+        const auto stepper = makeStepper(job.device, config, job.input.snapshot);
         KernelResult result{.kernel = kernel, .stages = {}, .wholeStep = 0, .largestDifference = 0};
-        timeSteps(*stepper, StepFactors::newtonian(job.plan.schedule.dt), steps, result);
+        if (!dt) dt = stepper->safeStep() * job.settings.time.dtFactor;
+        timeSteps(*stepper, StepFactors::newtonian(*dt), steps, result);
 
         stepper->download(state, {});
         if (reference.empty())

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "run/plan.hpp"
+#include "run/job.hpp"
 
 namespace pmsim {
 
@@ -16,7 +16,8 @@ struct KernelResult {
 };
 
 /// Runs every kernel from the same start, pm0 first: one step to warm up, `steps` with a clock on
-/// each stage, and `steps` more with only a clock round them all.
-std::vector<KernelResult> compareKernels(const Job& job, std::int64_t steps);
+/// each stage, and `steps` more with only a clock round them all. Without a `dt`, all
+/// steps are as long as the automatic one at the start.
+std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps, std::optional<double> dt);
 
 }  // namespace pmsim

@@ -1,0 +1,33 @@
+// Small samples of a snapshot, from which its bulk properties are estimated.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/snapshot.hpp"
+
+namespace pmsim {
+
+/// Up to `wanted` distinct indices below `count`, in ascending order: one from each of as many
+/// equal stretches, at a place that no regular pattern in a file follows.
+std::vector<std::size_t> sampleIndices(std::size_t count, std::size_t wanted);
+
+std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::size_t>& indices);
+
+/// The value below which that fraction of `values`, which is not empty, lies.
+double quantile(std::vector<double> values, double fraction);
+
+/// The middle of a cloud of points, which outliers do not move. In a periodic box it is the mean
+/// on a circle, which finds a clump that straddles a face.
+Vec3d middleOf(const std::vector<Vec3d>& points, const std::optional<double>& box);
+
+/// The way from `centre` to the nearest periodic image of `position`, both being inside the box.
+inline Vec3d separation(const Vec3d& position, const Vec3d& centre, const std::optional<double>& box) {
+    const auto nearest = [side = box.value_or(0)](double d) {
+        return d + (d < -side / 2 ? side : 0) - (d >= side / 2 ? side : 0);
+    };
+    return {nearest(position.x - centre.x), nearest(position.y - centre.y), nearest(position.z - centre.z)};
+}
+
+}  // namespace pmsim

@@ -1,0 +1,44 @@
+#include "core/memory.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/snapshot.hpp"
+#include "core/text.hpp"
+
+namespace pmsim {
+
+std::uint64_t hostMemoryBytes() {
+    auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+
+    // Slurm and containers set their limit on our control group, or on one above it.
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        if (!line.starts_with("0::/")) continue;
+        std::filesystem::path folder = "/sys/fs/cgroup";
+        for (const auto& part : "." / std::filesystem::path(line.substr(4))) {
+            folder /= part;
+            std::uint64_t limit = 0;
+            if (std::ifstream(folder / "memory.max") >> limit) bytes = std::min(bytes, limit);
+        }
+    }
+    return bytes;
+}
+
+void checkRoomForParticles(std::string_view subject, std::uint64_t count, std::size_t bytesEach) {
+    if (count > maxParticles) {
+        throw NoRoomError(fmt::format("{}: {} particles are over the limit of {}.", subject, count, maxParticles));
+    }
+    static const std::uint64_t memory = hostMemoryBytes();
+    if (count * bytesEach <= memory) return;
+    throw NoRoomError(fmt::format("{}: {} particles need {} of memory, but there is {}, which holds {}.", subject,
+                                 count, formatBytes(static_cast<double>(count * bytesEach)),
+                                 formatBytes(static_cast<double>(memory)), memory / bytesEach));
+}
+
+}  // namespace pmsim

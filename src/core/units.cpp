@@ -1,0 +1,74 @@
+#include "core/units.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace pmsim {
+namespace {
+
+struct Unit {
+    std::string_view name;
+    Dimension dimension;
+    double inCgs;
+};
+
+constexpr std::array knownUnits{
+    Unit{"cm", Dimension::Length, 1},
+    Unit{"m", Dimension::Length, 100},
+    Unit{"km", Dimension::Length, cgs::kilometre},
+    Unit{"AU", Dimension::Length, 1.495978707e13},
+    Unit{"pc", Dimension::Length, cgs::parsec},
+    Unit{"kpc", Dimension::Length, cgs::kiloparsec},
+    Unit{"Mpc", Dimension::Length, cgs::megaparsec},
+    Unit{"g", Dimension::Mass, 1},
+    Unit{"kg", Dimension::Mass, 1000},
+    Unit{"Msun", Dimension::Mass, cgs::solarMass},
+    Unit{"s", Dimension::Time, 1},
+    Unit{"min", Dimension::Time, 60},
+    Unit{"h", Dimension::Time, 3600},
+    Unit{"day", Dimension::Time, 86400},
+    Unit{"yr", Dimension::Time, cgs::year},
+    Unit{"kyr", Dimension::Time, 1e3 * cgs::year},
+    Unit{"Myr", Dimension::Time, 1e6 * cgs::year},
+    Unit{"Gyr", Dimension::Time, cgs::gigayear},
+};
+
+}  // namespace
+
+std::string describe(const Units& units) {
+    if (units == Units::nbody()) return "nbody, G = 1";
+    return fmt::format("{:.4g} kpc, {:.4g} Msun, {:.4g} km/s, G = {:.6g}",
+                       units.length / cgs::kiloparsec, units.mass / cgs::solarMass,
+                       units.velocity / cgs::kilometre, units.gravitationalConstant);
+}
+
+std::optional<double> unitInCgs(std::string_view text, Dimension dimension) {
+    if (dimension == Dimension::Velocity) {
+        const auto parts = splitAtAny(text, "/");
+        if (parts.size() != 2) return std::nullopt;
+        const auto length = unitInCgs(parts[0], Dimension::Length);
+        const auto time = unitInCgs(parts[1], Dimension::Time);
+        return length && time ? std::optional(*length / *time) : std::nullopt;
+    }
+    const std::string lower = lowerCase(trimmed(text));
+    for (const Unit& unit : knownUnits) {
+        if (unit.dimension != dimension || !lower.ends_with(lowerCase(unit.name))) continue;
+        const auto factor = trimmed(std::string_view(lower).substr(0, lower.size() - unit.name.size()));
+        if (factor.empty()) return unit.inCgs;
+        if (const auto number = parseNumber(factor)) return *number * unit.inCgs;
+    }
+    return std::nullopt;
+}
+
+std::string unitNames(Dimension dimension) {
+    std::string names;
+    for (const Unit& unit : knownUnits) {
+        if (unit.dimension == dimension) names += fmt::format("{}{}", names.empty() ? "" : ", ", unit.name);
+    }
+    return names;
+}
+
+}  // namespace pmsim

@@ -1,0 +1,93 @@
+#include "io/gadget_family.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <regex>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+
+namespace pmsim::gadget {
+
+std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count) {
+    if (count <= 1) return {path};
+    const auto reject = [&](std::string_view problem) {
+        throw InputError(fmt::format("{}: its header says that the snapshot has {} files, but {}",
+                                     path.string(), count, problem));
+    };
+    if (count > maxPieces) reject(fmt::format("the limit is {}.", maxPieces));
+
+    const std::string name = path.filename();
+    std::smatch parts;
+    if (!std::regex_match(name, parts, std::regex(R"((.*\.)\d+(\.hdf5|\.h5)?)"))) {
+        reject("its name has no file number. Name them NAME.0, NAME.1 and so on.");
+    }
+    std::vector<std::filesystem::path> pieces;
+    for (std::int64_t index = 0; index < count; ++index) {
+        pieces.push_back(path.parent_path() / fmt::format("{}{}{}", parts.str(1), index, parts.str(2)));
+        if (std::filesystem::exists(pieces.back())) continue;
+        reject(fmt::format("{} is missing. Copy all of them.", pieces.back().string()));
+    }
+    return pieces;
+}
+
+void checkSameTime(const std::filesystem::path& piece, double time, double expected) {
+    if (time == expected || std::isnan(expected)) return;
+    throw InputError(fmt::format("{}: has the time {}, but the snapshot's other files have {}. Copy it again.",
+                                 piece.string(), time, expected));
+}
+
+std::vector<TypeCounts> allocate(const std::filesystem::path& path,
+                                 std::span<const TypeCounts> countsByPiece, Precision precision,
+                                 bool withIds, Snapshot& snapshot) {
+    std::vector<TypeCounts> places(countsByPiece.size());
+    std::uint64_t total = 0;
+    for (int type = 0; type < particleTypeCount; ++type) {
+        for (std::size_t piece = 0; piece < places.size(); ++piece) {
+            places[piece][type] = total;
+            total += countsByPiece[piece][type];
+            snapshot.countByType[type] += countsByPiece[piece][type];
+        }
+    }
+    const bool single = precision == Precision::Single;
+    checkRoomForParticles(path.string(), total,
+                          7 * (single ? sizeof(float) : sizeof(double)) + sizeof(std::uint64_t));
+    if (single) {
+        snapshot.particles.emplace<Particles<float>>(total);
+    } else {
+        snapshot.particles.emplace<Particles<double>>(total);
+    }
+    snapshot.ids.resize(withIds ? total : 0);
+    return places;
+}
+
+bool looksCosmological(double omegaMatter, double box, double time, double redshift) {
+    return omegaMatter > 0 && box > 0 && std::abs(time * (1 + redshift) - 1) < 1e-3;
+}
+
+void inferCosmologicalUnits(ParticleFile& file) {
+    Snapshot& snapshot = file.snapshot;
+    if (!snapshot.cosmology || !snapshot.box) return;
+    const double mass = std::visit(
+        [](const auto& set) { return std::accumulate(set.mass.begin(), set.mass.end(), 0.0); },
+        snapshot.particles);
+    constexpr double hubble = 100 * cgs::kilometre / cgs::megaparsec;
+    const double wanted = snapshot.cosmology->omegaMatter * 3 * hubble * hubble /
+                          (8 * std::numbers::pi * cgs::gravitationalConstant);
+
+    // The choices are a factor of ten or more apart. The margin admits a file without its baryons.
+    for (const double length : {cgs::kiloparsec, cgs::megaparsec}) {
+        for (const double massUnit : {1e10 * cgs::solarMass, cgs::solarMass}) {
+            const double density = mass * massUnit / std::pow(*snapshot.box * length, 3);
+            if (std::abs(density / wanted - 1) < 0.25) {
+                snapshot.units = Units::physical(length, massUnit, cgs::kilometre);
+                file.notes.emplace_back("The units follow from Omega0, the box and the total mass.");
+            }
+        }
+    }
+}
+
+}  // namespace pmsim::gadget

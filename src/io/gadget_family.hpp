@@ -1,0 +1,38 @@
+// What GADGET's binary and HDF5 formats have in common.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "io/particle_file.hpp"
+
+namespace pmsim::gadget {
+
+using TypeCounts = std::array<std::uint64_t, particleTypeCount>;
+
+inline constexpr std::int64_t maxPieces = 100'000;
+
+/// The files of a snapshot written in `count` pieces, NAME.0, NAME.1, ..., each perhaps with an
+/// ending after the number. `path` is any one of them.
+std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count);
+
+/// Throws an InputError if a piece is left over from another snapshot.
+void checkSameTime(const std::filesystem::path& piece, double time, double expected);
+
+/// Makes room for the particles of all pieces, once they are known to fit in memory. Returns, for
+/// each piece, where its particles of each type go.
+std::vector<TypeCounts> allocate(const std::filesystem::path& path,
+                                 std::span<const TypeCounts> countsByPiece, Precision precision,
+                                 bool withIds, Snapshot& snapshot);
+
+/// For headers that do not say whether the run was comoving. Many other runs have Omega0 set.
+bool looksCosmological(double omegaMatter, double box, double time, double redshift);
+
+/// Gives a cosmological snapshot the usual units in which its mean density is Omega0 times the
+/// critical one. If there are none such, the units stay unknown.
+void inferCosmologicalUnits(ParticleFile& file);
+
+}  // namespace pmsim::gadget

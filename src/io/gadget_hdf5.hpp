@@ -1,0 +1,39 @@
+// GADGET's HDF5 layout. We read it as GADGET-4, AREPO, SWIFT and pmsim write it, and write it so
+// that yt and pynbody open it with no arguments. docs/formats.md gives the reason for each oddity.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "io/file.hpp"
+#include "io/particle_file.hpp"
+
+namespace pmsim {
+
+inline constexpr std::int32_t snapshotFormatVersion = 1;
+
+/// What a snapshot keeps of its run, so that the run can go on from it.
+struct RunRecord {
+    std::int64_t step = 0;
+    double startTime = 0;
+    double startEnergy = 0;
+    std::array<double, 6> camera{};  ///< The pictures' region and colour scale.
+    std::string config;              ///< The resolved settings, as YAML.
+};
+
+bool isHdf5(const InputFile& file);
+ParticleFile readHdf5(const InputFile& file, const ReadOptions& options);
+Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot);
+
+void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord& run);
+
+/// These two read only a little of the file. They throw InputError if they cannot.
+RunRecord readRunRecord(const std::filesystem::path& path);
+double readSnapshotTime(const std::filesystem::path& path);
+
+/// Whether the file has a format version that only a later pmsim knows.
+bool isFromLaterVersion(const std::filesystem::path& path);
+
+}  // namespace pmsim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/hdf5.hpp"
+#include "io/particle_file.hpp"
+
+namespace pmsim::gadget {
+
+/// Sets the time, box, units and cosmology of particles already read from `root`, as the code that
+/// wrote the file meant them. Each code keeps them in its own place.
+void interpretHdf5(const hdf5::Group& root, ParticleFile& file);
+
+}  // namespace pmsim::gadget

@@ -1,0 +1,214 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "core/error.hpp"
+#include "io/binary.hpp"
+#include "io/checksum.hpp"
+#include "io/gadget_family.hpp"
+#include "io/gadget_hdf5.hpp"
+#include "io/gadget_hdf5_meaning.hpp"
+#include "io/hdf5.hpp"
+
+namespace pmsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Deflate shrinks data by at most 1032 times, so a dataset that claims more has not been written.
+constexpr double largestCompression = 1100;
+
+[[noreturn]] void reject(const hdf5::Object& object, std::string_view problem) {
+    throw InputError(fmt::format("{}: {}", object.name(), problem));
+}
+
+/// A failure to read is a fault in the input.
+template <class Read>
+auto asInput(const Read& read) {
+    try {
+        return read();
+    } catch (const hdf5::Error& error) {
+        throw InputError(fmt::format("{}. The file is damaged or cut short; copy it again.", error.what()));
+    }
+}
+
+std::int32_t versionOf(const hdf5::Group& root) {
+    return root.has("pmsim") ? root.openGroup("pmsim").attribute<std::int32_t>("FormatVersion") : 0;
+}
+
+hdf5::Group openSnapshot(const fs::path& path) {
+    hdf5::Group root = hdf5::Group::openFile(path);
+    if (!root.has("Header")) reject(root, "has no /Header, so it is not in GADGET's layout.");
+    if (const std::int32_t version = versionOf(root); version > snapshotFormatVersion) {
+        reject(root, fmt::format("has format version {}, but this pmsim reads up to {}. Update pmsim.",
+                                 version, snapshotFormatVersion));
+    }
+    return root;
+}
+
+template <class T>
+void verify(const hdf5::Dataset& dataset, std::span<T> values) {
+    if (!dataset.hasAttribute(Checksum::attributeName)) return;
+    if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == Checksum().add(values).value()) return;
+    reject(dataset, fmt::format("does not match its checksum, so it is damaged. If you edited it on "
+                                "purpose, delete its attribute {}.", Checksum::attributeName));
+}
+
+/// The particles of one type in one file.
+class TypeGroup {
+public:
+    TypeGroup(const hdf5::Group& root, int type, std::uint64_t count)
+        : group_(root.openGroup(fmt::format("PartType{}", type))),
+          count_(count),
+          coordinates_(open({"Coordinates"}, {count, 3})) {
+        if (!coordinates_.holdsFloats()) reject(coordinates_, "holds integers. Write floating-point coordinates.");
+        if (static_cast<double>(count) * 3 * sizeof(float) >
+            largestCompression * static_cast<double>(coordinates_.storedBytes())) {
+            reject(coordinates_, fmt::format("does not store its {} particles. If this file only points "
+                                             "to others, give one of those.", count));
+        }
+    }
+
+    [[nodiscard]] bool isDouble() const { return coordinates_.elementBytes() > sizeof(float); }
+    [[nodiscard]] bool hasIds() const { return group_.has("ParticleIDs"); }
+
+    template <class Real>
+    void read(std::uint64_t place, double tableMass, Particles<Real>& particles,
+              HostArray<std::uint64_t>& ids) const {
+        fill(coordinates_, componentsOf(particles.position, place, count_));
+        fill(open({"Velocities", "Velocity"}, {count_, 3}), componentsOf(particles.velocity, place, count_));
+        if (!ids.empty()) fill(open({"ParticleIDs"}, {count_}), std::span(ids).subspan(place, count_));
+        const auto masses = std::span(particles.mass).subspan(place, count_);
+        if (tableMass != 0 && !group_.has("Masses")) {
+            std::ranges::fill(masses, static_cast<Real>(tableMass));
+        } else {
+            fill(open({"Masses", "Mass", "DynamicalMasses"}, {count_}), masses);
+        }
+    }
+
+private:
+    [[nodiscard]] hdf5::Dataset open(std::initializer_list<std::string> names, const hdf5::Shape& shape) const {
+        const auto* name = std::ranges::find_if(names, [&](const std::string& n) { return group_.has(n); });
+        if (name == names.end()) reject(group_, fmt::format("has no {}. Write them too.", *names.begin()));
+        hdf5::Dataset dataset = group_.openDataset(*name);
+        if (dataset.shape() != shape) {
+            reject(dataset, fmt::format("does not have the shape of the header's {} particles. Correct "
+                                        "NumPart_ThisFile.", count_));
+        }
+        return dataset;
+    }
+
+    template <class T>
+    static void fill(const hdf5::Dataset& dataset, std::span<T> values) {
+        dataset.read(values.data());
+        verify(dataset, values);
+    }
+
+    hdf5::Group group_;
+    std::uint64_t count_;
+    hdf5::Dataset coordinates_;
+};
+
+gadget::TypeCounts countsIn(const hdf5::Group& root) {
+    const hdf5::Group header = root.openGroup("Header");
+    if (!header.hasAttribute("NumPart_ThisFile")) reject(header, "has no NumPart_ThisFile. Add it.");
+    gadget::TypeCounts counts{};
+    for (std::size_t type = 0; const auto count : header.attributes<std::uint64_t>("NumPart_ThisFile")) {
+        if (count > 0 && type >= counts.size()) {
+            reject(header, fmt::format("has particles of type {}, but pmsim has types 0 to 5.", type));
+        }
+        if (count > 0 && !root.has(fmt::format("PartType{}", type))) {
+            reject(header, fmt::format("counts {} particles of type {}, but the file has none. "
+                                       "Correct NumPart_ThisFile.", count, type));
+        }
+        if (count > 0) counts[type] = count;
+        ++type;
+    }
+    return counts;
+}
+
+double headerNumber(const hdf5::Group& root, const std::string& name, std::size_t index = 0) {
+    const hdf5::Group header = root.openGroup("Header");
+    const auto values = header.hasAttribute(name) ? header.attributes<double>(name) : std::vector<double>{};
+    return index < values.size() ? values[index] : 0;
+}
+
+ParticleFile readPieces(const fs::path& path) {
+    const hdf5::Group named = openSnapshot(path);
+    const double pieceCount = std::fmin(headerNumber(named, "NumFilesPerSnapshot"), 1e18);
+    const auto pieces = gadget::piecesOf(path, pieceCount > 1 ? static_cast<std::int64_t>(pieceCount) : 1);
+
+    std::vector<gadget::TypeCounts> counts;
+    Precision precision = Precision::Single;
+    bool hasIds = true;
+    for (const fs::path& piece : pieces) {
+        const hdf5::Group root = openSnapshot(piece);
+        gadget::checkSameTime(piece, headerNumber(root, "Time"), headerNumber(named, "Time"));
+        counts.push_back(countsIn(root));
+        for (int type = 0; type < particleTypeCount; ++type) {
+            if (counts.back()[type] == 0) continue;
+            const TypeGroup group(root, type, counts.back()[type]);
+            if (group.isDouble()) precision = Precision::Double;
+            hasIds = hasIds && group.hasIds();
+        }
+    }
+
+    ParticleFile result;
+    Snapshot& snapshot = result.snapshot;
+    const auto places = gadget::allocate(path, counts, precision, hasIds, snapshot);
+    for (std::size_t p = 0; p < pieces.size(); ++p) {
+        const hdf5::Group root = openSnapshot(pieces[p]);
+        for (int type = 0; type < particleTypeCount; ++type) {
+            if (counts[p][type] == 0) continue;
+            const TypeGroup group(root, type, counts[p][type]);
+            const double mass = headerNumber(root, "MassTable", type);
+            std::visit([&](auto& set) { group.read(places[p][type], mass, set, snapshot.ids); },
+                       snapshot.particles);
+        }
+    }
+    gadget::interpretHdf5(named, result);
+    if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());
+    return result;
+}
+
+}  // namespace
+
+bool isHdf5(const InputFile& file) {
+    return asInput([&] { return hdf5::Group::isFile(file.path()); });
+}
+
+ParticleFile readHdf5(const InputFile& file, const ReadOptions& /*options*/) {
+    return asInput([&] { return readPieces(file.path()); });
+}
+
+RunRecord readRunRecord(const fs::path& path) {
+    return asInput([&] {
+        const hdf5::Group own = openSnapshot(path).openGroup("pmsim");
+        RunRecord run;
+        run.step = own.attribute<std::int64_t>("Step");
+        run.startTime = own.attribute<double>("StartTime");
+        run.startEnergy = own.attribute<double>("StartEnergy");
+        auto camera = own.attributes<double>("Camera");
+        camera.resize(run.camera.size());
+        std::ranges::copy(camera, run.camera.begin());
+        const hdf5::Dataset config = own.openDataset("Config");
+        run.config = config.readText();
+        verify(config, std::span(run.config));
+        return run;
+    });
+}
+
+double readSnapshotTime(const fs::path& path) {
+    return asInput([&] { return headerNumber(openSnapshot(path), "Time"); });
+}
+
+bool isFromLaterVersion(const fs::path& path) {
+    try {
+        return versionOf(hdf5::Group::openFile(path)) > snapshotFormatVersion;
+    } catch (const hdf5::Error&) {
+        return false;
+    }
+}
+
+}  // namespace pmsim

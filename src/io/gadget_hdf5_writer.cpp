@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/binary.hpp"
+#include "io/checksum.hpp"
+#include "io/gadget_hdf5.hpp"
+#include "io/hdf5.hpp"
+
+namespace pmsim {
+namespace {
+
+/// The powers of the code units that make up a quantity's unit.
+struct Powers {
+    double length = 0;
+    double mass = 0;
+    double velocity = 0;
+};
+
+void setUnit(const hdf5::Dataset& dataset, const Powers& powers, const Snapshot& snapshot) {
+    if (!snapshot.units) return;
+    const Units& units = *snapshot.units;
+    const bool comoving = snapshot.cosmology.has_value();
+    dataset.setAttribute("length_scaling", powers.length);
+    dataset.setAttribute("mass_scaling", powers.mass);
+    dataset.setAttribute("velocity_scaling", powers.velocity);
+    dataset.setAttribute("a_scaling", comoving ? powers.length + powers.velocity / 2 : 0);
+    dataset.setAttribute("h_scaling", comoving ? 0 - powers.length - powers.mass : 0);
+    dataset.setAttribute("to_cgs", std::pow(units.length, powers.length) * std::pow(units.mass, powers.mass) *
+                                       std::pow(units.velocity, powers.velocity));
+}
+
+void writeHeader(const hdf5::Group& file, const Snapshot& snapshot) {
+    const hdf5::Group header = file.createGroup("Header");
+    header.setAttribute("NumPart_ThisFile", snapshot.countByType);
+    header.setAttribute("NumPart_Total", snapshot.countByType);
+    header.setAttribute("NumPart_Total_HighWord", std::array<std::uint32_t, particleTypeCount>{});
+    header.setAttribute("MassTable", std::array<double, particleTypeCount>{});
+    header.setAttribute("NumFilesPerSnapshot", std::int32_t{1});
+    header.setAttribute("BoxSize", snapshot.box.value_or(0));
+    header.setAttribute("Time", snapshot.time);
+    header.setAttribute("Redshift", snapshot.redshift());
+    header.setAttribute("Code", std::string("pmsim"));
+
+    // yt takes OmegaLambda = 0 to mean that there is no cosmology.
+    const Cosmology cosmology = snapshot.cosmology.value_or(Cosmology{});
+    const bool needsLambda = snapshot.cosmology && cosmology.omegaLambda == 0;
+    header.setAttribute("Omega0", cosmology.omegaMatter);
+    header.setAttribute("OmegaLambda", needsLambda ? 1e-30 : cosmology.omegaLambda);
+    header.setAttribute("HubbleParam", cosmology.hubble);
+
+    if (!snapshot.units) return;
+    const Units& units = *snapshot.units;
+    header.setAttribute("UnitLength_in_cm", units.length);
+    header.setAttribute("UnitMass_in_g", units.mass);
+    header.setAttribute("UnitVelocity_in_cm_per_s", units.velocity);
+    if (!snapshot.cosmology) header.setAttribute("Time_GYR", snapshot.time * units.time() / cgs::gigayear);
+    // This selects the viewers' AREPO readers, which take the units from the file.
+    file.createGroup("Config").setAttribute("VORONOI", std::int32_t{0});
+}
+
+/// Writes the particles of one type. An empty array is a field that was not asked for.
+class TypeWriter {
+public:
+    TypeWriter(const hdf5::Group& file, const Snapshot& snapshot, int type)
+        : group_(file.createGroup(fmt::format("PartType{}", type))),
+          snapshot_(snapshot),
+          first_(snapshot.firstOfType(type)),
+          count_(snapshot.countByType[type]) {}
+
+    template <class T>
+    void write(const std::string& name, const HostArray<T>& values, const Powers& powers) {
+        if (!values.empty()) store(name, {count_}, std::span(values).subspan(first_, count_), powers);
+    }
+
+    template <class T>
+    void write(const std::string& name, const HostArray<Vec3<T>>& values, const Powers& powers) {
+        if (!values.empty()) store(name, {count_, 3}, componentsOf(values, first_, count_), powers);
+    }
+
+    void writeIds() {
+        const hdf5::Dataset dataset = group_.createDataset<std::uint64_t>("ParticleIDs", {count_});
+        Checksum checksum;
+        std::size_t done = 0;
+        snapshot_.forEachBlockOfIds(first_, count_, [&](std::span<const std::uint64_t> ids) {
+            dataset.writeRows(done, ids.size(), ids.data());
+            checksum.add(ids);
+            done += ids.size();
+        });
+        label(dataset, {}, checksum);
+    }
+
+private:
+    template <class T>
+    void store(const std::string& name, const hdf5::Shape& shape, std::span<const T> values, const Powers& powers) {
+        const hdf5::Dataset dataset = group_.createDataset<T>(name, shape);
+        dataset.writeRows(0, count_, values.data());
+        label(dataset, powers, Checksum().add(values));
+    }
+
+    void label(const hdf5::Dataset& dataset, const Powers& powers, const Checksum& checksum) const {
+        setUnit(dataset, powers, snapshot_);
+        dataset.setAttribute(Checksum::attributeName, checksum.value());
+    }
+
+    hdf5::Group group_;
+    const Snapshot& snapshot_;
+    std::size_t first_;
+    std::size_t count_;
+};
+
+template <class Real>
+void writeParticles(const hdf5::Group& file, const Snapshot& snapshot, const Particles<Real>& particles) {
+    for (int type = 0; type < particleTypeCount; ++type) {
+        if (snapshot.countByType[type] == 0) continue;
+        TypeWriter writer(file, snapshot, type);
+        writer.write("Coordinates", particles.position, {.length = 1});
+        writer.write("Velocities", particles.velocity, {.velocity = 1});
+        writer.write("Masses", particles.mass, {.mass = 1});
+        writer.writeIds();
+        writer.write("Acceleration", particles.acceleration, {.length = -1, .velocity = 2});
+        writer.write("Potential", particles.potential, {.velocity = 2});
+    }
+}
+
+/// ParaView wants x to vary fastest.
+void writeDensity(const hdf5::Group& file, const DensityMesh& mesh) {
+    const auto [nx, ny, nz] = mesh.cells.as<std::size_t>();
+    const hdf5::Dataset dataset =
+        file.createGroup("Mesh").createDataset<float>("Density", {nz, ny, nx});
+    const Vec3d h = mesh.spacing;
+    dataset.setAttribute("Origin", std::array{h.x / 2, h.y / 2, h.z / 2});
+    dataset.setAttribute("Spacing", std::array{h.x, h.y, h.z});
+
+    constexpr std::size_t planesAtOnce = 16;  // One cache line of each z row.
+    HostArray<float> planes(planesAtOnce * ny * nx);
+    for (std::size_t firstZ = 0; firstZ < nz; firstZ += planesAtOnce) {
+        const std::size_t count = std::min(planesAtOnce, nz - firstZ);
+        for (std::size_t y = 0; y < ny; ++y) {
+            for (std::size_t x = 0; x < nx; ++x) {
+                const float* row = &mesh.values[(x * ny + y) * nz + firstZ];
+                for (std::size_t z = 0; z < count; ++z) planes[(z * ny + y) * nx + x] = row[z];
+            }
+        }
+        dataset.writeRows(firstZ, count, planes.data());
+    }
+}
+
+void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunRecord* run) {
+    const hdf5::Group own = file.createGroup("pmsim");
+    own.setAttribute("FormatVersion", snapshotFormatVersion);
+    if (snapshot.units) own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
+    if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
+    if (run == nullptr) return;
+    own.setAttribute("Step", run->step);
+    own.setAttribute("StartTime", run->startTime);
+    own.setAttribute("StartEnergy", run->startEnergy);
+    own.setAttribute("Camera", run->camera);
+    own.writeText("Config", run->config)
+        .setAttribute(Checksum::attributeName, Checksum().add(std::span(run->config)).value());
+}
+
+void writeAll(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord* run) {
+    hdf5::Group file = hdf5::Group::createFile(path);
+    writeHeader(file, snapshot);
+    std::visit([&](const auto& particles) { writeParticles(file, snapshot, particles); }, snapshot.particles);
+    if (snapshot.density) writeDensity(file, *snapshot.density);
+    writeOwnGroup(file, snapshot, run);
+    file.close();
+}
+
+}  // namespace
+
+Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot) {
+    writeAll(path, snapshot, nullptr);
+    if (snapshot.units) return {};
+    return {"The units are unknown, so viewers will guess them. Give --units to record them."};
+}
+
+void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord& run) {
+    writeAll(path, snapshot, &run);
+}
+
+}  // namespace pmsim

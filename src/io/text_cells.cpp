@@ -1,0 +1,37 @@
+#include "io/text_cells.hpp"
+
+#include <algorithm>
+
+namespace pmsim::text {
+namespace {
+
+/// Blanks, quotes, the CR of a CRLF and the Ctrl-Z that ends old DOS files.
+bool isPadding(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '"' || c == '\'' || c == '\x1a';
+}
+
+}  // namespace
+
+bool hasCells(std::string_view line) {
+    const auto* first =
+        std::ranges::find_if(line, [](char c) { return !isPadding(c) && c != ',' && c != ';' && c != '|'; });
+    return first != line.end() && !isCommentMark(*first);
+}
+
+void splitCells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+    cells.clear();
+    line = line.substr(0, line.find('#'));
+    const char* next = line.begin();
+    while (true) {
+        const char* begin = std::find_if_not(next, line.end(), isPadding);
+        if (begin == line.end()) break;
+        const char* end = separator == blanks ? std::find_if(begin, line.end(), isPadding)
+                                              : std::find(begin, line.end(), separator);
+        next = end == line.end() ? end : end + 1;
+        while (end != begin && isPadding(end[-1])) --end;
+        cells.emplace_back(begin, end);
+    }
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+}  // namespace pmsim::text

@@ -1,0 +1,31 @@
+// Works out from the start of a table how to read its rows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/file.hpp"
+#include "io/particle_file.hpp"
+
+namespace pmsim::text {
+
+/// The first row must lie within this many bytes.
+inline constexpr std::size_t maxPreambleBytes = 1 << 20;
+
+enum class Column : std::uint8_t { Mass, X, Y, Z, Vx, Vy, Vz, Id, Type, Unused };
+
+struct Layout {
+    char lineEnd = '\n';
+    char separator = ' ';
+    std::vector<Column> columns;
+    std::uint64_t firstRowOffset = 0;
+    std::uint64_t firstRowLine = 1;
+    std::optional<double> declaredCount;  ///< From an `N time` line.
+};
+
+/// Also gives `result` the time, units and whatever else comes before the rows.
+Layout findLayout(const InputFile& file, const ReadOptions& options, ParticleFile& result);
+
+}  // namespace pmsim::text

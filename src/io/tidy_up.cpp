@@ -1,0 +1,119 @@
+#include "io/tidy_up.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace pmsim {
+namespace {
+
+/// Has no branches, so that it runs at the speed of memory.
+template <class Real>
+bool allWithin(const Real* values, std::size_t count, Real least) {
+    std::size_t good = 0;
+#pragma omp parallel for reduction(+ : good) if (count > 100'000)
+    for (std::size_t i = 0; i < count; ++i) {
+        good += static_cast<int>(values[i] >= least) & static_cast<int>(values[i] <= std::numeric_limits<Real>::max());
+    }
+    return good == count;
+}
+
+template <class Real>
+void checkParticles(const Particles<Real>& particles, const InputFile& source) {
+    const std::size_t count = particles.size();
+    if (count == 0) source.reject("holds no particles.");
+    constexpr Real lowest = std::numeric_limits<Real>::lowest();
+    if (allWithin(particles.mass.data(), count, Real{0}) && allWithin(&particles.position[0].x, 3 * count, lowest) &&
+        allWithin(&particles.velocity[0].x, 3 * count, lowest)) {
+        return;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto reject = [&](std::string_view problem) {
+            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.", i + 1, count, problem));
+        };
+        if (!std::isfinite(particles.mass[i])) reject("a mass that is not a finite number");
+        if (particles.mass[i] < 0) reject(fmt::format("a negative mass, {}", particles.mass[i]));
+        if (!isFinite(particles.position[i])) reject("a position that is not a finite number");
+        if (!isFinite(particles.velocity[i])) reject("a velocity that is not a finite number");
+    }
+}
+
+void checkHeader(const Snapshot& snapshot, const InputFile& source) {
+    const auto require = [&](std::string_view name, double value, bool inRange) {
+        if (std::isfinite(value) && inRange) return;
+        source.reject(fmt::format("its header gives {} as {}. Correct it.", name, value));
+    };
+    const auto positive = [&](std::string_view name, double value) { require(name, value, value > 0); };
+    require("the time", snapshot.time, !snapshot.cosmology || snapshot.time > 0);
+    if (snapshot.box) positive("the box size", *snapshot.box);
+    if (snapshot.softening) require("the softening", *snapshot.softening, *snapshot.softening >= 0);
+    if (const auto& units = snapshot.units) {
+        for (const double unit : {units->length, units->mass, units->velocity}) positive("a unit", unit);
+        positive("G", units->gravitationalConstant);
+    }
+}
+
+/// Gas takes the first type that is free, or else joins the halo.
+void makeGasCollisionless(ParticleFile& file) {
+    Snapshot& snapshot = file.snapshot;
+    auto& counts = snapshot.countByType;
+    const auto gas = static_cast<std::ptrdiff_t>(counts[gasType]);
+    if (gas == 0) return;
+    const auto* free = std::ranges::find(counts, 0);
+    const int type = free == counts.end() ? haloType : static_cast<int>(free - counts.begin());
+
+    const auto end = static_cast<std::ptrdiff_t>(snapshot.firstOfType(type));
+    const auto moveBack = [&](auto& values) {
+        if (!values.empty()) std::rotate(values.begin(), values.begin() + gas, values.begin() + end);
+    };
+    moveBack(snapshot.ids);
+    std::visit(
+        [&](auto& particles) {
+            moveBack(particles.mass);
+            moveBack(particles.position);
+            moveBack(particles.velocity);
+        },
+        snapshot.particles);
+    counts[type] += std::exchange(counts[gasType], 0);
+    file.notes.push_back(fmt::format(
+        "The {} gas particles are now collisionless, as type {}: pmsim has no hydrodynamics.", gas, type));
+}
+
+bool hasRepeats(const HostArray<std::uint64_t>& ids) {
+    if (std::ranges::adjacent_find(ids, std::greater_equal{}) == ids.end()) return false;
+    const auto [least, most] = std::ranges::minmax(ids);
+    // A bit for each possible ID is faster than sorting, wherever it takes no more memory.
+    if ((most - least) / 64 < ids.size()) {
+        std::vector<bool> seen(most - least + 1);
+        return std::ranges::any_of(ids, [&, least = least](std::uint64_t id) {
+            const bool repeated = seen[id - least];
+            seen[id - least] = true;
+            return repeated;
+        });
+    }
+    HostArray<std::uint64_t> sorted = ids;
+    std::ranges::sort(sorted);
+    return std::ranges::adjacent_find(sorted) != sorted.end();
+}
+
+}  // namespace
+
+void tidyUp(ParticleFile& file, const InputFile& source) {
+    Snapshot& snapshot = file.snapshot;
+    std::visit([&](const auto& particles) { checkParticles(particles, source); }, snapshot.particles);
+    checkHeader(snapshot, source);
+    makeGasCollisionless(file);
+    if (hasRepeats(snapshot.ids)) {
+        HostArray<std::uint64_t>().swap(snapshot.ids);
+        file.notes.emplace_back("IDs are repeated, so the particles are numbered from 1 instead.");
+    } else if (snapshot.ids.empty() && !file.classic) {
+        file.notes.emplace_back("There are no IDs, so the particles are numbered from 1.");
+    }
+}
+
+}  // namespace pmsim

@@ -1,0 +1,176 @@
+#include "io/tipsy.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <limits>
+#include <optional>
+
+#include "core/memory.hpp"
+#include "io/binary.hpp"
+#include "io/losses.hpp"
+
+namespace pmsim {
+namespace {
+
+/// Every record starts with the mass, the position and the velocity.
+struct Family {
+    int type;
+    std::size_t fields;
+    std::optional<std::size_t> softeningField;
+};
+
+constexpr std::array<Family, 3> families{{{gasType, 12, {}}, {haloType, 9, 7}, {starType, 11, 9}}};
+
+/// Most writers pad this to 32 bytes.
+constexpr std::uint64_t shortHeaderBytes = 28;
+constexpr std::uint64_t paddedHeaderBytes = 32;
+constexpr std::size_t recordsPerBlock = 1 << 12;
+
+struct Header {
+    bool swap;
+    double time;
+    std::array<std::uint64_t, 3> counts;
+};
+
+std::optional<Header> readHeader(const InputFile& file) {
+    if (file.size() < shortHeaderBytes) return std::nullopt;
+    for (const bool swap : {false, true}) {
+        const auto word = [&](std::uint64_t index) -> std::uint64_t {
+            return swappedIf(swap, file.read<std::uint32_t>(8 + 4 * index));
+        };
+        const Header header{swap, swappedIf(swap, file.read<double>(0)), {word(2), word(3), word(4)}};
+        const bool sensible = word(1) >= 1 && word(1) <= 3;  // The number of dimensions.
+        if (sensible && word(0) == word(2) + word(3) + word(4)) return header;
+    }
+    return std::nullopt;
+}
+
+/// Tipsy gives each particle a softening, where pmsim has one for all.
+class SofteningRange {
+public:
+    void add(float softening) {
+        // In this order, a NaN ends up as a range that is refused.
+        least_ = softening >= least_ ? least_ : softening;
+        most_ = std::max(most_, softening);
+        sum_ += softening;
+        ++count_;
+    }
+
+    void applyTo(ParticleFile& result) const {
+        if (most_ == 0) return;
+        if (!std::isfinite(sum_) || least_ < 1e-30F || most_ > 2 * least_) {
+            result.notes.push_back(fmt::format(
+                "The file's softenings range from {:g} to {:g}, so they are not used.", least_, most_));
+            return;
+        }
+        result.snapshot.softening = least_ == most_ ? least_ : sum_ / count_;
+        if (least_ == most_) return;
+        result.notes.push_back(fmt::format(
+            "The file's softenings range from {:g} to {:g}; their mean stands for all.", least_, most_));
+    }
+
+private:
+    float least_ = std::numeric_limits<float>::infinity();
+    float most_ = 0;
+    double sum_ = 0;
+    double count_ = 0;
+};
+
+template <class Real>
+void writeRecords(OutputFile& file, const Family& family, const Particles<Real>& particles,
+                  std::size_t first, std::size_t end, float softening) {
+    HostArray<float> block;
+    for (; first < end; first += recordsPerBlock) {
+        const std::size_t count = std::min(recordsPerBlock, end - first);
+        block.assign(count * family.fields, 0);
+        for (std::size_t n = 0; n < count; ++n) {
+            float* record = &block[n * family.fields];
+            record[0] = static_cast<float>(particles.mass[first + n]);
+            for (int axis = 0; axis < 3; ++axis) {
+                record[1 + axis] = static_cast<float>(particles.position[first + n][axis]);
+                record[4 + axis] = static_cast<float>(particles.velocity[first + n][axis]);
+            }
+            record[family.softeningField.value_or(0)] = softening;
+        }
+        for (float& number : block) number = swappedIf(true, number);
+        file.write(std::span(block));
+    }
+}
+
+}  // namespace
+
+bool isTipsy(const InputFile& file) {
+    return readHeader(file).has_value();
+}
+
+ParticleFile readTipsy(const InputFile& file, const ReadOptions& /*options*/) {
+    const Header header = readHeader(file).value_or(Header{});
+    std::uint64_t total = 0;
+    std::uint64_t recordBytes = 0;
+    for (std::size_t f = 0; f < families.size(); ++f) {
+        total += header.counts[f];
+        recordBytes += header.counts[f] * families[f].fields * sizeof(float);
+    }
+    if (file.size() != recordBytes + paddedHeaderBytes && file.size() != recordBytes + shortHeaderBytes) {
+        file.reject(fmt::format(
+            "its Tipsy header gives {} particles, which take {} bytes, but it has {}. It is cut "
+            "short, or not in single precision; copy or write it again.",
+            total, recordBytes + paddedHeaderBytes, file.size()));
+    }
+    checkRoomForParticles(file.path().string(), total, 7 * sizeof(float));
+
+    ParticleFile result;
+    auto& particles = result.snapshot.particles.emplace<Particles<float>>(total);
+    SofteningRange softenings;
+    HostArray<float> block;
+    std::uint64_t offset = file.size() - recordBytes;
+    std::size_t i = 0;
+    for (std::size_t f = 0; f < families.size(); ++f) {
+        const Family& family = families[f];
+        result.snapshot.countByType[family.type] = header.counts[f];
+        for (const std::size_t end = i + header.counts[f]; i < end;) {
+            block.resize(std::min(recordsPerBlock, end - i) * family.fields);
+            readNumbers<float>(file, offset, header.swap, std::span(block));
+            offset += block.size() * sizeof(float);
+            for (std::size_t at = 0; at < block.size(); at += family.fields, ++i) {
+                particles.mass[i] = block[at];
+                particles.position[i] = {block[at + 1], block[at + 2], block[at + 3]};
+                particles.velocity[i] = {block[at + 4], block[at + 5], block[at + 6]};
+                if (family.softeningField) softenings.add(block[at + *family.softeningField]);
+            }
+        }
+    }
+    softenings.applyTo(result);
+    result.snapshot.time = header.time;
+    result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");
+    result.unitsAssumed = true;
+    return result;
+}
+
+Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot) {
+    const auto& counts = snapshot.countByType;
+    const std::size_t stars = counts[starType] + counts[starType + 1];
+    const std::size_t dark = snapshot.size() - stars;
+    const bool keepsTypes = counts[haloType] + counts[starType] == snapshot.size();
+    Notes notes = lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, snapshot);
+
+    OutputFile file(path);
+    const double time = swappedIf(true, snapshot.time);
+    file.write(std::span(&time, 1));
+    for (const std::size_t number : std::array<std::size_t, 6>{snapshot.size(), 3, 0, dark, stars, 0}) {
+        const std::uint32_t word = swappedIf(true, static_cast<std::uint32_t>(number));
+        file.write(std::span(&word, 1));
+    }
+    const auto softening = static_cast<float>(snapshot.softening.value_or(0));
+    std::visit(
+        [&](const auto& particles) {
+            writeRecords(file, families[1], particles, 0, dark, softening);
+            writeRecords(file, families[2], particles, dark, dark + stars, softening);
+        },
+        snapshot.particles);
+    file.flush();
+    return notes;
+}
+
+}  // namespace pmsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/vec3.hpp"
+
+namespace pmsim {
+
+/// What gravity amounts to at one place, per unit mass.
+template <class Real>
+struct alignas(16) alignas(Real) GravityOf {
+    Vec3<Real> acceleration;
+    Real potential;
+
+    PMSIM_HD GravityOf operator*(Real weight) const {
+        return {.acceleration = acceleration * weight, .potential = potential * weight};
+    }
+    PMSIM_HD GravityOf& operator+=(const GravityOf& other) {
+        acceleration += other.acceleration;
+        potential += other.potential;
+        return *this;
+    }
+
+    template <class Other>
+    [[nodiscard]] PMSIM_HD GravityOf<Other> as() const {
+        return {acceleration.template as<Other>(), static_cast<Other>(potential)};
+    }
+};
+
+using Gravity = GravityOf<float>;
+
+}  // namespace pmsim

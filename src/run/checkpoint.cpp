@@ -1,0 +1,74 @@
+#include "run/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/formats.hpp"
+#include "settings/config_file.hpp"
+
+namespace pmsim {
+namespace {
+
+/// A kernel may have to change with the device.
+constexpr std::array<std::string_view, 10> changeableKeys{
+    "device",     "threads",         "gravity.kernel", "gravity.block_size",       "time.end",
+    "time.steps", "time.wall_limit", "output.every",   "output.diagnostics_every", "output.timings"};
+
+}  // namespace
+
+std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, Notes& notes) {
+    std::vector<int> indices = folder.snapshotIndices();
+    std::ranges::reverse(indices);
+    for (const int index : indices) {
+        const std::filesystem::path path = folder.snapshot(index);
+        try {
+            Checkpoint checkpoint;
+            checkpoint.index = index;
+            checkpoint.record = readRunRecord(path);
+            checkpoint.file = readParticleFile(path);
+            return checkpoint;
+        } catch (const NoRoomError&) {
+            throw;
+        } catch (const InputError& error) {
+            if (isFromLaterVersion(path)) throw;
+            notes.push_back(fmt::format("{} is not whole, and is set aside as *{} ({})",
+                                        path.filename().string(), RunFolder::damagedSuffix, error.what()));
+        }
+    }
+    return std::nullopt;
+}
+
+Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Checkpoint>& checkpoint,
+                              std::span<const SettingText> changes) {
+    for (const SettingText& change : changes) {
+        const std::string_view key = findSetting(change.key, change.origin).key;
+        if (std::ranges::count(changeableKeys, key) > 0) continue;
+        throw InputError(fmt::format("{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
+                                     "or change only {}.", change.origin, key, fmt::join(changeableKeys, ", ")));
+    }
+    // The config has the end time that was last asked for, which may be newer than any snapshot.
+    Settings settings = defaultSettings();
+    applySettings(settings, readConfig(folder.config()));
+if (checkpoint) {
+        const Settings::Time latest = std::exchange(settings, defaultSettings()).time;
+        applySettings(settings, parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
+        const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
+        settings.time.steps = latest.steps;
+        settings.time.wallLimit = latest.wallLimit;
+        // The former end was a step boundary. Listing it lets the new config repeat the whole run.
+        auto& times = settings.output.times;
+        if (formerEnd && formerEnd->value == checkpoint->file.snapshot.time &&
+            std::ranges::count(times, formerEnd->value, &Quantity::value) == 0) {
+            times.push_back(*formerEnd);
+        }
+    }
+    applySettings(settings, changes);
+    return settings;
+}
+
+}  // namespace pmsim

@@ -1,0 +1,26 @@
+// Turns what the user asked for into what will be done. Choices depend only on the settings and
+// the input, never on how much memory happens to be free.
+#pragma once
+
+#include "io/particle_file.hpp"
+#include "run/device.hpp"
+#include "settings/settings.hpp"
+
+namespace pmsim {
+
+/// Particles, and how to compute their gravity.
+struct Job {
+    Settings settings;  ///< With each `auto` replaced as it is resolved.
+    Device device;
+    ParticleFile input;
+    Units units{};
+    GravityConfig gravity;
+};
+
+/// Reads the input, takes the device and chooses the method. Throws InputError.
+Job prepareJob(const Settings& requested);
+
+/// The same, for an input that is already read.
+Job prepareJob(const Settings& requested, ParticleFile input);
+
+}  // namespace pmsim

@@ -1,0 +1,108 @@
+#include "run/simulation.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "run/checkpoint.hpp"
+#include "run/choose_schedule.hpp"
+#include "run/driver.hpp"
+#include "run/job.hpp"
+
+namespace pmsim {
+namespace {
+
+/// Where in a run a simulation takes over.
+struct Origin {
+    RunRecord record;
+    std::optional<int> snapshotIndex;  ///< None at the very start.
+};
+
+/// Constructing one does all that can go wrong with the input, and writes nothing.
+class Simulation {
+public:
+    Simulation(Job job, Origin origin)
+        : job_(std::move(job)),
+          origin_(std::move(origin)),
+          timeline_(chooseSchedule(job_.settings, job_.input, job_.units, origin_.record.startTime),
+                    origin_.record.step, job_.input.snapshot.time),
+          stepper_(makeStepper(job_.device, job_.gravity, job_.input.snapshot, job_.settings.output.fields)) {
+        if (timeline_.overrun()) {
+            throw InputError(fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
+                                         "more --steps, counted from its start.", timeline_.step(), timeline_.time()));
+        }
+        if (origin_.snapshotIndex) return;
+        origin_.record.startEnergy = stepper_->measure().energy();
+        if (std::isfinite(origin_.record.startEnergy)) return;
+        throw InputError(fmt::format("{}: its energy is not a finite number. Check the units, the box and "
+                                     "the softening.", job_.settings.input.string()));
+    }
+
+    [[nodiscard]] const Settings& settings() const { return job_.settings; }
+
+    std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch, Console& console) {
+        const StopRequest stop(job_.settings.time.wallLimit, sinceLaunch);
+        folder.writeConfig(job_.settings);
+        printSetUp(console, job_);
+        printRunChoices(console, job_, timeline_.schedule());
+        console.print("output     {}", folder.path().string());
+        printNotes(console, job_.input.notes);
+
+        RunLog log(folder, origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
+        SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot), origin_.record);
+        Driver driver({job_.settings, timeline_, *stepper_, log, writer, console}, origin_.record.startEnergy);
+        if (origin_.snapshotIndex) {
+            writer.resumeAfter(*origin_.snapshotIndex, *stepper_);
+        } else {
+            driver.recordStart();
+        }
+        const std::optional<int> signal = driver.run(stop);
+        printEnding(console, folder.path(), writer.count() > 0, signal, sinceLaunch.seconds());
+        return signal;
+    }
+
+private:
+    Job job_;
+    Origin origin_;
+    Timeline timeline_;
+    std::unique_ptr<Stepper> stepper_;
+};
+
+Origin veryStartOf(const Job& job) {
+    Origin origin;
+    origin.record.startTime = job.input.snapshot.time;
+    return origin;
+}
+
+}  // namespace
+
+std::optional<int> runSimulation(const Settings& requested, bool overwrite, Console& console) {
+    const Stopwatch sinceLaunch;
+    Job job = prepareJob(requested);
+    const Origin origin = veryStartOf(job);
+    Simulation simulation(std::move(job), origin);
+    return simulation.run(RunFolder::create(simulation.settings(), overwrite), sinceLaunch, console);
+}
+
+std::optional<int> resumeSimulation(const std::filesystem::path& directory,
+                                    std::span<const SettingText> changes, Console& console) {
+    const Stopwatch sinceLaunch;
+    const RunFolder folder = RunFolder::reopen(directory);
+    Notes notes;
+    std::optional<Checkpoint> checkpoint = newestCheckpoint(folder, notes);
+    const Settings settings = settingsToResumeWith(folder, checkpoint, changes);
+
+    Job job = checkpoint ? prepareJob(settings, std::move(checkpoint->file)) : prepareJob(settings);
+    const Origin origin = checkpoint ? Origin{checkpoint->record, checkpoint->index} : veryStartOf(job);
+    notes.push_back(checkpoint ? fmt::format("Resuming from {}, at step {}, t = {:g}.",
+                                             folder.snapshot(checkpoint->index).filename().string(),
+                                             origin.record.step, job.input.snapshot.time)
+                               : "No snapshot is whole, so the run starts again from its input.");
+    job.input.notes.insert(job.input.notes.end(), notes.begin(), notes.end());
+
+    Simulation simulation(std::move(job), origin);
+    folder.setAsideFrom(origin.snapshotIndex.value_or(-1) + 1);
+    return simulation.run(folder, sinceLaunch, console);
+}
+
+}  // namespace pmsim

@@ -1,0 +1,19 @@
+// Sets a run up, new or resumed, and hands it to the driver. Bad input throws InputError before
+// anything is written. Both return the signal that stopped the run before its end, if one did.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+
+#include "run/console.hpp"
+#include "settings/setting_table.hpp"
+
+namespace pmsim {
+
+std::optional<int> runSimulation(const Settings& requested, bool overwrite, Console& console);
+
+std::optional<int> resumeSimulation(const std::filesystem::path& directory,
+                                    std::span<const SettingText> changes, Console& console);
+
+}  // namespace pmsim

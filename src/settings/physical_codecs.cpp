@@ -1,0 +1,103 @@
+#include "settings/physical_codecs.hpp"
+
+#include <algorithm>
+
+namespace pmsim::codec {
+namespace {
+
+constexpr Measure anyTime{Dimension::Time, {}};
+
+std::optional<double> parseClockTime(std::string_view text) {
+    const auto parts = splitAtAny(text, ":");
+    if (parts.size() != 3) return std::nullopt;
+    double seconds = 0;
+    for (const std::string_view part : parts) {
+        const auto count = WholeNumber<int>{.least = 0, .most = 100'000}.parse(part);
+        if (!count) return std::nullopt;
+        seconds = 60 * seconds + *count;
+    }
+    return seconds > 0 ? std::optional(seconds) : std::nullopt;
+}
+
+}  // namespace
+
+std::string Measure::expects() const {
+    return fmt::format("{}, perhaps with a unit ({})", number.expects(), unitNames(dimension));
+}
+
+std::optional<Quantity> Measure::parse(std::string_view text) const {
+    const std::size_t unitStart = text.find_last_of("0123456789.") + 1;
+    const std::string_view unit = trimmed(text.substr(unitStart));
+    const std::optional<double> value = number.parse(trimmed(text.substr(0, unitStart)));
+    if (!value || (!unit.empty() && !unitInCgs(unit, dimension))) return std::nullopt;
+    return Quantity{*value, std::string(unit)};
+}
+
+std::string Measure::format(const Quantity& value) {
+    return Number::format(value.value) + (value.unit.empty() ? "" : " " + value.unit);
+}
+
+std::string TimeList::expects() {
+    return "none, or a list of times such as 1,2.5 or 1 Gyr,2 Gyr";
+}
+
+std::optional<TimeList::Value> TimeList::parse(std::string_view text) {
+    Value times;
+    for (const std::string_view item : listItems(text, ",;")) {
+        std::optional<Quantity> time = anyTime.parse(item);
+        if (!time) return std::nullopt;
+        times.push_back(*std::move(time));
+    }
+    return times;
+}
+
+std::string TimeList::format(const Value& value) {
+    std::vector<std::string> times(value.size());
+    std::ranges::transform(value, times.begin(), Measure::format);
+    return formatList(times);
+}
+
+std::string WallTime::expects() {
+    return "a duration such as 90 s, 45 min, 11.5 h or 11:30:00";
+}
+
+// A bare number is refused: Slurm would read minutes, and PBS seconds.
+std::optional<double> WallTime::parse(std::string_view text) {
+    if (text.find(':') != std::string_view::npos) return parseClockTime(text);
+    const auto duration = Measure{Dimension::Time, positiveNumber}.parse(text);
+    const auto unit = duration ? unitInCgs(duration->unit, Dimension::Time) : std::nullopt;
+    return duration && unit ? std::optional(duration->value * *unit) : std::nullopt;
+}
+
+std::string WallTime::format(const double& value) {
+    return Measure::format({value, "s"});
+}
+
+std::string UnitSystem::expects() {
+    return "nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h, 1e10 Msun/h, km/s), "
+           "or a length, a mass and a velocity such as pc,Msun,km/s";
+}
+
+std::optional<NamedUnits> UnitSystem::parse(std::string_view text) {
+    const std::string word = lowerCase(text);
+    if (word == "nbody") return NamedUnits{word, Units::nbody()};
+    if (word == "galactic") return NamedUnits{word, Units::galactic()};
+    if (word == "cosmological") return NamedUnits{word, Units::cosmological()};
+
+    const auto items = listItems(text, ",;");
+    if (items.size() != 3) return std::nullopt;
+    const double length = unitInCgs(items[0], Dimension::Length).value_or(0);
+    const double mass = unitInCgs(items[1], Dimension::Mass).value_or(0);
+    const double velocity = unitInCgs(items[2], Dimension::Velocity).value_or(0);
+    const Units units = Units::physical(length, mass, velocity);
+    if (std::min({length, mass, velocity}) <= 0 || !std::isnormal(units.gravitationalConstant)) {
+        return std::nullopt;
+    }
+    return NamedUnits{formatList({items.begin(), items.end()}), units};
+}
+
+std::string UnitSystem::format(const NamedUnits& value) {
+    return value.name;
+}
+
+}  // namespace pmsim::codec

@@ -1,0 +1,44 @@
+// Codecs for values that have units.
+#pragma once
+
+#include "settings/codecs.hpp"
+
+namespace pmsim::codec {
+
+/// A number, with or without a unit after it.
+struct Measure {
+    using Value = Quantity;
+    Dimension dimension;
+    Number number;
+
+    [[nodiscard]] std::string expects() const;
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+    static std::string format(const Value& value);
+};
+
+struct TimeList {
+    using Value = std::vector<Quantity>;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+/// In seconds.
+struct WallTime {
+    using Value = double;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+struct UnitSystem {
+    using Value = NamedUnits;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
+};
+
+}  // namespace pmsim::codec

@@ -1,0 +1,51 @@
+// Kernels that read results out of the meshes and the particles.
+#pragma once
+
+#include <cstdint>
+
+#include "physics/mass_quantum.hpp"
+#include "physics/mesh.hpp"
+#include "physics/stencil.hpp"
+
+namespace pmsim::readout {
+
+struct Acceleration {
+    const Gravity* gravity;
+
+    [[nodiscard]] PMSIM_HD Vec3f load(std::int64_t i) const { return gravity[i].acceleration; }
+};
+
+struct Potential {
+    const Gravity* gravity;
+
+    [[nodiscard]] PMSIM_HD float load(std::int64_t i) const { return gravity[i].potential; }
+};
+
+/// Converts the mass mesh and leaves it empty.
+struct Density {
+    Quanta* mass;
+    double densityPerQuantum;
+    float* density;
+
+    PMSIM_HD void operator()(std::int64_t cell) const {
+        density[cell] = static_cast<float>(static_cast<double>(mass[cell]) * densityPerQuantum);
+        mass[cell] = 0;
+    }
+};
+
+template <class Stencil>
+struct SquaredAccelerationAtNode {
+    MeshView<const float> potential;
+    Vec3f inverseSpacing;
+
+    PMSIM_HD double operator()(std::int64_t cell) const {
+        const auto row = static_cast<int>(cell / potential.cells.z);
+        const Int3 node{row / potential.cells.y, row % potential.cells.y,
+                        static_cast<int>(cell % potential.cells.z)};
+        const auto phi = [&](const Int3& near) { return potential.periodic(near); };
+        const Vec3d a = gravityAtNode<Stencil>(phi, node, inverseSpacing).acceleration.template as<double>();
+        return dot(a, a);
+    }
+};
+
+}  // namespace pmsim::readout

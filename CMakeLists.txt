@@ -4,6 +4,8 @@ project(pmsim VERSION 0.0.0 LANGUAGES C CXX)
 
 option(PMSIM_CUDA "Build the GPU code if there is a CUDA compiler" ON)
 option(PMSIM_TESTS "Build the tests" ON)
+option(PMSIM_SANITIZE "Build the CPU code with ASan and UBSan" OFF)
+option(PMSIM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(PMSIM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

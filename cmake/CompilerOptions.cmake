@@ -12,6 +12,14 @@ if(PMSIM_WERROR)
   list(APPEND cxx_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings -Xcompiler=-Werror)
 endif()
+if(PMSIM_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  target_link_options(pmsim_options INTERFACE ${sanitizers})
+endif()
+if(PMSIM_FUZZ)
+  list(APPEND cxx_options -fsanitize=fuzzer-no-link)
+endif()
 
 target_compile_options(pmsim_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"

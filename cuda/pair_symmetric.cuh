@@ -14,14 +14,8 @@
 
 namespace pmsim::gpu::symmetric {
 
-#ifndef T_TARGETS
-#define T_TARGETS 8
-#endif
-#ifndef T_UNROLL
-#define T_UNROLL 4
-#endif
 template <class Real>
-inline constexpr int targetsPerThread = sizeof(Real) == sizeof(float) ? T_TARGETS : 4;
+inline constexpr int targetsPerThread = sizeof(Real) == sizeof(float) ? 8 : 4;
 
 /// Each warp holds its 32 sources twice in a row, so that a lane reads them without wrapping.
 inline constexpr int sharedBodiesPerThread = 2;
@@ -55,8 +49,7 @@ public:
     /// If they are themselves the targets of `ownRow`, a lane skips the one that it starts with.
     template <bool SameTile>
     __device__ void meet(const PointMass<Real>* sources, int ownRow, GravityOf<Real>& reaction) {
-        constexpr int unroll = T_UNROLL;
-#pragma unroll unroll
+#pragma unroll 4
         for (int turn = 0; turn < lanesPerWarp; ++turn) {
             const PointMass<Real> source = sources[turn];
             PMSIM_UNROLL

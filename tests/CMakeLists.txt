@@ -5,23 +5,34 @@ set(PMSIM_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 
 add_executable(pmsim_tests
   analysis/density_camera_test.cpp
+  analysis/exact_force_test.cpp
   core/core_test.cpp
   io/abin_test.cpp
+  io/formats_test.cpp
+  io/gadget_test.cpp
+  io/text_table_test.cpp
   models/exponential_disc_test.cpp
+  models/spheres_test.cpp
   run/bad_input_test.cpp
   run/commands_test.cpp
+  run/direct_run_test.cpp
+  run/resume_test.cpp
   run/run_test.cpp
   run/timeline_test.cpp
+  run/units_test.cpp
   settings/settings_test.cpp
+  stepper/direct_test.cpp
   stepper/pm_force_test.cpp
   stepper/pm_pitfalls_test.cpp
   stepper/pm_reproducibility_test.cpp
   support/reference_pm.cpp
   support/samples.cpp
   support/workspace.cpp)
+add_dependencies(pmsim_tests pmsim)
 target_link_libraries(pmsim_tests
   PRIVATE pmsim_cli GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)
 target_compile_definitions(pmsim_tests PRIVATE
+  PMSIM_PROGRAM="$<TARGET_FILE:pmsim>"
   PMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PMSIM_REFERENCE_DATA="${PMSIM_REFERENCE_DATA}")
 # The work is in the libraries; the tests themselves only need to compile quickly.
@@ -30,3 +41,13 @@ target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <f
 
 # One process for the whole suite: starting CUDA takes longer than most tests do.
 add_test(NAME suite COMMAND pmsim_tests)
+
+# The fuzz targets always compile, so that they cannot rot, but only Clang can link them.
+foreach(parser reader config)
+  add_library(${parser}_fuzz_target OBJECT fuzz/${parser}_fuzzer.cpp)
+  target_link_libraries(${parser}_fuzz_target PUBLIC pmsim_io pmsim_settings)
+  if(PMSIM_FUZZ)
+    add_executable(${parser}_fuzzer)
+    target_link_libraries(${parser}_fuzzer PRIVATE ${parser}_fuzz_target -fsanitize=fuzzer)
+  endif()
+endforeach()

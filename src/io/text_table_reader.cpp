@@ -206,7 +206,8 @@ private:
 bool isText(const InputFile& file) {
     std::string start(std::min<std::uint64_t>(file.size(), 4096), '\0');
     file.read(0, std::span(start));
-    return start.find('\0') == std::string::npos;
+    // Text has no control characters but those that lay it out, and DOS's end of file.
+    return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1a'); });
 }
 
 ParticleFile readTextTable(const InputFile& file, const ReadOptions& options) {

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <cstddef>
+
 #include "core/vec3.hpp"
 
 namespace pmsim {
 
+/// Lets a GPU move four numbers in one or two instructions.
+template <class Number>
+inline constexpr std::size_t vectorAlignment = alignof(Number) > 16 ? alignof(Number) : 16;
+
 /// What gravity amounts to at one place, per unit mass.
 template <class Real>
-struct alignas(16) alignas(Real) GravityOf {
+struct alignas(vectorAlignment<Real>) GravityOf {
     Vec3<Real> acceleration;
     Real potential;
 

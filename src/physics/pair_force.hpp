@@ -50,7 +50,7 @@ PMSIM_HD Real wherePositive(Real test, Real value) {
 }
 
 template <class Number>
-struct alignas(16) alignas(Number) PointMass {
+struct alignas(vectorAlignment<Number>) PointMass {
     Vec3<Number> position;
     Number mass;
 };

@@ -24,6 +24,9 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     job.input = std::move(input);
     job.units = unitsToRunIn(job.input, requested.input);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
+    if (requested.output.fields.density && job.settings.gravity.method == Method::Direct) {
+        throw InputError("Direct summation has no mesh to take a density from. Drop it from --fields.");
+    }
     job.settings.input = std::filesystem::absolute(requested.input).lexically_normal();
     job.settings.device = device.request;
     job.settings.threads = omp_get_max_threads();

@@ -23,9 +23,8 @@ DirectKernel fastestDirectKernel(bool gpu, std::int64_t particleCount) {
 /// Larger blocks write fewer partial sums, but only large runs have enough of them to go round.
 int fastestDirectBlockSize(DirectKernel kernel, std::int64_t particleCount) {
     if (kernel != DirectKernel::Symmetric) return 128;
-    if (particleCount < 40'000) return 32;
-    if (particleCount < 80'000) return 64;
-    return particleCount < 500'000 ? 128 : 256;
+    if (particleCount < 30'000) return 32;
+ return particleCount < 120'000 ? 64 : 128;
 }
 
 double deviceBytes(const DirectConfig& config, std::int64_t particleCount) {

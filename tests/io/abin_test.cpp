@@ -22,11 +22,11 @@ TEST(Abin, HasTheDocumentedLayoutAndReadsBack) {
     std::memcpy(numbers.data(), &bytes[4], bytes.size() - 4);
     EXPECT_EQ(numbers, (std::vector<float>{7, 8, 1, 2, 3, 4, 5, 0, -1, -2, -3, -4, -5, -6}));
 
-    const Snapshot read = readSnapshot("two.a.bin");
+    const Snapshot read = readParticleFile("two.a.bin").snapshot;
     EXPECT_TRUE(sameState(read, written));
     EXPECT_EQ(particlesOf(read).mass, particlesOf(written).mass);
     EXPECT_EQ(read.box, 6);
-    EXPECT_EQ(read.units.gravitationalConstant, 1);
+    EXPECT_EQ(read.units.value().gravitationalConstant, 1);
 }
 
 }  // namespace

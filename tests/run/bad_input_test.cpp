@@ -10,6 +10,7 @@
 #include "io/formats.hpp"
 #include "run/run_folder.hpp"
 #include "settings/setting_table.hpp"
+#include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -17,26 +18,13 @@ namespace pmsim::test {
 namespace {
 
 using testing::Contains;
-using testing::HasSubstr;
 using testing::Not;
 
 class BadInput : public testing::Test {
 protected:
     BadInput() { writeSnapshot("good.a.bin", snapshotOf(clumpyBodies(10, 1))); }
 
-    static void expectRefusal(const std::string& commandLine,
-                              const std::vector<std::string>& phrases) {
-        SCOPED_TRACE(commandLine);
-        const auto before = filesIn(".");
-        const Outcome outcome = pmsim(commandLine);
-        EXPECT_EQ(outcome.status, 2);
-        EXPECT_EQ(outcome.output, "");
-        EXPECT_EQ(std::ranges::count(outcome.errors, '\n'), 1) << outcome.errors;
-        for (const std::string& phrase : phrases) EXPECT_THAT(outcome.errors, HasSubstr(phrase));
-        EXPECT_EQ(filesIn("."), before);
-    }
-
-private:
+    private:
     Workspace workspace_;
 };
 
@@ -85,6 +73,13 @@ TEST_F(BadInput, SettingsThatCannotBe) {
     expectRefusal("--mesh 8 compare -f good.a.bin", {"compare", "first"});
 }
 
+TEST_F(BadInput, AStartThatCannotBeComputedSparesTheRunItWouldOverwrite) {
+    mustRun("-f good.a.bin --steps 1 -o out");
+    const auto before = filesIn("out");
+    expectRefusal("-f good.a.bin --box 1e-20 -o out --overwrite", {"not a finite number"});
+    EXPECT_EQ(filesIn("out"), before);
+}
+
 TEST_F(BadInput, AMeshTooLargeForMemory) {
     expectRefusal("-f good.a.bin --mesh 16384", {"16384 x 16384 x 16384", "TiB", "Use --mesh"});
 }
@@ -124,7 +119,7 @@ TEST_F(BadInput, OverwriteSparesTheUsersOwnFilesOfTheSameName) {
 TEST_F(BadInput, AFolderThatAnotherRunIsWritingTo) {
     Settings settings = defaultSettings();
     settings.output.directory = "busy";
-    const RunFolder folder(settings, false);
+    const RunFolder folder = RunFolder::create(settings, false);
     expectRefusal("-f good.a.bin -o busy --overwrite", {"another run"});
 }
 

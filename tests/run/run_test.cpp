@@ -6,7 +6,7 @@
 
 #include "io/file.hpp"
 #include "io/formats.hpp"
-#include "tests/support/on_each_device.hpp"
+#include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -19,16 +19,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Pointwise;
 
-class Runs : public OnEachDevice {
+class Runs : public CommandsOnEachDevice {
 protected:
     Runs() { mustRun("ic exp-disc -n 5000 -o disc.a.bin"); }
-
-    static std::string run(const std::string& flags) {
-        return mustRun(fmt::format("--device {} {}", GetParam(), flags));
-    }
-
-private:
-    Workspace workspace_;
 };
 
 TEST_P(Runs, FillANumberedFolder) {
@@ -57,7 +50,7 @@ TEST_P(Runs, FillANumberedFolder) {
 
 TEST_P(Runs, TheFirstSnapshotIsTheInputInItsOrder) {
     run("-f disc.a.bin --steps 0 -o out");
-    const Snapshot input = readSnapshot("disc.a.bin");
+    const Snapshot input = readParticleFile("disc.a.bin").snapshot;
     const auto stored = [](const std::string& name) {
         return hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/" + name);
     };
@@ -98,6 +91,11 @@ TEST_P(Runs, AFreeParticleIsWhereEachSnapshotsTimeSays) {
                     Pointwise(DoubleNear(2e-6), {1 + 0.5 * t, 2 - 0.25 * t, 3 + t}));
     }
     EXPECT_EQ(t, 2);
+}
+
+TEST_P(Runs, AListedTimeDoesNotUseUpAStep) {
+    run("-f disc.a.bin --steps 10 --set output.times=0.005,0.1 --snapshot-every none -o out");
+    EXPECT_EQ(hdf5Attribute("out/snapshot_0001.hdf5", "Header", "Time"), 0.1);
 }
 
 TEST_P(Runs, TheOutputIntervalDoesNotChangeTheParticles) {

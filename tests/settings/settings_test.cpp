@@ -1,8 +1,9 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
-#include "run/plan.hpp"
+#include "run/choose_gravity.hpp"
 #include "settings/config_file.hpp"
 
 namespace pmsim {
@@ -28,7 +29,7 @@ std::string errorFrom(const std::string& yaml) {
 
 TEST(Settings, NumbersMayHaveExponents) {
     const Settings settings = settingsFrom("time:\n  dt: 1e-3\ngravity:\n  mesh: 1.28e2\n");
-    EXPECT_EQ(settings.time.dt, 1e-3);
+    EXPECT_EQ(settings.time.dt.value().value().value, 1e-3);
     EXPECT_EQ(settings.gravity.mesh, (Int3{128, 128, 128}));
 }
 
@@ -77,6 +78,21 @@ TEST(Settings, LineEndsByteOrderMarksAndLetterCaseDoNotMatter) {
         clean);
 }
 
+TEST(Settings, AWallLimitNeedsAUnitOrColons) {
+    EXPECT_EQ(settingsFrom("time.wall_limit: 11:30:00").time.wallLimit, 41'400);
+    EXPECT_EQ(settingsFrom("time.wall_limit: 1.5 h").time.wallLimit, 5400);
+    EXPECT_THAT(errorFrom("time.wall_limit: 90"), HasSubstr("45 min"));
+}
+
+TEST(Settings, DeepNestingAndAliasesAreRefusedWithoutBeingExpanded) {
+    EXPECT_THAT(errorFrom("input: " + std::string(100'000, '[')), HasSubstr("not valid YAML"));
+    std::string bomb = "output:\n  times: [&a0 [1, 1]";
+    for (int level = 1; level < 60; ++level) bomb += fmt::format(", &a{0} [*a{1}, *a{1}]", level, level - 1);
+    EXPECT_THAT(errorFrom(bomb + "]"), HasSubstr("output.times"));
+    EXPECT_THAT(errorFrom("time: &t {time: *t}"), HasSubstr("no setting"));
+    EXPECT_EQ(settingsFrom("time: {dt: &x 2, end: *x}").time.end.value().value, 2);
+}
+
 TEST(Settings, PathsAreRelativeToTheConfig) {
     EXPECT_EQ(settingsFrom("input: disc.a.bin").input, "runs/disc.a.bin");
     EXPECT_EQ(settingsFrom("input: /data/disc.a.bin").input, "/data/disc.a.bin");
@@ -86,21 +102,21 @@ TEST(Settings, ALaterSourceReplacesTheOtherWayOfStopping) {
     Settings settings = settingsFrom("time.end: 3");
     applySettings(settings, std::vector<SettingText>{{"time.steps", "4", "--steps"}});
     EXPECT_EQ(settings.time.steps, 4);
-    EXPECT_EQ(settings.time.end, std::nullopt);
+    EXPECT_EQ(settings.time.end.has_value(), false);
 }
 
 TEST(Settings, AWrittenConfigReadsBackExactly) {
     Settings settings = settingsFrom(
-        "device: gpu:2\ngravity.mesh: [8, 9, 10]\noutput: {times: [2, 0.1], fields: [density, "
+        "device: gpu:2\ngravity.mesh: [8, 9, 10]\noutput: {times: [2, 0.1 Gyr], fields: [density, "
         "potential], every: none, timings: yes}");
-    settings.time.dt = 1.0 / 3;
+    settings.time.dt = Quantity{1.0 / 3};
     settings.input = "/odd: name\", #with\n'all' [of] \\ these é";
     const Settings again = settingsFrom(formatConfig(settings));
 
     EXPECT_EQ(formatConfig(again), formatConfig(settings));
     EXPECT_EQ(again.input, settings.input);
-    EXPECT_EQ(again.time.dt, 1.0 / 3);
-    EXPECT_EQ(again.output.times, (std::vector{0.1, 2.0}));
+    EXPECT_EQ(again.time.dt.value().value().value, 1.0 / 3);
+    EXPECT_EQ(again.output.times.at(1).unit, "Gyr");
     EXPECT_EQ(again.output.fields, (Fields{.potential = true, .density = true}));
 }
 

@@ -187,7 +187,7 @@ TEST_P(PmForce, StepsAreKickDriftKick) {
 TEST_P(PmForce, TwentyNgpStepsLandWhereStarsPmDoes) {
     const auto answer = referenceFile("exp32.ngp-step20.f32");
     if (!std::filesystem::exists(answer)) GTEST_SKIP() << answer << " is absent";
-    const Snapshot input = readSnapshot(referenceFile("exp32.a.bin"));
+    const Snapshot input = readParticleFile(referenceFile("exp32.a.bin")).snapshot;
     std::vector<Vec3f> expected(input.size());
     InputFile(answer).read(0, std::span(expected));
 

@@ -6,17 +6,18 @@
 
 namespace pmsim::test {
 
-Snapshot snapshotOf(const std::vector<Body>& bodies) {
-    Particles<float> particles(bodies.size());
+Snapshot snapshotOf(const std::vector<Body>& bodies, Precision precision) {
+    Particles<double> particles(bodies.size());
     for (std::size_t i = 0; i < bodies.size(); ++i) {
-        particles.mass[i] = static_cast<float>(bodies[i].mass);
-        particles.position[i] = bodies[i].position.as<float>();
-        particles.velocity[i] = bodies[i].velocity.as<float>();
+        particles.mass[i] = bodies[i].mass;
+        particles.position[i] = bodies[i].position;
+        particles.velocity[i] = bodies[i].velocity;
     }
     Snapshot snapshot;
     snapshot.particles = std::move(particles);
     snapshot.countByType[haloType] = bodies.size();
     snapshot.box = box;
+    snapshot.setPrecision(precision);
     return snapshot;
 }
 

@@ -20,8 +20,8 @@ struct Body {
     Vec3d velocity{};
 };
 
-/// In single precision, in the periodic box.
-Snapshot snapshotOf(const std::vector<Body>& bodies);
+/// In the periodic box.
+Snapshot snapshotOf(const std::vector<Body>& bodies, Precision precision = Precision::Single);
 
 /// Unequal masses that add up to about 1. Half the bodies are spread over the box, and half form
 /// a clump on its corner, so that there are dense tiles, sparse tiles and clouds that wrap.

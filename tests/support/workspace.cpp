@@ -23,8 +23,15 @@ Workspace::Workspace() : previous_(fs::current_path()) {
     fs::current_path(path_);
 }
 
+/// PMSIM_KEEP_FILES names a folder that collects the small files, as seeds for fuzzing.
 Workspace::~Workspace() {
     std::error_code ignored;
+    if (const char* keep = std::getenv("PMSIM_KEEP_FILES")) {
+        for (const auto& entry : fs::directory_iterator(path_, ignored)) {
+            const std::string name = path_.filename().string() + entry.path().filename().string();
+            if (entry.file_size(ignored) < 4096) fs::copy(entry, fs::path(keep) / name, ignored);
+        }
+    }
     fs::current_path(previous_, ignored);
     fs::remove_all(path_, ignored);
 }

@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cuda/pair_summer.cuh"
 #include "cuda/poisson_solver.cuh"
+#include "cuda/reducer.cuh"
 #include "cuda/runtime.cuh"
 #include "cuda/stage_clock.cuh"
 #include "cuda/sweeper.cuh"
 #include "cuda/tile_sorter.cuh"
-#include "cuda/pair_summer.cuh"
-#include "cuda/reducer.cuh"
 #include "stepper/block_kernel.hpp"
 
 namespace pmsim {

@@ -90,9 +90,10 @@ private:
     }
 
     __device__ static void store(const VectorColumns& to, std::uint32_t i, const Vec3f& value) {
-        __stcs(to.column.x + i, value.x);
-        __stcs(to.column.y + i, value.y);
-        __stcs(to.column.z + i, value.z);
+        PMSIM_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            asm volatile("st.global.cs.f32 [%0], %1;" ::"l"(to.column[axis] + i), "f"(value[axis]) : "memory");
+        }
     }
 
     const ParticleView& particles_;

@@ -30,9 +30,10 @@ struct EncounterShare {
             const unsigned j = std::min(i + ahead, i + ahead - count);  // Wraps, being unsigned.
             const PointMass<Real> other = problem.bodies[j];
             const Pair<Real> pair(body.position, other.position, problem.softeningSquared);
-            largest = larger(largest, pair.encounterRateSquared(
-                                          (motions.velocity[j] - velocity) * motions.lengthScale,
-                                          (body.mass + other.mass) * motions.gravitationalConstant));
+            largest =
+                larger(largest, pair.encounterRateSquared(
+                                    (motions.velocity[j] - velocity) * motions.lengthScale,
+                                    (body.mass + other.mass) * motions.gravitationalConstant));
         }
         return largest;
     }
@@ -106,12 +107,14 @@ void PairSummer<Real>::sumEachPairOnce(const PairProblem<Real>& problem, bool wi
         launch(kernel,
                {.blocks = dim3(pairing_.tiles, count),
                 .threads = dim3(config_.blockSize),
-                .sharedBytes = sizeof(PointMass<Real>) * config_.blockSize * symmetric::sharedBodiesPerThread},
+                .sharedBytes =
+                    sizeof(PointMass<Real>) * config_.blockSize * symmetric::sharedBodiesPerThread},
                rounds);
-        launch(symmetric::addSlots<Real>,
-               {.blocks = dim3(divideRoundingUp<std::int64_t>(problem.count, symmetric::addBlockSize)),
-                .threads = dim3(symmetric::addBlockSize)},
-               rounds, 2 * count, slotSize, gravity);
+        launch(
+            symmetric::addSlots<Real>,
+            {.blocks = dim3(divideRoundingUp<std::int64_t>(problem.count, symmetric::addBlockSize)),
+             .threads = dim3(symmetric::addBlockSize)},
+            rounds, 2 * count, slotSize, gravity);
     }
 }
 

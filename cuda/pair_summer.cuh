@@ -17,7 +17,8 @@ public:
     double closestEncounter(const PairProblem<Real>& problem, const Motions<Real>& motions);
 
 private:
-    void sumOnLadder(const PairProblem<Real>& problem, bool withPotential, GravityOf<Real>* gravity);
+    void sumOnLadder(const PairProblem<Real>& problem, bool withPotential,
+                     GravityOf<Real>* gravity);
     void sumEachPairOnce(const PairProblem<Real>& problem, bool withPotential,
                          GravityOf<Real>* gravity);
 

@@ -57,22 +57,25 @@ public:
                 Pair<Real> pair(bodies_[row].position, source.position, softeningSquared_);
                 if (SameTile && turn == 0 && row == ownRow) pair.keepWherePositive(0);
                 pair.template pullTarget<WithPotential>(massOf(source), sums_[row]);
-                if (!SameTile) pair.template pullSource<WithPotential>(massOf(bodies_[row]), reaction);
+                if (!SameTile)
+                    pair.template pullSource<WithPotential>(massOf(bodies_[row]), reaction);
             }
             if (!SameTile) passOn(reaction);
         }
     }
 
-__device__ void store(GravityOf<Real>* first) const {
+    __device__ void store(GravityOf<Real>* first) const {
         PMSIM_UNROLL
-        for (int row = 0; row < count; ++row) first[std::ptrdiff_t{row} * lanesPerWarp] = sums_[row];
+        for (int row = 0; row < count; ++row)
+            first[std::ptrdiff_t{row} * lanesPerWarp] = sums_[row];
     }
 
 private:
     /// Each lane takes over the sum of the source that it meets next.
     __device__ static void passOn(GravityOf<Real>& reaction) {
         const auto take = [](Real& value) {
-            value = __shfl_sync(allLanes, value, static_cast<int>((threadIdx.x + 1) % lanesPerWarp));
+            value =
+                __shfl_sync(allLanes, value, static_cast<int>((threadIdx.x + 1) % lanesPerWarp));
         };
         take(reaction.acceleration.x);
         take(reaction.acceleration.y);
@@ -80,7 +83,9 @@ private:
         if (WithPotential) take(reaction.potential);
     }
 
-    __device__ static Real massOf(const PointMass<Real>& body) { return EqualMasses ? 1 : body.mass; }
+    __device__ static Real massOf(const PointMass<Real>& body) {
+        return EqualMasses ? 1 : body.mass;
+    }
 
     std::array<PointMass<Real>, count> bodies_;
     std::array<GravityOf<Real>, count> sums_{};
@@ -110,7 +115,8 @@ __global__ void __launch_bounds__(maxDirectBlockSize) meetTiles(const Rounds<Rea
     Targets<Real, WithPotential, EqualMasses> targets(rounds.problem, firstBody(tile, warp));
     // The warps work on different parts of the source tile, and all move on together.
     for (unsigned stage = 0; stage < warps; ++stage) {
-        const unsigned first = firstBody(rounds.pairing.partner(tile, round), (warp + stage) % warps);
+        const unsigned first =
+            firstBody(rounds.pairing.partner(tile, round), (warp + stage) % warps);
 #pragma unroll 1
         for (int row = 0; row < rows; ++row) {
             const unsigned j = first + row * lanesPerWarp;
@@ -134,7 +140,8 @@ inline constexpr int addBlockSize = 64;
 
 template <class Real>
 __global__ void __launch_bounds__(addBlockSize)
-    addSlots(const Rounds<Real> rounds, int slotCount, std::size_t slotSize, GravityOf<Real>* gravity) {
+    addSlots(const Rounds<Real> rounds, int slotCount, std::size_t slotSize,
+             GravityOf<Real>* gravity) {
     const unsigned i = blockIdx.x * addBlockSize + threadIdx.x;
     if (i >= static_cast<unsigned>(rounds.problem.count)) return;
     GravityOf<double> sum{};

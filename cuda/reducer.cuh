@@ -36,8 +36,8 @@ public:
         using Value = decltype(term(0));
         static_assert(sizeof(Value) <= maxValueBytes);
         auto* byBlock = reinterpret_cast<Value*>(results_->data());
-        const auto blocks =
-            std::min<std::int64_t>(maxBlocks, divideRoundingUp<std::int64_t>(count, reduceBlockSize));
+        const auto blocks = std::min<std::int64_t>(
+            maxBlocks, divideRoundingUp<std::int64_t>(count, reduceBlockSize));
         launch(reduceInBlocks<Value, Term, Combine>,
                {.blocks = dim3(blocks), .threads = dim3(reduceBlockSize)}, count, term, combine,
                byBlock);

@@ -22,9 +22,9 @@ files '*.cpp' ':!cuda' | tidy -p build/lint
 files 'cuda/*.cpp' | tidy -- -std=c++20 -Isrc -I.
 
 # Nor can it read nvcc's commands. It checks the host side of CUDA files, kernels' bodies included.
-# Its CUDA headers lack the store intrinsic __stcs, so a sibling of the same type stands in.
 nvcc=$(sed -n 's/^PMSIM_NVCC:FILEPATH=//p' build/CMakeCache.txt)
 if [[ -x $nvcc ]]; then
+  cuda=$(dirname "$(dirname "$(realpath "$nvcc")")")
   files '*.cu' | tidy -- -std=c++20 -Isrc -I. --cuda-host-only -Wno-unknown-cuda-version \
-    -D__stcs=__stwt --cuda-path="$(dirname "$(dirname "$(realpath "$nvcc")")")"
+    --cuda-path="$cuda" -isystem "$cuda/include/cccl"
 fi

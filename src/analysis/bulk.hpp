@@ -13,9 +13,9 @@ namespace pmsim {
 /// a sample, to a few per cent.
 struct Bulk {
     double mass = 0;
-    double kinetic = 0;          ///< About the centre of mass.
-    double potentialOverG = 0;   ///< Negative, or 0 for a single body.
-    Vec3d lowest{}, highest{};   ///< The corners of the box that just holds all particles.
+    double kinetic = 0;         ///< About the centre of mass.
+    double potentialOverG = 0;  ///< Negative, or 0 for a single body.
+    Vec3d lowest{}, highest{};  ///< The corners of the box that just holds all particles.
 
     static Bulk of(const Snapshot& snapshot);
 

@@ -28,7 +28,7 @@ DensityCamera::DensityCamera(const Snapshot& first) : bins_(binsFor(first.size()
     const std::vector<Vec3d> sample = positionsAt(first, sampleIndices(first.size(), 20'000));
     centre_ = middleOf(sample, first.box);
 
-std::vector<double> reach(sample.size());
+    std::vector<double> reach(sample.size());
     std::ranges::transform(sample, reach.begin(), [&](const Vec3d& position) {
         const Vec3d d = separation(position, centre_, first.box);
         return std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
@@ -52,8 +52,11 @@ std::vector<double> reach(sample.size());
 }
 
 DensityCamera::DensityCamera(const Settings& settings, std::size_t particleCount)
-    : centre_{settings[0], settings[1], settings[2]}, width_(settings[3]), bins_(binsFor(particleCount)),
-      faintest_(settings[4]), brightest_(settings[5]) {}
+    : centre_{settings[0], settings[1], settings[2]},
+      width_(settings[3]),
+      bins_(binsFor(particleCount)),
+      faintest_(settings[4]),
+      brightest_(settings[5]) {}
 
 DensityCamera::Settings DensityCamera::settings() const {
     return {centre_.x, centre_.y, centre_.z, width_, faintest_, brightest_};

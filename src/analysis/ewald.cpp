@@ -57,8 +57,10 @@ void forEachWave(const Vec3d& u, double amplitude, const Action& action) {
     }
     std::size_t index = 0;
     for (const auto& [x, y, reach] : lines()) {
-        const Complex across = times(phase.x[highestMode + x], phase.y[highestMode + y]) * amplitude;
-        for (int z = -reach; z <= reach; ++z) action(index++, Int3{x, y, z}, times(across, phase.z[highestMode + z]));
+        const Complex across =
+            times(phase.x[highestMode + x], phase.y[highestMode + y]) * amplitude;
+        for (int z = -reach; z <= reach; ++z)
+            action(index++, Int3{x, y, z}, times(across, phase.z[highestMode + z]));
     }
 }
 
@@ -72,9 +74,11 @@ std::vector<Complex> sumModes(const Particles<Real>& particles, double box) {
 #pragma omp parallel for schedule(dynamic)
     for (std::size_t part = 0; part < parts; ++part) {
         Complex* const sum = sums[part].data();
-        for (std::size_t i = part * particles.size() / parts; i < (part + 1) * particles.size() / parts; ++i) {
-            forEachWave(particles.position[i].template as<double>() * (1 / box), particles.mass[i],
-                        [&](std::size_t index, const Int3&, const Complex& wave) { sum[index] += wave; });
+        for (std::size_t i = part * particles.size() / parts;
+             i < (part + 1) * particles.size() / parts; ++i) {
+            forEachWave(
+                particles.position[i].template as<double>() * (1 / box), particles.mass[i],
+                [&](std::size_t index, const Int3&, const Complex& wave) { sum[index] += wave; });
         }
     }
     for (std::size_t part = 1; part < parts; ++part) {
@@ -89,24 +93,28 @@ Ewald::Ewald(const Snapshot& snapshot, double box)
     : box_(box),
       entriesPerSquaredLength_(tableEntries / (box * box / 4)),
       pullTable_(tableEntries + 2),
-      modes_(std::visit([&](const auto& particles) { return sumModes(particles, box); }, snapshot.particles)) {
+      modes_(std::visit([&](const auto& particles) { return sumModes(particles, box); },
+                        snapshot.particles)) {
     const double alpha = sharpness / box;
     pullTable_[0] = 4 * std::pow(alpha, 3) * std::numbers::inv_sqrtpi / 3;
     for (int entry = 1; entry < std::ssize(pullTable_); ++entry) {
         const double r = std::sqrt(entry / entriesPerSquaredLength_);
         const double s = alpha * r;
-        pullTable_[entry] = (std::erf(s) - 2 * s * std::numbers::inv_sqrtpi * std::exp(-s * s)) / std::pow(r, 3);
+        pullTable_[entry] =
+            (std::erf(s) - 2 * s * std::numbers::inv_sqrtpi * std::exp(-s * s)) / std::pow(r, 3);
     }
 }
 
 Vec3d Ewald::smoothAcceleration(const Vec3d& position) const {
     Vec3d sum{};
-    forEachWave(position * (1 / box_), 1, [&](std::size_t index, const Int3& mode, const Complex& wave) {
-        const double squared = dot(mode, mode);
-        if (squared == 0) return;
-        const double weight = (mode.x == 0 ? 1 : 2) * std::exp(-pi * pi * squared / (sharpness * sharpness)) / squared;
-        sum += mode.as<double>() * (weight * times(modes_[index], std::conj(wave)).imag());
-    });
+    forEachWave(
+        position * (1 / box_), 1, [&](std::size_t index, const Int3& mode, const Complex& wave) {
+            const double squared = dot(mode, mode);
+            if (squared == 0) return;
+            const double weight = (mode.x == 0 ? 1 : 2) *
+                                  std::exp(-pi * pi * squared / (sharpness * sharpness)) / squared;
+            sum += mode.as<double>() * (weight * times(modes_[index], std::conj(wave)).imag());
+        });
     return sum * (2 / (box_ * box_));
 }
 

@@ -20,7 +20,8 @@ public:
     [[nodiscard]] Vec3d smoothPull(const Vec3d& d) const {
         const double place = dot(d, d) * entriesPerSquaredLength_;
         const auto below = static_cast<int>(place);
-        return d * (pullTable_[below] + (pullTable_[below + 1] - pullTable_[below]) * (place - below));
+        return d *
+               (pullTable_[below] + (pullTable_[below + 1] - pullTable_[below]) * (place - below));
     }
 
     /// From all smoothed masses and their images.

@@ -27,7 +27,8 @@ Vec3d sumNearestImages(const Particles<Real>& particles, std::size_t target, dou
 
 }  // namespace
 
-std::vector<Vec3d> exactAccelerations(const Snapshot& snapshot, const std::vector<std::size_t>& targets,
+std::vector<Vec3d> exactAccelerations(const Snapshot& snapshot,
+                                      const std::vector<std::size_t>& targets,
                                       double gravitationalConstant, double softening) {
     std::optional<Ewald> ewald;
     if (snapshot.box) ewald.emplace(snapshot, *snapshot.box);
@@ -38,7 +39,8 @@ std::vector<Vec3d> exactAccelerations(const Snapshot& snapshot, const std::vecto
     for (std::size_t n = 0; n < targets.size(); ++n) {
         Vec3d sum = std::visit(
             [&](const auto& particles) {
-                return sumNearestImages(particles, targets[n], softening, snapshot.box, ewald ? &*ewald : nullptr);
+                return sumNearestImages(particles, targets[n], softening, snapshot.box,
+                                        ewald ? &*ewald : nullptr);
             },
             snapshot.particles);
         if (ewald) sum += ewald->smoothAcceleration(positions[n]);

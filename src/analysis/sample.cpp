@@ -37,8 +37,9 @@ std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::
     std::vector<Vec3d> positions(indices.size());
     std::visit(
         [&](const auto& particles) {
-            std::ranges::transform(indices, positions.begin(),
-                                   [&](std::size_t i) { return particles.position[i].template as<double>(); });
+            std::ranges::transform(indices, positions.begin(), [&](std::size_t i) {
+                return particles.position[i].template as<double>();
+            });
         },
         snapshot.particles);
     return positions;

@@ -23,11 +23,13 @@ double quantile(std::vector<double> values, double fraction);
 Vec3d middleOf(const std::vector<Vec3d>& points, const std::optional<double>& box);
 
 /// The way from `centre` to the nearest periodic image of `position`, both being inside the box.
-inline Vec3d separation(const Vec3d& position, const Vec3d& centre, const std::optional<double>& box) {
+inline Vec3d separation(const Vec3d& position, const Vec3d& centre,
+                        const std::optional<double>& box) {
     const auto nearest = [side = box.value_or(0)](double d) {
         return d + (d < -side / 2 ? side : 0) - (d >= side / 2 ? side : 0);
     };
-    return {nearest(position.x - centre.x), nearest(position.y - centre.y), nearest(position.z - centre.z)};
+    return {nearest(position.x - centre.x), nearest(position.y - centre.y),
+            nearest(position.z - centre.z)};
 }
 
 }  // namespace pmsim

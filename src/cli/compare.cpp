@@ -45,11 +45,13 @@ Table tabulate(const std::vector<KernelResult>& results) {
 Table tabulate(const std::vector<RungResult>& results, std::size_t particleCount) {
     constexpr double flopsPerPair = 20;
     const double pairs = std::pow(static_cast<double>(particleCount), 2);
-    Table table{{{"kernel", "device", "threads", "timed on", "step", "G pairs/s", "GFLOP/s", "speed-up", "error"}}};
+    Table table{{{"kernel", "device", "threads", "timed on", "step", "G pairs/s", "GFLOP/s",
+                  "speed-up", "error"}}};
     for (const RungResult& result : results) {
         const double rate = result.interactionsPerSecond;
-        table.rows.push_back({std::string(nameOf(directKernelNames, result.kernel)), result.onGpu ? "gpu" : "cpu",
-                              std::to_string(result.threads), std::to_string(result.particleCount),
+        table.rows.push_back({std::string(nameOf(directKernelNames, result.kernel)),
+                              result.onGpu ? "gpu" : "cpu", std::to_string(result.threads),
+                              std::to_string(result.particleCount),
                               milliseconds(1e3 * pairs / rate), fmt::format("{:.2f}", 1e-9 * rate),
                               fmt::format("{:.1f}", 1e-9 * flopsPerPair * rate),
                               fmt::format("{:.1f}", rate / results.front().interactionsPerSecond),
@@ -62,11 +64,13 @@ Table compareMesh(Job& job, Console& console) {
     const std::int64_t steps = settle(job.settings.time.steps, defaultSteps);
     job.settings.time.end.reset();
     job.settings.output.times.clear();
-    const Schedule schedule = chooseSchedule(job.settings, job.input, job.units, job.input.snapshot.time);
+    const Schedule schedule =
+        chooseSchedule(job.settings, job.input, job.units, job.input.snapshot.time);
     Table table = tabulate(comparePmKernels(job, steps, schedule.dt));
     console.print("\n{}\n", table.aligned());
     console.print(
-        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and deposit.\n"
+        "Milliseconds a step, averaged over {0}. The total of fused includes its drift and "
+        "deposit.\n"
         "The speed-up is of the whole step over pm0's. max dv is the largest difference from\n"
         "pm0's velocities after {1} steps.",
         steps, 2 * steps + 1);
@@ -74,8 +78,9 @@ Table compareMesh(Job& job, Console& console) {
 }
 
 Table compareDirect(const Job& job, const Settings& requested, Console& console) {
-    Table table = tabulate(compareDirectKernels(job, requested.gravity.blockSize, requested.time.steps),
-                           job.input.snapshot.size());
+    Table table =
+        tabulate(compareDirectKernels(job, requested.gravity.blockSize, requested.time.steps),
+                 job.input.snapshot.size());
     console.print("\n{}\n", table.aligned());
     console.print(
         "A step is in milliseconds, for all particles; a row timed on fewer is scaled by N^2.\n"
@@ -87,14 +92,16 @@ Table compareDirect(const Job& job, const Settings& requested, Console& console)
 }  // namespace
 
 void compare(const Settings& settings, const Target& csv, Console& console) {
-    if (settings.time.steps == 0) throw InputError("compare needs a step to time. Give --steps 1 or more.");
+    if (settings.time.steps == 0)
+        throw InputError("compare needs a step to time. Give --steps 1 or more.");
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
     Job job = prepareJob(settings);
     printSetUp(console, job);
     printNotes(console, job.input.notes);
-    const Table table = std::holds_alternative<PmConfig>(job.gravity) ? compareMesh(job, console)
-                                                                      : compareDirect(job, settings, console);
+    const Table table = std::holds_alternative<PmConfig>(job.gravity)
+                            ? compareMesh(job, console)
+                            : compareDirect(job, settings, console);
     if (!csv.path.empty()) writeFile(csv.path, table.csv());
 }
 

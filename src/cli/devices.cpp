@@ -8,7 +8,8 @@ namespace {
 
 std::string capacity(const Device& device) {
     return fmt::format("{0} of memory: up to {1}^3 particles on a {1}^3 mesh",
-                       formatBytes(static_cast<double>(device.availableBytes)), largestCube(device));
+                       formatBytes(static_cast<double>(device.availableBytes)),
+                       largestCube(device));
 }
 
 }  // namespace

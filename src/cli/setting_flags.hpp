@@ -32,8 +32,11 @@ public:
     /// Adds the flags of the settings whose keys start with any of `prefixes`.
     void add(CLI::App& command, std::initializer_list<std::string_view> prefixes) {
         for (const Setting& setting : settingTable()) {
-            const auto matches = [&](std::string_view prefix) { return setting.key.starts_with(prefix); };
-            if (!setting.flags.empty() && std::ranges::any_of(prefixes, matches)) addFlag(command, setting);
+            const auto matches = [&](std::string_view prefix) {
+                return setting.key.starts_with(prefix);
+            };
+            if (!setting.flags.empty() && std::ranges::any_of(prefixes, matches))
+                addFlag(command, setting);
         }
     }
 
@@ -45,7 +48,9 @@ public:
     }
 
     void addInputArgument(CLI::App& command) {
-        command.add_option_function<std::string>("file", storeAs("input", "the file"), "A particle file of any format")
+        command
+            .add_option_function<std::string>("file", storeAs("input", "the file"),
+                                              "A particle file of any format")
             ->type_name("PATH")
             ->required();
     }
@@ -71,8 +76,11 @@ public:
     }
 
 private:
-    std::function<void(const std::string&)> storeAs(const std::string& key, const std::string& origin) {
-        return [this, key, origin](const std::string& value) { flags_.push_back({key, value, origin}); };
+    std::function<void(const std::string&)> storeAs(const std::string& key,
+                                                    const std::string& origin) {
+        return [this, key, origin](const std::string& value) {
+            flags_.push_back({key, value, origin});
+        };
     }
 
     void addFlag(CLI::App& command, const Setting& setting) {
@@ -84,8 +92,8 @@ private:
         } else if (setting.kind == Setting::Kind::Path) {
             command.add_option_function<std::string>(flags, store, help)->type_name("PATH");
         } else {
-            const std::string details =
-                fmt::format("{}\nTakes: {}.\nDefault: {}.", help, setting.expects, setting.defaultValue);
+            const std::string details = fmt::format("{}\nTakes: {}.\nDefault: {}.", help,
+                                                    setting.expects, setting.defaultValue);
             command.add_option_function<std::string>(flags, store, details)->type_name("VALUE");
         }
     }

@@ -32,13 +32,15 @@ std::uint64_t hostMemoryBytes() {
 
 void checkRoomForParticles(std::string_view subject, std::uint64_t count, std::size_t bytesEach) {
     if (count > maxParticles) {
-        throw NoRoomError(fmt::format("{}: {} particles are over the limit of {}.", subject, count, maxParticles));
+        throw NoRoomError(fmt::format("{}: {} particles are over the limit of {}.", subject, count,
+                                      maxParticles));
     }
     static const std::uint64_t memory = hostMemoryBytes();
     if (count * bytesEach <= memory) return;
-    throw NoRoomError(fmt::format("{}: {} particles need {} of memory, but there is {}, which holds {}.", subject,
-                                 count, formatBytes(static_cast<double>(count * bytesEach)),
-                                 formatBytes(static_cast<double>(memory)), memory / bytesEach));
+    throw NoRoomError(
+        fmt::format("{}: {} particles need {} of memory, but there is {}, which holds {}.", subject,
+                    count, formatBytes(static_cast<double>(count * bytesEach)),
+                    formatBytes(static_cast<double>(memory)), memory / bytesEach));
 }
 
 }  // namespace pmsim

@@ -51,7 +51,8 @@ struct Fields {
     bool operator==(const Fields&) const = default;
 };
 
-/// GADGET's particle types: 0 gas (only while reading), 1 halo, 2 disc, 3 bulge, 4 stars, 5 black holes.
+/// GADGET's particle types: 0 gas (only while reading), 1 halo, 2 disc, 3 bulge, 4 stars, 5 black
+/// holes.
 inline constexpr int particleTypeCount = 6;
 inline constexpr int gasType = 0;
 inline constexpr int haloType = 1;
@@ -60,7 +61,8 @@ inline constexpr int starType = 4;
 
 enum class Precision : std::uint8_t { Single, Double };
 
-inline constexpr NameTable<Precision, 2> precisionNames{{{"single", Precision::Single}, {"double", Precision::Double}}};
+inline constexpr NameTable<Precision, 2> precisionNames{
+    {{"single", Precision::Single}, {"double", Precision::Double}}};
 
 struct Cosmology {
     double omegaMatter = 0;
@@ -79,7 +81,8 @@ struct Snapshot {
     std::optional<double> box;  ///< The side L of the periodic cube [0, L); none if isolated.
     std::optional<Units> units = Units::nbody();  ///< None if unknown.
     std::optional<double> softening;
-    /// If set, `time` is the scale factor a, positions are comoving, and velocities are sqrt(a) dx/dt.
+    /// If set, `time` is the scale factor a, positions are comoving, and velocities are sqrt(a)
+    /// dx/dt.
     std::optional<Cosmology> cosmology;
     std::optional<DensityMesh> density;
 
@@ -92,7 +95,8 @@ struct Snapshot {
     [[nodiscard]] double redshift() const { return cosmology ? 1 / time - 1 : 0; }
 
     [[nodiscard]] Precision precision() const {
-        return std::holds_alternative<Particles<float>>(particles) ? Precision::Single : Precision::Double;
+        return std::holds_alternative<Particles<float>>(particles) ? Precision::Single
+                                                                   : Precision::Double;
     }
     /// Drops accelerations and potentials if it converts.
     void setPrecision(Precision wanted);
@@ -107,7 +111,8 @@ struct Snapshot {
         HostArray<std::uint64_t> block(std::min<std::size_t>(count, 1 << 16));
         for (std::size_t done = 0; done < count; done += block.size()) {
             std::iota(block.begin(), block.end(), first + done + 1);
-            action(std::span<const std::uint64_t>(block).first(std::min(block.size(), count - done)));
+            action(
+                std::span<const std::uint64_t>(block).first(std::min(block.size(), count - done)));
         }
     }
 };

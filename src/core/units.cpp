@@ -56,7 +56,8 @@ std::optional<double> unitInCgs(std::string_view text, Dimension dimension) {
     const std::string lower = lowerCase(trimmed(text));
     for (const Unit& unit : knownUnits) {
         if (unit.dimension != dimension || !lower.ends_with(lowerCase(unit.name))) continue;
-        const auto factor = trimmed(std::string_view(lower).substr(0, lower.size() - unit.name.size()));
+        const auto factor =
+            trimmed(std::string_view(lower).substr(0, lower.size() - unit.name.size()));
         if (factor.empty()) return unit.inCgs;
         if (const auto number = parseNumber(factor)) return *number * unit.inCgs;
     }
@@ -66,7 +67,8 @@ std::optional<double> unitInCgs(std::string_view text, Dimension dimension) {
 std::string unitNames(Dimension dimension) {
     std::string names;
     for (const Unit& unit : knownUnits) {
-        if (unit.dimension == dimension) names += fmt::format("{}{}", names.empty() ? "" : ", ", unit.name);
+        if (unit.dimension == dimension)
+            names += fmt::format("{}{}", names.empty() ? "" : ", ", unit.name);
     }
     return names;
 }

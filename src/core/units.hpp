@@ -33,8 +33,12 @@ struct Units {
         return {length, mass, velocity,
                 cgs::gravitationalConstant * mass / (length * velocity * velocity)};
     }
-    static Units galactic() { return physical(cgs::kiloparsec, 1e10 * cgs::solarMass, cgs::kilometre); }
-    static Units cosmological() { return physical(cgs::megaparsec, 1e10 * cgs::solarMass, cgs::kilometre); }
+    static Units galactic() {
+        return physical(cgs::kiloparsec, 1e10 * cgs::solarMass, cgs::kilometre);
+    }
+    static Units cosmological() {
+        return physical(cgs::megaparsec, 1e10 * cgs::solarMass, cgs::kilometre);
+    }
 
     /// G = 1. Viewers have no dimensionless mode, so the nominal scale is 1 kpc and 1e10 Msun.
     static Units nbody() {

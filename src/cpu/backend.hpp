@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "core/host_array.hpp"
+#include "cpu/pair_summer.hpp"
+#include "cpu/parallel_for.hpp"
 #include "cpu/poisson_solver.hpp"
+#include "cpu/reducer.hpp"
 #include "cpu/stage_clock.hpp"
 #include "cpu/sweeper.hpp"
 #include "cpu/tile_sorter.hpp"
-#include "cpu/pair_summer.hpp"
-#include "cpu/parallel_for.hpp"
-#include "cpu/reducer.hpp"
 #include "stepper/block_kernel.hpp"
 
 namespace pmsim {
@@ -34,10 +34,10 @@ struct CpuBackend {
     /// Calls `body(i)` for each i in [0, count), in any order.
     template <class Body>
     static void forEach(std::int64_t count, const Body& body) {
-cpu::parallelFor(count, count > minParallelCount, body);
+        cpu::parallelFor(count, count > minParallelCount, body);
     }
 
-/// Runs a block kernel: blocks in parallel, and the threads of each in turn.
+    /// Runs a block kernel: blocks in parallel, and the threads of each in turn.
     template <class Kernel>
     static void launch(const Kernel& kernel, const LaunchShape& shape) {
         const std::int64_t threads = volume(shape.blocks) * shape.blockSize;

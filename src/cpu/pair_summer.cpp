@@ -71,7 +71,8 @@ void PairSummer<Real>::sum(const PairProblem<Real>& problem, bool withPotential,
     } else {
         sumEachPairOnce(withPotential);
     }
-    for (int i = 0; i < count_; ++i) gravity[i] = (asTarget_[i] += asSource_[i]).template as<Real>();
+    for (int i = 0; i < count_; ++i)
+        gravity[i] = (asTarget_[i] += asSource_[i]).template as<Real>();
 }
 
 template <class Real>

@@ -107,6 +107,7 @@ template <class Real, bool WithPotential, bool SameTile, bool PullSources>
             const PointMass<P> source{P::load(bodies.position, j), P::load(&bodies.mass[j])};
             PMSIM_UNROLL
             for (int t = 0; t < group; ++t) {
+                // NOLINTNEXTLINE(misc-const-correctness): it is changed within one tile.
                 Pair<P> pair(targets[t].position, source.position, softeningSquared);
                 if constexpr (SameTile) pair.keepWherePositive(P::allBut(first + t - j));
                 pair.template pullTarget<WithPotential>(source.mass, sums[t]);
@@ -153,8 +154,9 @@ template <class Real>
     for (int j = body + 1; j < count; j += P::lanes) {
         const Pair<P> pair(position, P::load(bodies.position, j), P::all(bodies.softeningSquared));
         const P mass = P::all(bodies.mass[body]) + P::load(&bodies.mass[j]);
-        largest = larger(largest, pair.encounterRateSquared(P::load(bodies.velocity, j) - velocity,
-                                                            mass * P::all(bodies.gravitationalConstant)));
+        largest =
+            larger(largest, pair.encounterRateSquared(P::load(bodies.velocity, j) - velocity,
+                                                      mass * P::all(bodies.gravitationalConstant)));
     }
     return largest.largest();
 }
@@ -162,10 +164,12 @@ template <class Real>
 // Highway dispatches to plain functions.
 
 void meetSingle(const TileMeeting<float>& meeting) {
-    meeting.withPotential ? meetAsNeeded<float, true>(meeting) : meetAsNeeded<float, false>(meeting);
+    meeting.withPotential ? meetAsNeeded<float, true>(meeting)
+                          : meetAsNeeded<float, false>(meeting);
 }
 void meetDouble(const TileMeeting<double>& meeting) {
-    meeting.withPotential ? meetAsNeeded<double, true>(meeting) : meetAsNeeded<double, false>(meeting);
+    meeting.withPotential ? meetAsNeeded<double, true>(meeting)
+                          : meetAsNeeded<double, false>(meeting);
 }
 double encounterSingle(const BodyColumns<float>& bodies, int body, int count) {
     return closestEncounter(bodies, body, count);

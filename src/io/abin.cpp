@@ -65,9 +65,11 @@ ParticleFile readAbin(const InputFile& file, const ReadOptions& /*options*/) {
 
     ParticleFile result;
     auto& particles = result.snapshot.particles.emplace<Particles<float>>(count);
-    file.read(headerBytes, std::span(particles.mass));
-    file.read(headerBytes + count * sizeof(float), std::span(particles.position));
-    file.read(file.size() - count * sizeof(Vec3f), std::span(particles.velocity));
+    readNumbers<float>(file, headerBytes, false, std::span(particles.mass));
+    readNumbers<float>(file, headerBytes + count * sizeof(float), false,
+                       componentsOf(particles.position, 0, count));
+    readNumbers<float>(file, file.size() - count * sizeof(Vec3f), false,
+                       componentsOf(particles.velocity, 0, count));
     result.snapshot.countByType[haloType] = count;
     result.snapshot.box = box;
     result.format = ".a.bin";

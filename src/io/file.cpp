@@ -78,7 +78,8 @@ void StagedFile::commit() {
     if (!file || fsync(fileno(file.get())) != 0) failToWrite(finalPath_);
     fs::rename(path_, finalPath_);
     // The new name is safe once its folder is synced, which not every file system can do.
-    const std::unique_ptr<std::FILE, FileCloser> folder(std::fopen(fs::absolute(finalPath_).parent_path().c_str(), "re"));
+    const std::unique_ptr<std::FILE, FileCloser> folder(
+        std::fopen(fs::absolute(finalPath_).parent_path().c_str(), "re"));
     if (folder) static_cast<void>(fsync(fileno(folder.get())));
 }
 

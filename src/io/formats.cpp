@@ -74,8 +74,9 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
     const auto* reader =
         std::ranges::find_if(readers, [&](const Reader& r) { return r.recognises(file); });
     if (reader == readers.end()) {
-        file.reject("is not GADGET HDF5 or binary, Tipsy, .a.bin or a text table. Unpack a compressed "
-                    "file first, and save text as UTF-8, not UTF-16.");
+        file.reject(
+            "is not GADGET HDF5 or binary, Tipsy, .a.bin or a text table. Unpack a compressed "
+            "file first, and save text as UTF-8, not UTF-16.");
     }
     ParticleFile result = reader->read(file, options);
     tidyUp(result, file);

@@ -1,5 +1,6 @@
 // GADGET's binary formats: Fortran records for a header, positions, velocities, IDs, and the masses
-// that the header does not give. Format 2 puts a record with a label before each. There are no units.
+// that the header does not give. Format 2 puts a record with a label before each. There are no
+// units.
 #pragma once
 
 #include <filesystem>

@@ -30,8 +30,9 @@ std::optional<Dialect> dialectOf(const InputFile& file) {
         if (file.size() < end + markerBytes) break;
         if (labelled && file.read<Label>(markerBytes) != Label{'H', 'E', 'A', 'D'}) break;
         for (const bool swap : {false, true}) {
-            const std::uint32_t marker = swappedIf<std::uint32_t>(swap, sizeof(BinaryHeader));
-            if (file.read<std::uint32_t>(start) == marker && file.read<std::uint32_t>(end) == marker) {
+            const auto marker = swappedIf<std::uint32_t>(swap, sizeof(BinaryHeader));
+            if (file.read<std::uint32_t>(start) == marker &&
+                file.read<std::uint32_t>(end) == marker) {
                 return Dialect{swap, labelled};
             }
         }
@@ -53,12 +54,14 @@ public:
         if (!dialect) file.reject("is not a GADGET binary file like the others. Copy it again.");
         dialect_ = dialect.value_or(Dialect{});
         readHeader(file);
-        const std::uint64_t count = std::accumulate(header_.count.begin(), header_.count.end(), 0ULL);
+        const std::uint64_t count =
+            std::accumulate(header_.count.begin(), header_.count.end(), 0ULL);
         if (count == 0) return;
         position_ = find(file, "POS ", "positions", 3 * count);
         velocity_ = find(file, "VEL ", "velocities", 3 * count);
         id_ = find(file, "ID  ", "IDs", count);
-        if (header_.listedMasses() > 0) mass_ = find(file, "MASS", "masses", header_.listedMasses());
+        if (header_.listedMasses() > 0)
+            mass_ = find(file, "MASS", "masses", header_.listedMasses());
     }
 
     [[nodiscard]] const BinaryHeader& header() const { return header_; }
@@ -75,9 +78,12 @@ public:
             const std::uint64_t count = header_.count[type];
             if (count == 0) continue;
             const std::uint64_t place = places[type];
-            fill<float, double>(file, position_, 3 * done, componentsOf(particles.position, place, count));
-            fill<float, double>(file, velocity_, 3 * done, componentsOf(particles.velocity, place, count));
-            fill<std::uint32_t, std::uint64_t>(file, id_, done, std::span(ids).subspan(place, count));
+            fill<float, double>(file, position_, 3 * done,
+                                componentsOf(particles.position, place, count));
+            fill<float, double>(file, velocity_, 3 * done,
+                                componentsOf(particles.velocity, place, count));
+            fill<std::uint32_t, std::uint64_t>(file, id_, done,
+                                               std::span(ids).subspan(place, count));
             const auto masses = std::span(particles.mass).subspan(place, count);
             if (header_.mass[type] == 0) {
                 fill<float, double>(file, mass_, massesDone, masses);
@@ -111,8 +117,10 @@ private:
                 std::uint64_t numbers) {
         while (dialect_.labelled) {
             if (next_ + labelRecordBytes > file.size()) {
-                file.reject(fmt::format("has no block of {} where one is due. It may be cut short; "
-                                        "copy it again.", contents));
+                file.reject(
+                    fmt::format("has no block of {} where one is due. It may be cut short; "
+                                "copy it again.",
+                                contents));
             }
             const auto found = file.read<Label>(next_ + markerBytes);
             next_ += labelRecordBytes;
@@ -123,19 +131,22 @@ private:
         for (const std::uint64_t width : {4, 8}) {
             // A marker wraps round for a record of 4 GiB or more.
             const std::uint64_t end = next_ + markerBytes + numbers * width;
-            if (marker != static_cast<std::uint32_t>(numbers * width) || markerAt(file, end) != marker) {
+            if (marker != static_cast<std::uint32_t>(numbers * width) ||
+                markerAt(file, end) != marker) {
                 continue;
             }
             return {std::exchange(next_, end + markerBytes) + markerBytes, width};
         }
-        file.reject(fmt::format(
-            "the record of {} at byte {} does not hold the {} numbers that the header promises. The "
-            "file is damaged; copy or write it again.",
-            contents, next_, numbers));
+        file.reject(
+            fmt::format("the record of {} at byte {} does not hold the {} numbers that the header "
+                        "promises. The "
+                        "file is damaged; copy or write it again.",
+                        contents, next_, numbers));
     }
 
     template <class Narrow, class Wide, class T>
-    void fill(const InputFile& file, const Record& record, std::uint64_t skip, std::span<T> values) const {
+    void fill(const InputFile& file, const Record& record, std::uint64_t skip,
+              std::span<T> values) const {
         const std::uint64_t offset = record.offset + skip * record.width;
         if (record.width == sizeof(Narrow)) {
             readNumbers<Narrow>(file, offset, dialect_.swap, values);
@@ -171,8 +182,8 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
     ParticleFile result;
     Snapshot& snapshot = result.snapshot;
     const bool isDouble = std::ranges::any_of(pieces, &Piece::isDouble);
-    const auto places = gadget::allocate(file.path(), counts,
-                                         isDouble ? Precision::Double : Precision::Single, true, snapshot);
+    const auto places = gadget::allocate(
+        file.path(), counts, isDouble ? Precision::Double : Precision::Single, true, snapshot);
     for (std::size_t p = 0; p < pieces.size(); ++p) {
         std::visit([&](auto& particles) { pieces[p].read(places[p], particles, snapshot.ids); },
                    snapshot.particles);
@@ -185,8 +196,9 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
         snapshot.cosmology = {header.omegaMatter, header.omegaLambda, header.hubble};
         gadget::inferCosmologicalUnits(result);
     }
-    result.format = fmt::format("GADGET binary, format {}, {}-endian", named.dialect().labelled ? 2 : 1,
-                                named.dialect().swap ? "big" : "little");
+    result.format =
+        fmt::format("GADGET binary, format {}, {}-endian", named.dialect().labelled ? 2 : 1,
+                    named.dialect().swap ? "big" : "little");
     if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());
     return result;
 }

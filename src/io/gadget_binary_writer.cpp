@@ -26,8 +26,10 @@ void writeRecord(OutputFile& file, std::span<const T> values) {
 }
 
 template <class Real>
-std::span<const Real> massesOf(int type, const Snapshot& snapshot, const Particles<Real>& particles) {
-    return std::span(particles.mass).subspan(snapshot.firstOfType(type), snapshot.countByType[type]);
+std::span<const Real> massesOf(int type, const Snapshot& snapshot,
+                               const Particles<Real>& particles) {
+    return std::span(particles.mass)
+        .subspan(snapshot.firstOfType(type), snapshot.countByType[type]);
 }
 
 template <class Real>
@@ -36,7 +38,8 @@ gadget::BinaryHeader headerOf(const Snapshot& snapshot, const Particles<Real>& p
     for (int type = 0; type < particleTypeCount; ++type) {
         const auto masses = massesOf(type, snapshot, particles);
         header.count[type] = header.totalCount[type] = masses.size();
-        if (!masses.empty() && std::ranges::adjacent_find(masses, std::not_equal_to{}) == masses.end()) {
+        if (!masses.empty() &&
+            std::ranges::adjacent_find(masses, std::not_equal_to{}) == masses.end()) {
             header.mass[type] = masses.front();
         }
     }
@@ -67,10 +70,14 @@ void writeIds(OutputFile& file, const Snapshot& snapshot) {
 }  // namespace
 
 Notes writeGadgetBinary(const std::filesystem::path& path, const Snapshot& snapshot) {
-    Notes notes = lossesIn(
-        "GADGET binary",
-        {.doublePrecision = true, .types = true, .ids = true, .time = true, .box = true, .cosmology = true},
-        snapshot);
+    Notes notes = lossesIn("GADGET binary",
+                           {.doublePrecision = true,
+                            .types = true,
+                            .ids = true,
+                            .time = true,
+                            .box = true,
+                            .cosmology = true},
+                           snapshot);
     if (snapshot.units == Units::nbody()) {
         notes.emplace_back("GADGET binary has no units, so give --units nbody to run it.");
     }

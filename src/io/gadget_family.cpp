@@ -27,7 +27,8 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
     }
     std::vector<std::filesystem::path> pieces;
     for (std::int64_t index = 0; index < count; ++index) {
-        pieces.push_back(path.parent_path() / fmt::format("{}{}{}", parts.str(1), index, parts.str(2)));
+        pieces.push_back(path.parent_path() /
+                         fmt::format("{}{}{}", parts.str(1), index, parts.str(2)));
         if (std::filesystem::exists(pieces.back())) continue;
         reject(fmt::format("{} is missing. Copy all of them.", pieces.back().string()));
     }
@@ -36,8 +37,9 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
 
 void checkSameTime(const std::filesystem::path& piece, double time, double expected) {
     if (time == expected || std::isnan(expected)) return;
-    throw InputError(fmt::format("{}: has the time {}, but the snapshot's other files have {}. Copy it again.",
-                                 piece.string(), time, expected));
+    throw InputError(
+        fmt::format("{}: has the time {}, but the snapshot's other files have {}. Copy it again.",
+                    piece.string(), time, expected));
 }
 
 std::vector<TypeCounts> allocate(const std::filesystem::path& path,
@@ -84,7 +86,8 @@ void inferCosmologicalUnits(ParticleFile& file) {
             const double density = mass * massUnit / std::pow(*snapshot.box * length, 3);
             if (std::abs(density / wanted - 1) < 0.25) {
                 snapshot.units = Units::physical(length, massUnit, cgs::kilometre);
-                file.notes.emplace_back("The units follow from Omega0, the box and the total mass.");
+                file.notes.emplace_back(
+                    "The units follow from Omega0, the box and the total mass.");
             }
         }
     }

@@ -27,7 +27,8 @@ bool isHdf5(const InputFile& file);
 ParticleFile readHdf5(const InputFile& file, const ReadOptions& options);
 Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot);
 
-void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord& run);
+void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
+                     const RunRecord& run);
 
 /// These two read only a little of the file. They throw InputError if they cannot.
 RunRecord readRunRecord(const std::filesystem::path& path);

@@ -45,7 +45,8 @@ void setBox(const Attributes& attributes, ParticleFile& file) {
     if (sides.front() <= 0) return;
     file.oblongBox = std::ranges::adjacent_find(sides, std::not_equal_to{}) != sides.end() ||
                      attributes.has("Config", "LONG_X") || attributes.has("Config", "LONG_Y") ||
-                     attributes.has("Config", "LONG_Z") || attributes.has("Config", "GRAVITY_TALLBOX");
+                     attributes.has("Config", "LONG_Z") ||
+                     attributes.has("Config", "GRAVITY_TALLBOX");
     if (!file.oblongBox) file.snapshot.box = sides.front();
 }
 
@@ -89,7 +90,8 @@ void interpretSwift(const Attributes& attributes, ParticleFile& file) {
             for (auto& v : particles.velocity) v = v * factor;
         },
         snapshot.particles);
-    file.notes.emplace_back("Velocities are divided by sqrt(a), from SWIFT's convention to GADGET's.");
+    file.notes.emplace_back(
+        "Velocities are divided by sqrt(a), from SWIFT's convention to GADGET's.");
 }
 
 void interpretGadget(const Attributes& attributes, ParticleFile& file) {
@@ -98,7 +100,8 @@ void interpretGadget(const Attributes& attributes, ParticleFile& file) {
     const bool gadget4 = attributes.has("Parameters", "SofteningComovingClass0");
     file.format = ours ? "pmsim HDF5" : "GADGET HDF5";
     // Both GADGET-4 and AREPO give a box size even where gravity is not periodic.
-    if (gadget4 ? attributes.has("Config", "PERIODIC") : !attributes.has("Config", "GRAVITY_NOT_PERIODIC")) {
+    if (gadget4 ? attributes.has("Config", "PERIODIC")
+                : !attributes.has("Config", "GRAVITY_NOT_PERIODIC")) {
         setBox(attributes, file);
     }
     snapshot.softening = attributes.number({"pmsim"}, "Softening");
@@ -113,10 +116,13 @@ void interpretGadget(const Attributes& attributes, ParticleFile& file) {
         if (g > 0) snapshot.units->gravitationalConstant = g;
     }
 
-    const auto value = [&](const std::string& name) { return attributes.parameter(name).value_or(0); };
+    const auto value = [&](const std::string& name) {
+        return attributes.parameter(name).value_or(0);
+    };
     const auto comoving = attributes.parameter("ComovingIntegrationOn");
     if (comoving ? *comoving != 0
-                 : looksCosmological(value("Omega0"), value("BoxSize"), snapshot.time, value("Redshift"))) {
+                 : looksCosmological(value("Omega0"), value("BoxSize"), snapshot.time,
+                                     value("Redshift"))) {
         snapshot.cosmology = {value("Omega0"), value("OmegaLambda"),
                               attributes.parameter("HubbleParam").value_or(1)};
         if (!snapshot.units) inferCosmologicalUnits(file);

@@ -29,7 +29,8 @@ auto asInput(const Read& read) {
     try {
         return read();
     } catch (const hdf5::Error& error) {
-        throw InputError(fmt::format("{}. The file is damaged or cut short; copy it again.", error.what()));
+        throw InputError(
+            fmt::format("{}. The file is damaged or cut short; copy it again.", error.what()));
     }
 }
 
@@ -41,8 +42,9 @@ hdf5::Group openSnapshot(const fs::path& path) {
     hdf5::Group root = hdf5::Group::openFile(path);
     if (!root.has("Header")) reject(root, "has no /Header, so it is not in GADGET's layout.");
     if (const std::int32_t version = versionOf(root); version > snapshotFormatVersion) {
-        reject(root, fmt::format("has format version {}, but this pmsim reads up to {}. Update pmsim.",
-                                 version, snapshotFormatVersion));
+        reject(root,
+               fmt::format("has format version {}, but this pmsim reads up to {}. Update pmsim.",
+                           version, snapshotFormatVersion));
     }
     return root;
 }
@@ -50,9 +52,12 @@ hdf5::Group openSnapshot(const fs::path& path) {
 template <class T>
 void verify(const hdf5::Dataset& dataset, std::span<T> values) {
     if (!dataset.hasAttribute(Checksum::attributeName)) return;
-    if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == Checksum().add(values).value()) return;
-    reject(dataset, fmt::format("does not match its checksum, so it is damaged. If you edited it on "
-                                "purpose, delete its attribute {}.", Checksum::attributeName));
+    if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == Checksum().add(values).value())
+        return;
+    reject(dataset,
+           fmt::format("does not match its checksum, so it is damaged. If you edited it on "
+                       "purpose, delete its attribute {}.",
+                       Checksum::attributeName));
 }
 
 /// The particles of one type in one file.
@@ -62,11 +67,14 @@ public:
         : group_(root.openGroup(fmt::format("PartType{}", type))),
           count_(count),
           coordinates_(open({"Coordinates"}, {count, 3})) {
-        if (!coordinates_.holdsFloats()) reject(coordinates_, "holds integers. Write floating-point coordinates.");
+        if (!coordinates_.holdsFloats())
+            reject(coordinates_, "holds integers. Write floating-point coordinates.");
         if (static_cast<double>(count) * 3 * sizeof(float) >
             largestCompression * static_cast<double>(coordinates_.storedBytes())) {
-            reject(coordinates_, fmt::format("does not store its {} particles. If this file only points "
-                                             "to others, give one of those.", count));
+            reject(coordinates_,
+                   fmt::format("does not store its {} particles. If this file only points "
+                               "to others, give one of those.",
+                               count));
         }
     }
 
@@ -77,8 +85,10 @@ public:
     void read(std::uint64_t place, double tableMass, Particles<Real>& particles,
               HostArray<std::uint64_t>& ids) const {
         fill(coordinates_, componentsOf(particles.position, place, count_));
-        fill(open({"Velocities", "Velocity"}, {count_, 3}), componentsOf(particles.velocity, place, count_));
-        if (!ids.empty()) fill(open({"ParticleIDs"}, {count_}), std::span(ids).subspan(place, count_));
+        fill(open({"Velocities", "Velocity"}, {count_, 3}),
+             componentsOf(particles.velocity, place, count_));
+        if (!ids.empty())
+            fill(open({"ParticleIDs"}, {count_}), std::span(ids).subspan(place, count_));
         const auto masses = std::span(particles.mass).subspan(place, count_);
         if (tableMass != 0 && !group_.has("Masses")) {
             std::ranges::fill(masses, static_cast<Real>(tableMass));
@@ -88,13 +98,18 @@ public:
     }
 
 private:
-    [[nodiscard]] hdf5::Dataset open(std::initializer_list<std::string> names, const hdf5::Shape& shape) const {
-        const auto* name = std::ranges::find_if(names, [&](const std::string& n) { return group_.has(n); });
-        if (name == names.end()) reject(group_, fmt::format("has no {}. Write them too.", *names.begin()));
+    [[nodiscard]] hdf5::Dataset open(std::initializer_list<std::string> names,
+                                     const hdf5::Shape& shape) const {
+        const auto* name =
+            std::ranges::find_if(names, [&](const std::string& n) { return group_.has(n); });
+        if (name == names.end())
+            reject(group_, fmt::format("has no {}. Write them too.", *names.begin()));
         hdf5::Dataset dataset = group_.openDataset(*name);
         if (dataset.shape() != shape) {
-            reject(dataset, fmt::format("does not have the shape of the header's {} particles. Correct "
-                                        "NumPart_ThisFile.", count_));
+            reject(dataset,
+                   fmt::format("does not have the shape of the header's {} particles. Correct "
+                               "NumPart_ThisFile.",
+                               count_));
         }
         return dataset;
     }
@@ -112,15 +127,19 @@ private:
 
 gadget::TypeCounts countsIn(const hdf5::Group& root) {
     const hdf5::Group header = root.openGroup("Header");
-    if (!header.hasAttribute("NumPart_ThisFile")) reject(header, "has no NumPart_ThisFile. Add it.");
+    if (!header.hasAttribute("NumPart_ThisFile"))
+        reject(header, "has no NumPart_ThisFile. Add it.");
     gadget::TypeCounts counts{};
-    for (std::size_t type = 0; const auto count : header.attributes<std::uint64_t>("NumPart_ThisFile")) {
+    for (std::size_t type = 0;
+         const auto count : header.attributes<std::uint64_t>("NumPart_ThisFile")) {
         if (count > 0 && type >= counts.size()) {
-            reject(header, fmt::format("has particles of type {}, but pmsim has types 0 to 5.", type));
+            reject(header,
+                   fmt::format("has particles of type {}, but pmsim has types 0 to 5.", type));
         }
         if (count > 0 && !root.has(fmt::format("PartType{}", type))) {
             reject(header, fmt::format("counts {} particles of type {}, but the file has none. "
-                                       "Correct NumPart_ThisFile.", count, type));
+                                       "Correct NumPart_ThisFile.",
+                                       count, type));
         }
         if (count > 0) counts[type] = count;
         ++type;
@@ -130,14 +149,16 @@ gadget::TypeCounts countsIn(const hdf5::Group& root) {
 
 double headerNumber(const hdf5::Group& root, const std::string& name, std::size_t index = 0) {
     const hdf5::Group header = root.openGroup("Header");
-    const auto values = header.hasAttribute(name) ? header.attributes<double>(name) : std::vector<double>{};
+    const auto values =
+        header.hasAttribute(name) ? header.attributes<double>(name) : std::vector<double>{};
     return index < values.size() ? values[index] : 0;
 }
 
 ParticleFile readPieces(const fs::path& path) {
     const hdf5::Group named = openSnapshot(path);
     const double pieceCount = std::fmin(headerNumber(named, "NumFilesPerSnapshot"), 1e18);
-    const auto pieces = gadget::piecesOf(path, pieceCount > 1 ? static_cast<std::int64_t>(pieceCount) : 1);
+    const auto pieces =
+        gadget::piecesOf(path, pieceCount > 1 ? static_cast<std::int64_t>(pieceCount) : 1);
 
     std::vector<gadget::TypeCounts> counts;
     Precision precision = Precision::Single;

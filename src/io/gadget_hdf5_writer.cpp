@@ -27,7 +27,8 @@ void setUnit(const hdf5::Dataset& dataset, const Powers& powers, const Snapshot&
     dataset.setAttribute("velocity_scaling", powers.velocity);
     dataset.setAttribute("a_scaling", comoving ? powers.length + powers.velocity / 2 : 0);
     dataset.setAttribute("h_scaling", comoving ? 0 - powers.length - powers.mass : 0);
-    dataset.setAttribute("to_cgs", std::pow(units.length, powers.length) * std::pow(units.mass, powers.mass) *
+    dataset.setAttribute("to_cgs", std::pow(units.length, powers.length) *
+                                       std::pow(units.mass, powers.mass) *
                                        std::pow(units.velocity, powers.velocity));
 }
 
@@ -55,7 +56,8 @@ void writeHeader(const hdf5::Group& file, const Snapshot& snapshot) {
     header.setAttribute("UnitLength_in_cm", units.length);
     header.setAttribute("UnitMass_in_g", units.mass);
     header.setAttribute("UnitVelocity_in_cm_per_s", units.velocity);
-    if (!snapshot.cosmology) header.setAttribute("Time_GYR", snapshot.time * units.time() / cgs::gigayear);
+    if (!snapshot.cosmology)
+        header.setAttribute("Time_GYR", snapshot.time * units.time() / cgs::gigayear);
     // This selects the viewers' AREPO readers, which take the units from the file.
     file.createGroup("Config").setAttribute("VORONOI", std::int32_t{0});
 }
@@ -71,7 +73,8 @@ public:
 
     template <class T>
     void write(const std::string& name, const HostArray<T>& values, const Powers& powers) {
-        if (!values.empty()) store(name, {count_}, std::span(values).subspan(first_, count_), powers);
+        if (!values.empty())
+            store(name, {count_}, std::span(values).subspan(first_, count_), powers);
     }
 
     template <class T>
@@ -93,7 +96,8 @@ public:
 
 private:
     template <class T>
-    void store(const std::string& name, const hdf5::Shape& shape, std::span<const T> values, const Powers& powers) {
+    void store(const std::string& name, const hdf5::Shape& shape, std::span<const T> values,
+               const Powers& powers) {
         const hdf5::Dataset dataset = group_.createDataset<T>(name, shape);
         dataset.writeRows(0, count_, values.data());
         label(dataset, powers, Checksum().add(values));
@@ -111,7 +115,8 @@ private:
 };
 
 template <class Real>
-void writeParticles(const hdf5::Group& file, const Snapshot& snapshot, const Particles<Real>& particles) {
+void writeParticles(const hdf5::Group& file, const Snapshot& snapshot,
+                    const Particles<Real>& particles) {
     for (int type = 0; type < particleTypeCount; ++type) {
         if (snapshot.countByType[type] == 0) continue;
         TypeWriter writer(file, snapshot, type);
@@ -150,7 +155,8 @@ void writeDensity(const hdf5::Group& file, const DensityMesh& mesh) {
 void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunRecord* run) {
     const hdf5::Group own = file.createGroup("pmsim");
     own.setAttribute("FormatVersion", snapshotFormatVersion);
-    if (snapshot.units) own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
+    if (snapshot.units)
+        own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
     if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
     if (run == nullptr) return;
     own.setAttribute("Step", run->step);
@@ -164,7 +170,8 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
 void writeAll(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord* run) {
     hdf5::Group file = hdf5::Group::createFile(path);
     writeHeader(file, snapshot);
-    std::visit([&](const auto& particles) { writeParticles(file, snapshot, particles); }, snapshot.particles);
+    std::visit([&](const auto& particles) { writeParticles(file, snapshot, particles); },
+               snapshot.particles);
     if (snapshot.density) writeDensity(file, *snapshot.density);
     writeOwnGroup(file, snapshot, run);
     file.close();
@@ -178,7 +185,8 @@ Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot) {
     return {"The units are unknown, so viewers will guess them. Give --units to record them."};
 }
 
-void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord& run) {
+void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
+                     const RunRecord& run) {
     writeAll(path, snapshot, &run);
 }
 

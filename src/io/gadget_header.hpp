@@ -26,7 +26,8 @@ struct BinaryHeader {
     /// How many masses the mass record holds.
     [[nodiscard]] std::uint64_t listedMasses() const {
         std::uint64_t listed = 0;
-        for (int type = 0; type < particleTypeCount; ++type) listed += mass[type] == 0 ? count[type] : 0;
+        for (int type = 0; type < particleTypeCount; ++type)
+            listed += mass[type] == 0 ? count[type] : 0;
         return listed;
     }
 };

@@ -73,7 +73,7 @@ std::string Object::textAttribute(const std::string& name) const {
     const std::size_t size = H5Tget_size(type.id()) + 1;
     std::string text(size * lengthOf(attribute), '\0');
     check(H5Aread(attribute.id(), makeStringType(size, name_).id(), text.data()), name_);
-return text.substr(0, text.find('\0'));
+    return text.substr(0, text.find('\0'));
 }
 
 Handle Object::openAttribute(const std::string& name) const {
@@ -82,7 +82,8 @@ Handle Object::openAttribute(const std::string& name) const {
 
 std::size_t Object::lengthOf(const Handle& attribute) const {
     const Handle space(H5Aget_space(attribute.id()), name_);
-    const auto length = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.id()), name_));
+    const auto length =
+        static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.id()), name_));
     if (length == 0 || length > maxAttributeLength) {
         throw Error(fmt::format("{}: an attribute has {} values", name_, length));
     }
@@ -119,7 +120,9 @@ std::uint64_t Dataset::storedBytes() const {
 std::string Dataset::readText() const {
     if (!shape().empty() || elementBytes() > storedBytes()) throw Error(name() + ": is not a text");
     std::string text(elementBytes(), '\0');
-    check(H5Dread(id(), makeStringType(text.size(), name()).id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.data()), name());
+    check(H5Dread(id(), makeStringType(text.size(), name()).id(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                  text.data()),
+          name());
     return text.substr(0, text.find('\0'));
 }
 
@@ -144,8 +147,7 @@ Group Group::createFile(const std::filesystem::path& path) {
     check(H5Pset_sieve_buf_size(access.id(), 0), path);
     // From the format of HDF5 1.8 on, the library checksums groups and attributes itself.
     check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18), path);
-    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
-            path};
+    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), path};
 }
 
 Group Group::openFile(const std::filesystem::path& path) {
@@ -188,8 +190,9 @@ Dataset Group::writeText(const std::string& name, const std::string& text) const
     const Handle type = makeStringType(text.size() + 1, pathOf(name));
     Dataset created = createDataset(name, type.id(), {});
     const Handle dataset(H5Dopen2(id(), name.c_str(), H5P_DEFAULT), pathOf(name));
-    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()), pathOf(name));
- return created;
+    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()),
+          pathOf(name));
+    return created;
 }
 
 std::string Group::pathOf(const std::string& child) const {

@@ -29,12 +29,14 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
         lost.emplace_back("the particle types");
     }
     if (!capacity.ids && !idsAreInOrder(snapshot.ids)) lost.emplace_back("the IDs");
-    if (!capacity.time && snapshot.time != 0) lost.push_back(fmt::format("the time ({})", snapshot.time));
+    if (!capacity.time && snapshot.time != 0)
+        lost.push_back(fmt::format("the time ({})", snapshot.time));
     if (!capacity.box && snapshot.box) {
         lost.push_back(fmt::format("the periodic box (--box {})", *snapshot.box));
     }
     if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody()) {
-        lost.push_back(fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
+        lost.push_back(
+            fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
     }
     if (!capacity.cosmology && snapshot.cosmology) lost.emplace_back("the cosmology");
     if (!capacity.softening && snapshot.softening) {
@@ -49,7 +51,8 @@ void checkFitsSinglePrecision(const Snapshot& snapshot, std::string_view remedy)
     if (particles == nullptr) return;
     for (std::size_t i = 0; i < particles->size(); ++i) {
         const double mass = particles->mass[i];
-        const double largest = std::max({mass, norm(particles->position[i]), norm(particles->velocity[i])});
+        const double largest =
+            std::max({mass, norm(particles->position[i]), norm(particles->velocity[i])});
         if (largest <= std::numeric_limits<float>::max() &&
             (mass == 0 || mass >= std::numeric_limits<float>::min())) {
             continue;

@@ -13,8 +13,8 @@ bool isPadding(char c) {
 }  // namespace
 
 bool hasCells(std::string_view line) {
-    const auto* first =
-        std::ranges::find_if(line, [](char c) { return !isPadding(c) && c != ',' && c != ';' && c != '|'; });
+    const auto* first = std::ranges::find_if(
+        line, [](char c) { return !isPadding(c) && c != ',' && c != ';' && c != '|'; });
     return first != line.end() && !isCommentMark(*first);
 }
 

@@ -14,8 +14,9 @@ namespace {
 
 /// In the order of Column. The first name of each is the one that messages use.
 constexpr std::array<std::string_view, 9> synonyms{
-    "m mass masses",   "x posx rx xpos", "y posy ry ypos",         "z posz rz zpos", "vx velx xvel",
-    "vy vely yvel",    "vz velz zvel",   "id ids pid particleid particleids", "type ptype parttype"};
+    "m mass masses",      "x posx rx xpos", "y posy ry ypos", "z posz rz zpos",
+    "vx velx xvel",       "vy vely yvel",   "vz velz zvel",   "id ids pid particleid particleids",
+    "type ptype parttype"};
 
 /// Properties of one column of the first rows.
 struct Sample {
@@ -48,8 +49,9 @@ bool firstMayNotBeMass(const Sample& first, const Sample& last) {
     if (rows > fewRows && first.whole() && first.distinctValues() == rows) return true;
     const bool lastLikeMasses = last.all([](double x) { return x > 0; });
     if (!lastLikeMasses) return !first.mayBeMasses() && first.all([](double x) { return x < 0; });
-    return !first.mayBeMasses() || (rows > fewRows ? first.distinctValues() > 1
-                                                   : last.distinctValues() < first.distinctValues());
+    return !first.mayBeMasses() ||
+           (rows > fewRows ? first.distinctValues() > 1
+                           : last.distinctValues() < first.distinctValues());
 }
 
 }  // namespace
@@ -87,7 +89,8 @@ std::optional<std::vector<Column>> customaryColumns(const std::vector<std::vecto
     // Some codes write the same placeholder, which no mass could be, for every ID.
     const bool hasIds = first.whole() && (first.distinctValues() == rows.size() ||
                                           first.all([](double x) { return x <= 0; }));
-    if (count != columns.size() + 1 || !hasIds || firstMayNotBeMass({rows, 1}, last)) return std::nullopt;
+    if (count != columns.size() + 1 || !hasIds || firstMayNotBeMass({rows, 1}, last))
+        return std::nullopt;
     columns.insert(columns.begin(), Id);
     return columns;
 }

@@ -74,7 +74,9 @@ std::string withoutBrackets(std::string_view line) {
 class LayoutFinder {
 public:
     LayoutFinder(const InputFile& file, ParticleFile& result)
-        : file_(file), result_(result), head_(std::min<std::uint64_t>(file.size(), maxPreambleBytes), '\0') {
+        : file_(file),
+          result_(result),
+          head_(std::min<std::uint64_t>(file.size(), maxPreambleBytes), '\0') {
         file.read(0, std::span(head_));
         if (head_.find('\n') == std::string::npos) layout_.lineEnd = '\r';
         if (file.size() > head_.size()) head_.resize(head_.rfind(layout_.lineEnd) + 1);
@@ -109,9 +111,11 @@ private:
             }
             preamble_.push_back(line);
         }
-        file_.reject(fmt::format(
-            "is text, but its first {} hold no row of numbers such as \"m x y z vx vy vz\". A config "
-            "goes after -c.", formatBytes(maxPreambleBytes)));
+        file_.reject(
+            fmt::format("is text, but its first {} hold no row of numbers such as \"m x y z vx vy "
+                        "vz\". A config "
+                        "goes after -c.",
+                        formatBytes(maxPreambleBytes)));
     }
 
     /// N, then perhaps the time, on one line or two.
@@ -132,9 +136,11 @@ private:
         if (key == "# time" && n.size() == 1) snapshot.time = n[0];
         if (key == "# box" && n.size() == 1) snapshot.box = n[0];
         if (key == "# softening" && n.size() == 1) snapshot.softening = n[0];
-        if (key.starts_with("# cosmology") && n.size() == 3) snapshot.cosmology = {n[0], n[1], n[2]};
+        if (key.starts_with("# cosmology") && n.size() == 3)
+            snapshot.cosmology = {n[0], n[1], n[2]};
         if (key.starts_with("# units")) {
-            snapshot.units = n.size() == 4 ? std::optional(Units{n[0], n[1], n[2], n[3]}) : std::nullopt;
+            snapshot.units =
+                n.size() == 4 ? std::optional(Units{n[0], n[1], n[2], n[3]}) : std::nullopt;
             result_.unitsAssumed = false;
         }
     }
@@ -143,10 +149,13 @@ private:
     bool readHeader() {
         for (std::size_t index = preamble_.size(); index-- > 0;) {
             const std::string_view line = preamble_[index];
-            const std::string plain = withoutBrackets(line.substr(std::min(line.find_first_not_of("#%!/ \t"), line.size())));
+            const std::string plain = withoutBrackets(
+                line.substr(std::min(line.find_first_not_of("#%!/ \t"), line.size())));
             for (const char separator : separators) {
                 Cells names = cellsOf(plain, separator);
-                const auto known = [](std::string_view name) { return columnNamed(name) != Column::Unused; };
+                const auto known = [](std::string_view name) {
+                    return columnNamed(name) != Column::Unused;
+                };
                 if (std::ranges::count_if(names, known) < 3) continue;
                 // Words may come first, as in "Columns: m x y z vx vy vz".
                 while (names.size() > width_ && !known(names.front())) names.erase(names.begin());
@@ -169,11 +178,13 @@ private:
         }
         std::optional<std::string> fault = faultIn(layout_.columns);
         if (names.size() != width_) {
-            fault = fmt::format("{} columns, but line {} has {}", names.size(), layout_.firstRowLine, width_);
+            fault = fmt::format("{} columns, but line {} has {}", names.size(),
+                                layout_.firstRowLine, width_);
         }
         if (fault) rejectColumns(fmt::format("{} has {}", source, *fault));
         if (unused.empty()) return;
-        result_.notes.push_back(fmt::format("These columns are not used: {}.", fmt::join(unused, ", ")));
+        result_.notes.push_back(
+            fmt::format("These columns are not used: {}.", fmt::join(unused, ", ")));
     }
 
     /// A cell that is no number is left for the reading of the rows to name.
@@ -188,15 +199,19 @@ private:
         }
         auto columns = customaryColumns(sample);
         if (!columns) {
-            rejectColumns(fmt::format("no header names its {} columns, and they are not clearly "
-                                      "\"m x y z vx vy vz\", with or without an ID before", width_));
+            rejectColumns(
+                fmt::format("no header names its {} columns, and they are not clearly "
+                            "\"m x y z vx vy vz\", with or without an ID before",
+                            width_));
         }
         layout_.columns = std::move(columns).value_or(std::vector<Column>{});
     }
 
     [[noreturn]] void rejectColumns(std::string_view problem) const {
-        file_.reject(fmt::format("{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one "
-                                 "to skip.", problem));
+        file_.reject(
+            fmt::format("{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one "
+                        "to skip.",
+                        problem));
     }
 
     const InputFile& file_;

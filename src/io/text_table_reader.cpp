@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <exception>
 #include <utility>
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
+#include "io/parallel_blocks.hpp"
 #include "io/text_cells.hpp"
 #include "io/text_layout.hpp"
 #include "io/text_table.hpp"
@@ -26,14 +25,16 @@ constexpr std::uint64_t blockBytes = 1 << 20;
 struct Block {
     std::uint64_t begin;
     std::uint64_t end;
-    std::uint64_t line = 0;  ///< After the first pass, how many it has; then, the first one's number.
-    std::uint64_t row = 0;   ///< Likewise.
+    std::uint64_t line =
+        0;  ///< After the first pass, how many it has; then, the first one's number.
+    std::uint64_t row = 0;  ///< Likewise.
 };
 
 /// The first thing that is wrong with a cell that is no number.
 std::string_view adviceFor(std::string_view cell) {
     if (cell.empty()) return "Fill it in.";
-    if (cell.find(',') != std::string_view::npos) return "Use a decimal point, and no comma inside a number.";
+    if (cell.find(',') != std::string_view::npos)
+        return "Use a decimal point, and no comma inside a number.";
     if (std::ranges::any_of(cell, [](char c) { return c < 0; })) {
         return "It has a character outside ASCII, such as a typographic minus or space.";
     }
@@ -71,7 +72,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool has(Column column) const { return std::ranges::count(layout_.columns, column) > 0; }
+    [[nodiscard]] bool has(Column column) const {
+        return std::ranges::count(layout_.columns, column) > 0;
+    }
 
     std::uint64_t countRows() {
         inParallel([&](Block& block, std::string_view lines) {
@@ -86,35 +89,21 @@ private:
             row += std::exchange(block.row, row);
         }
         if (layout_.declaredCount && *layout_.declaredCount != static_cast<double>(row)) {
-            file_.reject(fmt::format("the number before its rows says that there are {} particles, but "
-                                     "there are {}. Correct it, or start that line with #.",
-                                     *layout_.declaredCount, row));
+            file_.reject(
+                fmt::format("the number before its rows says that there are {} particles, but "
+                            "there are {}. Correct it, or start that line with #.",
+                            *layout_.declaredCount, row));
         }
         return row;
     }
 
-    /// Calls `action(block, its lines)`. Of several errors, the first in the file is thrown.
+    /// Calls `action(block, its lines)`.
     template <class Action>
     void inParallel(const Action& action) {
-        std::vector<std::exception_ptr> errors(blocks_.size());
-        std::atomic<std::size_t> firstFailed = blocks_.size();
-#pragma omp parallel if (blocks_.size() > 1)
-        {
-            HostArray<char> buffer;
-#pragma omp for schedule(dynamic)
-            for (std::size_t b = 0; b < blocks_.size(); ++b) {
-                if (b > firstFailed) continue;
-                try {
-                    action(blocks_[b], linesOf(blocks_[b], buffer));
-                } catch (...) {
-                    errors[b] = std::current_exception();
-                    firstFailed = b;
-                }
-            }
-        }
-        for (const auto& error : errors) {
-            if (error) std::rethrow_exception(error);
-        }
+        forEachBlockInParallel<char>(blocks_.size(), 1,
+                                     [&](std::size_t b, std::size_t, HostArray<char>& buffer) {
+                                         action(blocks_[b], linesOf(blocks_[b], buffer));
+                                     });
     }
 
     std::string_view linesOf(const Block& block, HostArray<char>& buffer) const {
@@ -130,17 +119,21 @@ private:
         if (lastEnd != std::string_view::npos) {
             lines = lines.substr(0, lastEnd + 1);
         } else if (to < file_.size()) {
-            file_.reject(fmt::format("the line at byte {} is longer than {}. Put one particle on each line.",
-                                     block.end, formatBytes(text::maxLineBytes)));
+            file_.reject(
+                fmt::format("the line at byte {} is longer than {}. Put one particle on each line.",
+                            block.end, formatBytes(text::maxLineBytes)));
         }
         if (!isFirst) text::takeLine(lines, layout_.lineEnd);
         return lines;
     }
 
-    void parseRow(const std::vector<std::string_view>& cells, std::uint64_t line, std::uint64_t row) {
+    void parseRow(const std::vector<std::string_view>& cells, std::uint64_t line,
+                  std::uint64_t row) {
         if (cells.size() != layout_.columns.size()) {
-            file_.reject(fmt::format("line {} has {} columns, where the first row has {}. Correct it, or "
-                                     "start the line with #.", line, cells.size(), layout_.columns.size()));
+            file_.reject(
+                fmt::format("line {} has {} columns, where the first row has {}. Correct it, or "
+                            "start the line with #.",
+                            line, cells.size(), layout_.columns.size()));
         }
         std::array<double, static_cast<std::size_t>(Column::Unused)> values{};
         for (std::size_t c = 0; c < cells.size(); ++c) {
@@ -155,7 +148,8 @@ private:
             if (column == Column::Mass && value < 0) {
                 reject("is a negative mass", "If that column is something else, give --columns.");
             }
-            if (column == Column::Type && (value < 0 || value >= particleTypeCount || value != std::floor(value))) {
+            if (column == Column::Type &&
+                (value < 0 || value >= particleTypeCount || value != std::floor(value))) {
                 reject("is not a particle type", "Use 0 to 5.");
             }
             if (column == Column::Id) ids_[row] = idOf(cells[c], value);
@@ -182,7 +176,8 @@ private:
 
         const auto regroup = [&]<class T>(HostArray<T>& values) {
             std::array<std::size_t, particleTypeCount> next{};
-            for (int type = 0; type < particleTypeCount; ++type) next[type] = snapshot.firstOfType(type);
+            for (int type = 0; type < particleTypeCount; ++type)
+                next[type] = snapshot.firstOfType(type);
             HostArray<T> grouped(values.size());
             for (std::size_t i = 0; i < values.size(); ++i) grouped[next[types_[i]]++] = values[i];
             values.swap(grouped);
@@ -207,7 +202,8 @@ bool isText(const InputFile& file) {
     std::string start(std::min<std::uint64_t>(file.size(), 4096), '\0');
     file.read(0, std::span(start));
     // Text has no control characters but those that lay it out, and DOS's end of file.
-    return std::ranges::none_of(start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1a'); });
+    return std::ranges::none_of(
+        start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1a'); });
 }
 
 ParticleFile readTextTable(const InputFile& file, const ReadOptions& options) {

@@ -22,13 +22,15 @@ void formatRows(const Snapshot& snapshot, const Particles<Real>& particles, std:
     text.resize(first < end ? (end - first) * longestRow : 0);
     char* next = text.data();
     const auto add = [&](auto... numbers) {
-        ((next = std::to_chars(next, text.data() + text.size(), numbers).ptr, *next++ = separator), ...);
+        ((next = std::to_chars(next, text.data() + text.size(), numbers).ptr, *next++ = separator),
+         ...);
     };
     for (std::size_t i = first, type = 0; i < end; ++i) {
         while (i >= snapshot.firstOfType(static_cast<int>(type) + 1)) ++type;
         const auto& [x, y, z] = particles.position[i];
         const auto& [vx, vy, vz] = particles.velocity[i];
-        add(snapshot.ids.empty() ? i + 1 : snapshot.ids[i], type, particles.mass[i], x, y, z, vx, vy, vz);
+        add(snapshot.ids.empty() ? i + 1 : snapshot.ids[i], type, particles.mass[i], x, y, z, vx,
+            vy, vz);
         next[-1] = '\n';
     }
     text.resize(next - text.data());
@@ -44,8 +46,11 @@ void writeTable(const std::filesystem::path& path, const Snapshot& snapshot,
         for (std::size_t block = 0; block < blocksAtOnce; ++block) {
             const std::size_t first = start + block * rowsPerBlock;
             const std::size_t end = std::min(first + rowsPerBlock, snapshot.size());
-            std::visit([&](const auto& set) { formatRows(snapshot, set, first, end, separator, texts[block]); },
-                       snapshot.particles);
+            std::visit(
+                [&](const auto& set) {
+                    formatRows(snapshot, set, first, end, separator, texts[block]);
+                },
+                snapshot.particles);
         }
         for (const std::string& text : texts) file.write(text);
     }

@@ -18,7 +18,8 @@ bool allWithin(const Real* values, std::size_t count, Real least) {
     std::size_t good = 0;
 #pragma omp parallel for reduction(+ : good) if (count > 100'000)
     for (std::size_t i = 0; i < count; ++i) {
-        good += static_cast<int>(values[i] >= least) & static_cast<int>(values[i] <= std::numeric_limits<Real>::max());
+        good += static_cast<int>(values[i] >= least) &
+                static_cast<int>(values[i] <= std::numeric_limits<Real>::max());
     }
     return good == count;
 }
@@ -28,13 +29,15 @@ void checkParticles(const Particles<Real>& particles, const InputFile& source) {
     const std::size_t count = particles.size();
     if (count == 0) source.reject("holds no particles.");
     constexpr Real lowest = std::numeric_limits<Real>::lowest();
-    if (allWithin(particles.mass.data(), count, Real{0}) && allWithin(&particles.position[0].x, 3 * count, lowest) &&
+    if (allWithin(particles.mass.data(), count, Real{0}) &&
+        allWithin(&particles.position[0].x, 3 * count, lowest) &&
         allWithin(&particles.velocity[0].x, 3 * count, lowest)) {
         return;
     }
     for (std::size_t i = 0; i < count; ++i) {
         const auto reject = [&](std::string_view problem) {
-            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.", i + 1, count, problem));
+            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.", i + 1,
+                                      count, problem));
         };
         if (!std::isfinite(particles.mass[i])) reject("a mass that is not a finite number");
         if (particles.mass[i] < 0) reject(fmt::format("a negative mass, {}", particles.mass[i]));
@@ -48,12 +51,15 @@ void checkHeader(const Snapshot& snapshot, const InputFile& source) {
         if (std::isfinite(value) && inRange) return;
         source.reject(fmt::format("its header gives {} as {}. Correct it.", name, value));
     };
-    const auto positive = [&](std::string_view name, double value) { require(name, value, value > 0); };
+    const auto positive = [&](std::string_view name, double value) {
+        require(name, value, value > 0);
+    };
     require("the time", snapshot.time, !snapshot.cosmology || snapshot.time > 0);
     if (snapshot.box) positive("the box size", *snapshot.box);
     if (snapshot.softening) require("the softening", *snapshot.softening, *snapshot.softening >= 0);
     if (const auto& units = snapshot.units) {
-        for (const double unit : {units->length, units->mass, units->velocity}) positive("a unit", unit);
+        for (const double unit : {units->length, units->mass, units->velocity})
+            positive("a unit", unit);
         positive("G", units->gravitationalConstant);
     }
 }
@@ -69,7 +75,8 @@ void makeGasCollisionless(ParticleFile& file) {
 
     const auto end = static_cast<std::ptrdiff_t>(snapshot.firstOfType(type));
     const auto moveBack = [&](auto& values) {
-        if (!values.empty()) std::rotate(values.begin(), values.begin() + gas, values.begin() + end);
+        if (!values.empty())
+            std::rotate(values.begin(), values.begin() + gas, values.begin() + end);
     };
     moveBack(snapshot.ids);
     std::visit(
@@ -81,7 +88,8 @@ void makeGasCollisionless(ParticleFile& file) {
         snapshot.particles);
     counts[type] += std::exchange(counts[gasType], 0);
     file.notes.push_back(fmt::format(
-        "The {} gas particles are now collisionless, as type {}: pmsim has no hydrodynamics.", gas, type));
+        "The {} gas particles are now collisionless, as type {}: pmsim has no hydrodynamics.", gas,
+        type));
 }
 
 bool hasRepeats(const HostArray<std::uint64_t>& ids) {
@@ -105,7 +113,8 @@ bool hasRepeats(const HostArray<std::uint64_t>& ids) {
 
 void tidyUp(ParticleFile& file, const InputFile& source) {
     Snapshot& snapshot = file.snapshot;
-    std::visit([&](const auto& particles) { checkParticles(particles, source); }, snapshot.particles);
+    std::visit([&](const auto& particles) { checkParticles(particles, source); },
+               snapshot.particles);
     checkHeader(snapshot, source);
     makeGasCollisionless(file);
     if (hasRepeats(snapshot.ids)) {

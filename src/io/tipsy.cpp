@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include "core/memory.hpp"
 #include "io/binary.hpp"
@@ -39,7 +40,8 @@ std::optional<Header> readHeader(const InputFile& file) {
         const auto word = [&](std::uint64_t index) -> std::uint64_t {
             return swappedIf(swap, file.read<std::uint32_t>(8 + 4 * index));
         };
-        const Header header{swap, swappedIf(swap, file.read<double>(0)), {word(2), word(3), word(4)}};
+        const Header header{
+            swap, swappedIf(swap, file.read<double>(0)), {word(2), word(3), word(4)}};
         const bool sensible = word(1) >= 1 && word(1) <= 3;  // The number of dimensions.
         if (sensible && word(0) == word(2) + word(3) + word(4)) return header;
     }
@@ -47,35 +49,65 @@ std::optional<Header> readHeader(const InputFile& file) {
 }
 
 /// Tipsy gives each particle a softening, where pmsim has one for all.
-class SofteningRange {
-public:
-    void add(float softening) {
-        // In this order, a NaN ends up as a range that is refused.
-        least_ = softening >= least_ ? least_ : softening;
-        most_ = std::max(most_, softening);
-        sum_ += softening;
-        ++count_;
+struct SofteningRange {
+    float least = std::numeric_limits<float>::infinity();
+    float most = 0;
+    double sum = 0;
+    double count = 0;
+
+    void add(float softening) { add({softening, softening, softening, 1}); }
+
+    void add(const SofteningRange& other) {
+        least = std::min(least, other.least);
+        most = std::max(most, other.most);
+        sum += other.sum;
+        count += other.count;
     }
 
     void applyTo(ParticleFile& result) const {
-        if (most_ == 0) return;
-        if (!std::isfinite(sum_) || least_ < 1e-30F || most_ > 2 * least_) {
-            result.notes.push_back(fmt::format(
-                "The file's softenings range from {:g} to {:g}, so they are not used.", least_, most_));
+        if (most == 0) return;
+        if (!std::isfinite(sum) || least < 1e-30F || most > 2 * least) {
+            result.notes.push_back(
+                fmt::format("The file's softenings range from {:g} to {:g}, so they are not used.",
+                            least, most));
             return;
         }
-        result.snapshot.softening = least_ == most_ ? least_ : sum_ / count_;
-        if (least_ == most_) return;
-        result.notes.push_back(fmt::format(
-            "The file's softenings range from {:g} to {:g}; their mean stands for all.", least_, most_));
+        result.snapshot.softening = least == most ? least : sum / count;
+        if (least == most) return;
+        result.notes.push_back(
+            fmt::format("The file's softenings range from {:g} to {:g}; their mean stands for all.",
+                        least, most));
     }
-
-private:
-    float least_ = std::numeric_limits<float>::infinity();
-    float most_ = 0;
-    double sum_ = 0;
-    double count_ = 0;
 };
+
+/// Reads `count` records at `offset` into the particles from `first` on.
+template <bool Swap>
+SofteningRange readRecords(const InputFile& file, std::uint64_t offset, const Family& family,
+                           std::size_t first, std::size_t count, Particles<float>& particles) {
+    constexpr std::size_t recordsPerTask = numbersPerTask / 4;
+    std::vector<SofteningRange> byTask(divideRoundingUp(count, recordsPerTask));
+    forEachBlockInParallel<float>(
+        count, recordsPerTask, [&](std::size_t start, std::size_t size, HostArray<float>& block) {
+            SofteningRange softenings;
+            for (std::size_t n = start; n < start + size;) {
+                block.resize(std::min(recordsPerBlock, start + size - n) * family.fields);
+                file.read(offset + n * family.fields * sizeof(float), std::span(block));
+                for (std::size_t at = 0; at < block.size(); at += family.fields, ++n) {
+                    const auto field = [&](std::size_t index) {
+                        return swappedIf(Swap, block[at + index]);
+                    };
+                    particles.mass[first + n] = field(0);
+                    particles.position[first + n] = {field(1), field(2), field(3)};
+                    particles.velocity[first + n] = {field(4), field(5), field(6)};
+                    if (family.softeningField) softenings.add(field(*family.softeningField));
+                }
+            }
+            byTask[start / recordsPerTask] = softenings;
+        });
+    SofteningRange all;
+    for (const SofteningRange& part : byTask) all.add(part);
+    return all;
+}
 
 template <class Real>
 void writeRecords(OutputFile& file, const Family& family, const Particles<Real>& particles,
@@ -86,14 +118,17 @@ void writeRecords(OutputFile& file, const Family& family, const Particles<Real>&
         block.assign(count * family.fields, 0);
         for (std::size_t n = 0; n < count; ++n) {
             float* record = &block[n * family.fields];
-            record[0] = static_cast<float>(particles.mass[first + n]);
+            const auto set = [&](std::size_t field, auto value) {
+                record[field] = swappedIf(true, static_cast<float>(value));
+            };
+            set(0, particles.mass[first + n]);
+            PMSIM_UNROLL
             for (int axis = 0; axis < 3; ++axis) {
-                record[1 + axis] = static_cast<float>(particles.position[first + n][axis]);
-                record[4 + axis] = static_cast<float>(particles.velocity[first + n][axis]);
+                set(1 + axis, particles.position[first + n][axis]);
+                set(4 + axis, particles.velocity[first + n][axis]);
             }
-            record[family.softeningField.value_or(0)] = softening;
+            if (family.softeningField) set(*family.softeningField, softening);
         }
-        for (float& number : block) number = swappedIf(true, number);
         file.write(std::span(block));
     }
 }
@@ -112,7 +147,8 @@ ParticleFile readTipsy(const InputFile& file, const ReadOptions& /*options*/) {
         total += header.counts[f];
         recordBytes += header.counts[f] * families[f].fields * sizeof(float);
     }
-    if (file.size() != recordBytes + paddedHeaderBytes && file.size() != recordBytes + shortHeaderBytes) {
+    if (file.size() != recordBytes + paddedHeaderBytes &&
+        file.size() != recordBytes + shortHeaderBytes) {
         file.reject(fmt::format(
             "its Tipsy header gives {} particles, which take {} bytes, but it has {}. It is cut "
             "short, or not in single precision; copy or write it again.",
@@ -123,23 +159,14 @@ ParticleFile readTipsy(const InputFile& file, const ReadOptions& /*options*/) {
     ParticleFile result;
     auto& particles = result.snapshot.particles.emplace<Particles<float>>(total);
     SofteningRange softenings;
-    HostArray<float> block;
+    const auto read = header.swap ? readRecords<true> : readRecords<false>;
     std::uint64_t offset = file.size() - recordBytes;
-    std::size_t i = 0;
     for (std::size_t f = 0; f < families.size(); ++f) {
         const Family& family = families[f];
-        result.snapshot.countByType[family.type] = header.counts[f];
-        for (const std::size_t end = i + header.counts[f]; i < end;) {
-            block.resize(std::min(recordsPerBlock, end - i) * family.fields);
-            readNumbers<float>(file, offset, header.swap, std::span(block));
-            offset += block.size() * sizeof(float);
-            for (std::size_t at = 0; at < block.size(); at += family.fields, ++i) {
-                particles.mass[i] = block[at];
-                particles.position[i] = {block[at + 1], block[at + 2], block[at + 3]};
-                particles.velocity[i] = {block[at + 4], block[at + 5], block[at + 6]};
-                if (family.softeningField) softenings.add(block[at + *family.softeningField]);
-            }
-        }
+        const std::uint64_t count = result.snapshot.countByType[family.type] = header.counts[f];
+        softenings.add(
+            read(file, offset, family, result.snapshot.firstOfType(family.type), count, particles));
+        offset += count * family.fields * sizeof(float);
     }
     softenings.applyTo(result);
     result.snapshot.time = header.time;
@@ -153,12 +180,14 @@ Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot) {
     const std::size_t stars = counts[starType] + counts[starType + 1];
     const std::size_t dark = snapshot.size() - stars;
     const bool keepsTypes = counts[haloType] + counts[starType] == snapshot.size();
-    Notes notes = lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, snapshot);
+    Notes notes =
+        lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, snapshot);
 
     OutputFile file(path);
     const double time = swappedIf(true, snapshot.time);
     file.write(std::span(&time, 1));
-    for (const std::size_t number : std::array<std::size_t, 6>{snapshot.size(), 3, 0, dark, stars, 0}) {
+    for (const std::size_t number :
+         std::array<std::size_t, 6>{snapshot.size(), 3, 0, dark, stars, 0}) {
         const std::uint32_t word = swappedIf(true, static_cast<std::uint32_t>(number));
         file.write(std::span(&word, 1));
     }

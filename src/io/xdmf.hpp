@@ -9,8 +9,8 @@
 
 namespace pmsim {
 
-/// The grid that describes particles like `snapshot`'s at `time`, stored as `fileName`: one of our own names, without a
-/// folder, which needs no escaping.
+/// The grid that describes particles like `snapshot`'s at `time`, stored as `fileName`: one of our
+/// own names, without a folder, which needs no escaping.
 std::string xdmfGrid(const Snapshot& snapshot, std::string_view fileName, double time);
 
 /// A sidecar for a time series of one or more grids.

@@ -10,6 +10,8 @@ namespace pmsim {
 
 using ModelMaker = Snapshot (*)(std::int64_t count, std::uint64_t seed);
 
-inline constexpr NameTable<ModelMaker, 3> builtInModels{{{"exp-disc", makeExponentialDisc}, {"plummer", makePlummerSphere}, {"hernquist", makeHernquistSphere}}};
+inline constexpr NameTable<ModelMaker, 3> builtInModels{{{"exp-disc", makeExponentialDisc},
+                                                         {"plummer", makePlummerSphere},
+                                                         {"hernquist", makeHernquistSphere}}};
 
 }  // namespace pmsim

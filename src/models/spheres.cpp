@@ -14,9 +14,13 @@ namespace pmsim {
 namespace {
 
 struct Plummer {
-    static double radiusEnclosing(double mass) { return 1 / std::sqrt(std::expm1(-2 * std::log(mass) / 3)); }
+    static double radiusEnclosing(double mass) {
+        return 1 / std::sqrt(std::expm1(-2 * std::log(mass) / 3));
+    }
     static double depth(double radius) { return 1 / std::hypot(1.0, radius); }
-    static double distribution(double energy) { return energy * energy * energy * std::sqrt(energy); }
+    static double distribution(double energy) {
+        return energy * energy * energy * std::sqrt(energy);
+    }
 };
 
 /// Hernquist (1990), equation 17.
@@ -39,7 +43,9 @@ struct Hernquist {
 template <class Profile>
 double drawSpeed(double depth, RandomStream& random) {
     constexpr int shells = 14;
-    const auto f = [&](double speed) { return Profile::distribution(std::max(depth - speed * speed / 2, 0.0)); };
+    const auto f = [&](double speed) {
+        return Profile::distribution(std::max(depth - speed * speed / 2, 0.0));
+    };
     const auto cube = [](double x) { return x * x * x; };
 
     std::array<double, shells + 1> edge{};
@@ -53,8 +59,10 @@ double drawSpeed(double depth, RandomStream& random) {
         cumulative[n] = total += bound[n] * (cube(edge[n + 1]) - cube(edge[n]));
     }
     while (true) {
-        const auto n = std::ranges::lower_bound(cumulative, total * random.uniform()) - cumulative.begin();
-        const double speed = std::cbrt(std::lerp(cube(edge[n]), cube(edge[n + 1]), random.uniform()));
+        const auto n =
+            std::ranges::lower_bound(cumulative, total * random.uniform()) - cumulative.begin();
+        const double speed =
+            std::cbrt(std::lerp(cube(edge[n]), cube(edge[n + 1]), random.uniform()));
         if (random.uniform() * bound[n] <= f(speed)) return speed;
     }
 }

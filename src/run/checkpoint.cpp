@@ -15,9 +15,16 @@ namespace pmsim {
 namespace {
 
 /// A kernel may have to change with the device.
-constexpr std::array<std::string_view, 10> changeableKeys{
-    "device",     "threads",         "gravity.kernel", "gravity.block_size",       "time.end",
-    "time.steps", "time.wall_limit", "output.every",   "output.diagnostics_every", "output.timings"};
+constexpr std::array<std::string_view, 10> changeableKeys{"device",
+                                                          "threads",
+                                                          "gravity.kernel",
+                                                          "gravity.block_size",
+                                                          "time.end",
+                                                          "time.steps",
+                                                          "time.wall_limit",
+                                                          "output.every",
+                                                          "output.diagnostics_every",
+                                                          "output.timings"};
 
 }  // namespace
 
@@ -37,7 +44,8 @@ std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, Notes& notes
         } catch (const InputError& error) {
             if (isFromLaterVersion(path)) throw;
             notes.push_back(fmt::format("{} is not whole, and is set aside as *{} ({})",
-                                        path.filename().string(), RunFolder::damagedSuffix, error.what()));
+                                        path.filename().string(), RunFolder::damagedSuffix,
+                                        error.what()));
         }
     }
     return std::nullopt;
@@ -48,15 +56,18 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     for (const SettingText& change : changes) {
         const std::string_view key = findSetting(change.key, change.origin).key;
         if (std::ranges::count(changeableKeys, key) > 0) continue;
-        throw InputError(fmt::format("{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
-                                     "or change only {}.", change.origin, key, fmt::join(changeableKeys, ", ")));
+        throw InputError(
+            fmt::format("{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
+                        "or change only {}.",
+                        change.origin, key, fmt::join(changeableKeys, ", ")));
     }
     // The config has the end time that was last asked for, which may be newer than any snapshot.
     Settings settings = defaultSettings();
     applySettings(settings, readConfig(folder.config()));
-if (checkpoint) {
+    if (checkpoint) {
         const Settings::Time latest = std::exchange(settings, defaultSettings()).time;
-        applySettings(settings, parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
+        applySettings(settings,
+                      parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
         const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
         settings.time.steps = latest.steps;
         settings.time.wallLimit = latest.wallLimit;

@@ -24,11 +24,14 @@ template <class Wanted>
 Wanted kernelOf(const Kernel& kernel) {
     const auto* wanted = std::get_if<Wanted>(&kernel);
     if (wanted != nullptr) return *wanted;
-    throw InputError("gravity.kernel names a kernel of the other method. Use --kernel auto, or change --method.");
+    throw InputError(
+        "gravity.kernel names a kernel of the other method. Use --kernel auto, or change "
+        "--method.");
 }
 
 void useSinglePrecision(Snapshot& snapshot) {
-    checkFitsSinglePrecision(snapshot, "Rescale the input, or use --method direct --precision double.");
+    checkFitsSinglePrecision(snapshot,
+                             "Rescale the input, or use --method direct --precision double.");
     snapshot.setPrecision(Precision::Single);
 }
 
@@ -38,7 +41,8 @@ void noteWrappedParticles(ParticleFile& input, double box) {
         return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
     });
     if (outside == 0) return;
-    input.notes.push_back(fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
+    input.notes.push_back(
+        fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
 }
 
 PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
@@ -46,25 +50,29 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     refuseIf(gravity.boundary == Boundary::Isolated,
              "Mesh gravity needs a periodic box. For isolated boundaries, use --method direct.");
     refuseIf(input.oblongBox && !gravity.box,
-             "The input's periodic box is not a cube, which pmsim needs. Give --box, or --boundary isolated.");
+             "The input's periodic box is not a cube, which pmsim needs. Give --box, or --boundary "
+             "isolated.");
     refuseIf(!snapshot.box && !gravity.box,
-             "Mesh gravity needs a periodic box, and the input has none. Give --box, or use --method direct.");
+             "Mesh gravity needs a periodic box, and the input has none. Give --box, or use "
+             "--method direct.");
     refuseIf(gravity.precision == Precision::Double,
              "Mesh gravity is in single precision. For --precision double, use --method direct.");
-    refuseIf(gravity.softening && gravity.softening->value > 0,
-             "Periodic mesh gravity is softened by its cells. Choose --mesh in place of --softening, or "
-             "use --method direct.");
+    refuseIf(
+        gravity.softening && gravity.softening->value > 0,
+        "Periodic mesh gravity is softened by its cells. Choose --mesh in place of --softening, or "
+        "use --method direct.");
     gravity.boundary = Boundary::Periodic;
     gravity.precision = Precision::Single;
 
-    const double box =
-        toRunUnits(settle(gravity.box, {snapshot.box.value_or(0)}), Dimension::Length, units, "gravity.box");
+    const double box = toRunUnits(settle(gravity.box, {snapshot.box.value_or(0)}),
+                                  Dimension::Length, units, "gravity.box");
     snapshot.box = box;
     snapshot.softening.reset();
     useSinglePrecision(snapshot);
     noteWrappedParticles(input, box);
 
-    const int side = fftFriendlySize(std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+    const int side = fftFriendlySize(
+        std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
     return {.cells = settle(gravity.mesh, {side, side, side}),
             .box = box,
             .gravitationalConstant = units.gravitationalConstant,
@@ -85,47 +93,59 @@ void checkKernelAndBlockSize(const DirectConfig& config, const Device& device) {
     const auto kernels = directKernelsOn(device.isGpu());
     if (std::ranges::count(kernels, config.kernel) == 0) {
         std::vector<std::string_view> names;
-        for (const DirectKernel kernel : kernels) names.push_back(nameOf(directKernelNames, kernel));
-        throw InputError(fmt::format("{} has no kernel {}. Change --device, or use --kernel auto, {}.", device.name,
-                                     nameOf(directKernelNames, config.kernel), fmt::join(names, ", ")));
+        for (const DirectKernel kernel : kernels)
+            names.push_back(nameOf(directKernelNames, kernel));
+        throw InputError(fmt::format(
+            "{} has no kernel {}. Change --device, or use --kernel auto, {}.", device.name,
+            nameOf(directKernelNames, config.kernel), fmt::join(names, ", ")));
     }
     refuseIf(config.blockSize % directBlockSizeStep != 0 || config.blockSize > maxDirectBlockSize,
              fmt::format("For direct summation, --block-size is a multiple of {} up to {}.",
                          directBlockSizeStep, maxDirectBlockSize));
 }
 
-DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const Units& units, const Device& device) {
+DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
+                          const Device& device) {
     Snapshot& snapshot = input.snapshot;
     refuseIf(gravity.boundary == Boundary::Periodic || gravity.box,
-             "Direct summation has open boundaries. Drop --boundary periodic and --box, or use --method pm.");
-    refuseIf(gravity.mesh.has_value(),
-             "Direct summation has no mesh. Use --mesh auto, or --method pm with a periodic --box.");
+             "Direct summation has open boundaries. Drop --boundary periodic and --box, or use "
+             "--method pm.");
+    refuseIf(
+        gravity.mesh.has_value(),
+        "Direct summation has no mesh. Use --mesh auto, or --method pm with a periodic --box.");
     gravity.boundary = Boundary::Isolated;
     if (snapshot.box || input.oblongBox) {
-        input.notes.emplace_back("The input has a periodic box, but direct summation has open boundaries.");
+        input.notes.emplace_back(
+            "The input has a periodic box, but direct summation has open boundaries.");
     }
     snapshot.box.reset();
 
     if (!gravity.softening) gravity.softening = {automaticSoftening(snapshot)};
-    const double softening = toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
+    const double softening =
+        toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
     snapshot.softening = softening;
     // Unsoftened encounters take steps so short that single precision would round them away.
-    if (settle(gravity.precision, softening == 0 ? Precision::Double : Precision::Single) == Precision::Single) {
+    if (settle(gravity.precision, softening == 0 ? Precision::Double : Precision::Single) ==
+        Precision::Single) {
         useSinglePrecision(snapshot);
     } else {
         snapshot.setPrecision(Precision::Double);
     }
     if (const auto pair = softening == 0 ? findCoincident(snapshot) : std::nullopt) {
-        throw InputError(fmt::format("Particles {} and {} are at the same place, where gravity is infinite. "
-                                     "Remove one, or give --softening.", pair->first + 1, pair->second + 1));
+        throw InputError(
+            fmt::format("Particles {} and {} are at the same place, where gravity is infinite. "
+                        "Remove one, or give --softening.",
+                        pair->first + 1, pair->second + 1));
     }
 
     const auto count = static_cast<std::int64_t>(snapshot.size());
-    const auto kernel = kernelOf<DirectKernel>(settle(gravity.kernel, fastestDirectKernel(device.isGpu(), count)));
-    const DirectConfig config{.gravitationalConstant = units.gravitationalConstant,
-                              .softening = softening,
-                              .kernel = kernel,
-                              .blockSize = settle(gravity.blockSize, fastestDirectBlockSize(kernel, count))};
+    const auto kernel =
+        kernelOf<DirectKernel>(settle(gravity.kernel, fastestDirectKernel(device.isGpu(), count)));
+    const DirectConfig config{
+        .gravitationalConstant = units.gravitationalConstant,
+        .softening = softening,
+        .kernel = kernel,
+        .blockSize = settle(gravity.blockSize, fastestDirectBlockSize(kernel, count))};
     checkKernelAndBlockSize(config, device);
     return config;
 }
@@ -142,13 +162,17 @@ bool isFftFriendly(int size) {
 
 Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input) {
     if (gravity.method) return *gravity.method;
-    if (gravity.kernel) return std::holds_alternative<PmKernel>(*gravity.kernel) ? Method::Pm : Method::Direct;
-    if (gravity.boundary) return *gravity.boundary == Boundary::Periodic ? Method::Pm : Method::Direct;
+    if (gravity.kernel)
+        return std::holds_alternative<PmKernel>(*gravity.kernel) ? Method::Pm : Method::Direct;
+    if (gravity.boundary)
+        return *gravity.boundary == Boundary::Periodic ? Method::Pm : Method::Direct;
     return input.snapshot.box || input.oblongBox || gravity.box ? Method::Pm : Method::Direct;
 }
 
-GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, const Units& units, const Device& device) {
-    if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm) return chooseMesh(gravity, input, units);
+GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
+                            const Device& device) {
+    if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm)
+        return chooseMesh(gravity, input, units);
     return chooseDirect(gravity, input, units, device);
 }
 

@@ -28,21 +28,26 @@ double defaultEnd(const ParticleFile& input, const Units& units, double start) {
     return start + roundedToTwoFigures(defaultDynamicalTimes * *dynamicalTime);
 }
 
-void chooseEnd(Schedule& schedule, Settings::Time& time, const ParticleFile& input, const Units& units) {
+void chooseEnd(Schedule& schedule, Settings::Time& time, const ParticleFile& input,
+               const Units& units) {
     if (time.steps && !schedule.dt) {
         schedule.steps = time.steps;
         return;
     }
     if (!time.steps && !time.end) time.end = {defaultEnd(input, units, schedule.start)};
     const double end = time.end ? toRunUnits(*time.end, Dimension::Time, units, "time.end")
-                                : schedule.start + static_cast<double>(time.steps.value_or(0)) * schedule.dt.value_or(0);
+                                : schedule.start + static_cast<double>(time.steps.value_or(0)) *
+                                                       schedule.dt.value_or(0);
     if (end < schedule.start) {
-        throw InputError(fmt::format("time.end is {}, but the input starts at t = {}. Give a later --t-end.",
-                                     end, schedule.start));
+        throw InputError(
+            fmt::format("time.end is {}, but the input starts at t = {}. Give a later --t-end.",
+                        end, schedule.start));
     }
     if (schedule.dt && *schedule.dt < 1e-12 * std::max(std::abs(schedule.start), std::abs(end))) {
-        throw InputError(fmt::format("time.dt is {}, under 1e-12 of the run's times, which cannot be "
-                                     "counted that finely. Give a larger --dt.", *schedule.dt));
+        throw InputError(
+            fmt::format("time.dt is {}, under 1e-12 of the run's times, which cannot be "
+                        "counted that finely. Give a larger --dt.",
+                        *schedule.dt));
     }
     schedule.end = end;
 }
@@ -50,28 +55,34 @@ void chooseEnd(Schedule& schedule, Settings::Time& time, const ParticleFile& inp
 void chooseOutputTimes(Schedule& schedule, std::vector<Quantity>& listed, const Units& units) {
     if (listed.empty()) return;
     if (!schedule.end) {
-        throw InputError("With an automatic dt, --steps may end before output.times. Give --t-end instead.");
+        throw InputError(
+            "With an automatic dt, --steps may end before output.times. Give --t-end instead.");
     }
     const double end = *schedule.end;
     const double rounding = 1e-12 * std::max(std::abs(schedule.start), std::abs(end));
     for (Quantity& quantity : listed) {
         const double time = toRunUnits(quantity, Dimension::Time, units, "output.times");
         if (time < schedule.start || time > end + rounding) {
-            throw InputError(fmt::format("output.times lists {}, but the run goes from {} to {}. Remove it, "
-                                         "or run for longer.", time, schedule.start, end));
+            throw InputError(
+                fmt::format("output.times lists {}, but the run goes from {} to {}. Remove it, "
+                            "or run for longer.",
+                            time, schedule.start, end));
         }
         schedule.outputTimes.push_back(time > end - rounding ? end : time);
     }
     std::ranges::sort(schedule.outputTimes);
 }
 
-void chooseSnapshots(Schedule& schedule, std::optional<std::optional<Quantity>>& every, const Units& units) {
+void chooseSnapshots(Schedule& schedule, std::optional<std::optional<Quantity>>& every,
+                     const Units& units) {
     if (!every && schedule.steps) {
-        schedule.snapshotSteps = std::max<std::int64_t>(1, divideRoundingUp(*schedule.steps, defaultSnapshotCount));
+        schedule.snapshotSteps =
+            std::max<std::int64_t>(1, divideRoundingUp(*schedule.steps, defaultSnapshotCount));
         return;
     }
     const double duration = schedule.end.value_or(schedule.start) - schedule.start;
-    if (auto& interval = settle(every, Quantity{duration > 0 ? duration / defaultSnapshotCount : 1})) {
+    if (auto& interval =
+            settle(every, Quantity{duration > 0 ? duration / defaultSnapshotCount : 1})) {
         schedule.snapshotInterval = toRunUnits(*interval, Dimension::Time, units, "output.every");
     }
 }
@@ -85,9 +96,11 @@ void noteRoundedDrift(ParticleFile& input, double dt) {
         const double drift = norm(particles->velocity[i].as<double>()) * dt;
         if (drift > 0) fractions.push_back(drift / norm(particles->position[i].as<double>()));
     }
-    if (fractions.empty() || quantile(fractions, 0.5) > 100 * std::numeric_limits<float>::epsilon()) return;
-    input.notes.emplace_back("A step moves most particles so little that single precision spoils the "
-                             "motion. Use a larger --dt, or direct summation with --precision double.");
+    if (fractions.empty() || quantile(fractions, 0.5) > 100 * std::numeric_limits<float>::epsilon())
+        return;
+    input.notes.emplace_back(
+        "A step moves most particles so little that single precision spoils the "
+        "motion. Use a larger --dt, or direct summation with --precision double.");
 }
 
 }  // namespace
@@ -95,7 +108,8 @@ void noteRoundedDrift(ParticleFile& input, double dt) {
 Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& units, double start) {
     Schedule schedule;
     schedule.start = start;
-    if (auto& dt = settle(settings.time.dt, input.classic ? std::optional(Quantity{classicDt}) : std::nullopt)) {
+    if (auto& dt = settle(settings.time.dt,
+                          input.classic ? std::optional(Quantity{classicDt}) : std::nullopt)) {
         schedule.dt = toRunUnits(*dt, Dimension::Time, units, "time.dt");
         noteRoundedDrift(input, *schedule.dt);
     }

@@ -28,6 +28,6 @@ Device takeDevice(const Settings& settings);
 /// Throws InputError, before it allocates anything, if the run does not fit in memory,
 /// counting the `fields` that will be downloaded.
 std::unique_ptr<Stepper> makeStepper(const Device& device, const GravityConfig& config,
- const Snapshot& snapshot, const Fields& fields = {});
+                                     const Snapshot& snapshot, const Fields& fields = {});
 
 }  // namespace pmsim

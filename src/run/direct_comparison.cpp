@@ -49,11 +49,12 @@ double secondsPerStep(Stepper& stepper, std::optional<std::int64_t> steps) {
     return time(steps.value_or(static_cast<std::int64_t>(std::ceil(secondsPerRung / first))));
 }
 
-RungResult timeRung(const Device& device, const DirectConfig& config, Snapshot snapshot, int threads,
-                    std::optional<std::int64_t> steps) {
+RungResult timeRung(const Device& device, const DirectConfig& config, Snapshot snapshot,
+                    int threads, std::optional<std::int64_t> steps) {
     const int usualThreads = omp_get_max_threads();
     const auto stepper = makeStepper(device, config, snapshot);
-    const auto forces = sampleForces(*stepper, snapshot, errorSampleSize, config.gravitationalConstant, config.softening);
+    const auto forces = sampleForces(*stepper, snapshot, errorSampleSize,
+                                     config.gravitationalConstant, config.softening);
     double squares = 0;
     for (const SampledForce& force : forces) squares += std::pow(force.relativeError(), 2);
 
@@ -79,7 +80,8 @@ std::vector<RungResult> compareDirectKernels(const Job& job, std::optional<int> 
     const int allThreads = omp_get_max_threads();
     const auto addCpuRung = [&](DirectKernel kernel, int threads) {
         config.kernel = kernel;
-        results.push_back(timeRung(describeCpu(), config, subsetOf(snapshot, largestCountOnCpu(kernel)), threads, steps));
+        results.push_back(timeRung(describeCpu(), config,
+                                   subsetOf(snapshot, largestCountOnCpu(kernel)), threads, steps));
     };
     addCpuRung(DirectKernel::Scalar, 1);
     addCpuRung(DirectKernel::Simd, 1);
@@ -89,7 +91,8 @@ std::vector<RungResult> compareDirectKernels(const Job& job, std::optional<int> 
 
     for (const DirectKernel kernel : directKernelsOn(true)) {
         config.kernel = kernel;
-        config.blockSize = blockSize.value_or(fastestDirectBlockSize(kernel, static_cast<std::int64_t>(snapshot.size())));
+        config.blockSize = blockSize.value_or(
+            fastestDirectBlockSize(kernel, static_cast<std::int64_t>(snapshot.size())));
         results.push_back(timeRung(job.device, config, snapshot, config.blockSize, steps));
     }
     return results;

@@ -30,14 +30,16 @@ std::optional<int> Driver::run(const StopRequest& stop) {
     parts_.writer.finish();
 
     if (const std::int64_t steps = timeline.step() - firstStep; steps > 0) {
-        parts_.console.print("{} steps to t = {:g}, {:.4g} ms a step; the energy changed by {:+.1e}", steps,
-                             timeline.time(), 1e3 * stepping / static_cast<double>(steps), progress_.energyDrift());
+        parts_.console.print(
+            "{} steps to t = {:g}, {:.4g} ms a step; the energy changed by {:+.1e}", steps,
+            timeline.time(), 1e3 * stepping / static_cast<double>(steps), progress_.energyDrift());
     }
     return signal;
 }
 
 bool Driver::diagnosticsDue() const {
-    return parts_.timeline.step() % parts_.settings.output.diagnosticsEvery == 0 || parts_.timeline.finished();
+    return parts_.timeline.step() % parts_.settings.output.diagnosticsEvery == 0 ||
+           parts_.timeline.finished();
 }
 
 void Driver::step() {
@@ -57,7 +59,11 @@ double Driver::nextStepLength() {
     if (timeline.schedule().dt) return timeline.advance();
     const double longest = parts_.stepper.safeStep() * parts_.settings.time.dtFactor;
     const bool movesOn = timeline.time() + longest > timeline.time();  // Not so for a NaN.
-    if (!movesOn) fail("the automatic time step has shrunk to nothing, as when two bodies collide. Give --softening");
+    if (!movesOn) {
+        fail(
+            "the automatic time step has shrunk to nothing, as when two bodies collide. Give "
+            "--softening");
+    }
     return timeline.advance(longest);
 }
 
@@ -65,7 +71,9 @@ double Driver::nextStepLength() {
 void Driver::record(bool withSnapshot) {
     const Conserved sums = parts_.stepper.measure();
     if (!std::isfinite(sums.energy())) {
-        fail("the energy is not a finite number. Check the units, or try a smaller --dt or more softening");
+        fail(
+            "the energy is not a finite number. Check the units, or try a smaller --dt or more "
+            "softening");
     }
     parts_.log.add(parts_.timeline, sums);
     progress_.noteEnergy(sums.energy());
@@ -79,8 +87,9 @@ void Driver::record(bool withSnapshot) {
 
 void Driver::fail(std::string_view problem) {
     parts_.writer.finish();
-    throw std::runtime_error(fmt::format("At step {} (t = {:g}) {}. The snapshots so far are sound.",
-                                         parts_.timeline.step(), parts_.timeline.time(), problem));
+    throw std::runtime_error(
+        fmt::format("At step {} (t = {:g}) {}. The snapshots so far are sound.",
+                    parts_.timeline.step(), parts_.timeline.time(), problem));
 }
 
 }  // namespace pmsim

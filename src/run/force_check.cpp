@@ -13,7 +13,8 @@ std::vector<SampledForce> sampleForces(Stepper& stepper, Snapshot& snapshot, std
                                        double gravitationalConstant, double softening) {
     stepper.download(snapshot, {.acceleration = true});
     const std::vector<std::size_t> sample = sampleIndices(snapshot.size(), sampleSize);
-    const std::vector<Vec3d> exact = exactAccelerations(snapshot, sample, gravitationalConstant, softening);
+    const std::vector<Vec3d> exact =
+        exactAccelerations(snapshot, sample, gravitationalConstant, softening);
     std::vector<SampledForce> forces(sample.size());
     std::visit(
         [&](const auto& particles) {

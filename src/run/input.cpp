@@ -24,10 +24,13 @@ bool contradictsNbodyUnits(const Snapshot& snapshot) {
 
 std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& units) {
     if (!bulk.virialRatio(1)) return "";
-    const auto ratio = [&](const Units& choice) { return bulk.virialRatio(choice.gravitationalConstant).value_or(0); };
+    const auto ratio = [&](const Units& choice) {
+        return bulk.virialRatio(choice.gravitationalConstant).value_or(0);
+    };
     if (units) return fmt::format("{:.3g}", ratio(*units));
     return fmt::format("{:.3g} with nbody, {:.3g} with galactic and {:.3g} with cosmological",
-                       ratio(Units::nbody()), ratio(Units::galactic()), ratio(Units::cosmological()));
+                       ratio(Units::nbody()), ratio(Units::galactic()),
+                       ratio(Units::cosmological()));
 }
 
 ParticleFile loadInput(const Settings& settings) {
@@ -39,7 +42,8 @@ ParticleFile loadInput(const Settings& settings) {
 
     const std::optional<Units>& own = input.snapshot.units;
     if (own && !input.unitsAssumed && *own != settings.units->units) {
-        input.notes.push_back(fmt::format("--units replaces the file's own ({}). No number is converted.", describe(*own)));
+        input.notes.push_back(fmt::format(
+            "--units replaces the file's own ({}). No number is converted.", describe(*own)));
     }
     input.snapshot.units = settings.units->units;
     input.unitsAssumed = false;
@@ -52,19 +56,25 @@ Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path)
 
     const std::string ratios = describeVirialRatio(Bulk::of(input.snapshot), std::nullopt);
     throw InputError(fmt::format(
-        "{}: {} Give --units nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h), or "
+        "{}: {} Give --units nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h), "
+        "or "
         "your own, such as pc,Msun,km/s.{}",
         path.string(),
         units ? "this format usually means G = 1, but this system would be far from equilibrium."
               : "the file does not give its units in a form that pmsim can rely on.",
-        ratios.empty() ? "" : " The virial ratio 2K/|W|, which is 1 in equilibrium, would be " + ratios + "."));
+        ratios.empty()
+            ? ""
+            : " The virial ratio 2K/|W|, which is 1 in equilibrium, would be " + ratios + "."));
 }
 
-double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units, std::string_view key) {
+double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
+                  std::string_view key) {
     if (quantity.unit.empty()) return quantity.value;
     if (units == Units::nbody()) {
-        throw InputError(fmt::format("{} is given in {}, but with G = 1 the run has no physical scale. "
-                                     "Drop the unit, or give --units.", key, quantity.unit));
+        throw InputError(
+            fmt::format("{} is given in {}, but with G = 1 the run has no physical scale. "
+                        "Drop the unit, or give --units.",
+                        key, quantity.unit));
     }
     const double own = dimension == Dimension::Time ? units.time() : units.length;
     quantity = {quantity.value * unitInCgs(quantity.unit, dimension).value_or(0) / own};

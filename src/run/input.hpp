@@ -14,7 +14,8 @@ ParticleFile loadInput(const Settings& settings);
 /// Whether the virial ratio with G = 1 is absurd.
 bool contradictsNbodyUnits(const Snapshot& snapshot);
 
-/// The virial ratio in `units`, or under each usual choice if they are unknown; empty if it has none.
+/// The virial ratio in `units`, or under each usual choice if they are unknown; empty if it has
+/// none.
 std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& units);
 
 /// Returns the units to run in. Throws an InputError if they are unknown, or if G = 1 is only a
@@ -22,7 +23,8 @@ std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& un
 Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path);
 
 /// Rewrites the setting `key` as a plain number in `units`, and returns that.
-double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units, std::string_view key);
+double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
+                  std::string_view key);
 
 /// Replaces `auto` by `choice`, and returns the setting's value.
 template <class T>

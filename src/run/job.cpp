@@ -15,8 +15,10 @@ namespace {
 
 Job resolve(const Settings& requested, const Device& device, ParticleFile input) {
     if (input.snapshot.cosmology) {
-        throw InputError(fmt::format("{}: is a cosmological snapshot, and pmsim has no comoving integration. "
-                                     "`pmsim info` and `pmsim convert` can read it.", requested.input.string()));
+        throw InputError(
+            fmt::format("{}: is a cosmological snapshot, and pmsim has no comoving integration. "
+                        "`pmsim info` and `pmsim convert` can read it.",
+                        requested.input.string()));
     }
     Job job;
     job.settings = requested;
@@ -25,7 +27,8 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     job.units = unitsToRunIn(job.input, requested.input);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
     if (requested.output.fields.density && job.settings.gravity.method == Method::Direct) {
-        throw InputError("Direct summation has no mesh to take a density from. Drop it from --fields.");
+        throw InputError(
+            "Direct summation has no mesh to take a density from. Drop it from --fields.");
     }
     job.settings.input = std::filesystem::absolute(requested.input).lexically_normal();
     job.settings.device = device.request;

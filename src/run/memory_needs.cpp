@@ -34,18 +34,23 @@ PmConfig withCubicMesh(PmConfig config, std::int64_t side) {
 
 }  // namespace
 
-MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCount, const Fields& fields, bool gpu) {
+MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCount,
+                            const Fields& fields, bool gpu) {
     const auto count = static_cast<double>(particleCount);
     const auto* mesh = std::get_if<PmConfig>(&config);
     const double number = mesh != nullptr ? sizeof(float) : sizeof(double);
-    const double cellBytes = mesh != nullptr ? sizeof(float) * static_cast<double>(volume(mesh->cells)) : 0;
+    const double cellBytes =
+        mesh != nullptr ? sizeof(float) * static_cast<double>(volume(mesh->cells)) : 0;
 
     // Fields exist on both sides while they are copied. The host keeps a snapshot, with its IDs.
     const double fieldBytes = (fields.acceleration || fields.potential ? 4 * number * count : 0) +
                               (fields.density ? cellBytes : 0);
-    const double stepper = std::visit([&](const auto& c) { return deviceBytes(c, particleCount); }, config) + fieldBytes;
+    const double stepper =
+        std::visit([&](const auto& c) { return deviceBytes(c, particleCount); }, config) +
+        fieldBytes;
     double host = (7 * number + sizeof(std::uint64_t)) * count + 2 * fieldBytes;
-    if (mesh != nullptr && mesh->kernel <= PmKernel::Pm1) host += 4 * cellBytes + 4 * number * count;
+    if (mesh != nullptr && mesh->kernel <= PmKernel::Pm1)
+        host += 4 * cellBytes + 4 * number * count;
     return {.onGpu = gpu ? stepper : 0, .onHost = host + (gpu ? 0 : stepper)};
 }
 
@@ -54,33 +59,39 @@ bool MemoryNeeds::fit(const Device& device) const {
     return onHost <= host && onGpu <= static_cast<double>(device.availableBytes);
 }
 
-void checkMemory(const Device& device, const GravityConfig& config, std::int64_t particleCount, const Fields& fields) {
+void checkMemory(const Device& device, const GravityConfig& config, std::int64_t particleCount,
+                 const Fields& fields) {
     const auto fits = [&](const GravityConfig& trial, std::int64_t count) {
         return MemoryNeeds::of(trial, count, fields, device.isGpu()).fit(device);
     };
     if (fits(config, particleCount)) return;
 
     std::string run = fmt::format("{} particles", particleCount);
-    std::string remedy = fmt::format("Use {} particles or fewer",
-                                     largestThat(particleCount, [&](std::int64_t n) { return fits(config, n); }));
+    std::string remedy =
+        fmt::format("Use {} particles or fewer",
+                    largestThat(particleCount, [&](std::int64_t n) { return fits(config, n); }));
     if (const auto* mesh = std::get_if<PmConfig>(&config)) {
         run += fmt::format(" on a {} x {} x {} mesh", mesh->cells.x, mesh->cells.y, mesh->cells.z);
-        const auto side = largestThat(maxCellsPerSide, [&](std::int64_t n) { return fits(withCubicMesh(*mesh, n), particleCount); });
+        const auto side = largestThat(maxCellsPerSide, [&](std::int64_t n) {
+            return fits(withCubicMesh(*mesh, n), particleCount);
+        });
         if (side >= minCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
     }
     const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device.isGpu());
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);
     throw InputError(fmt::format(
-        "{} need {} of memory, but {} has {}. {}{}.", run, formatBytes(gpuIsShort ? needs.onGpu : needs.onHost),
-        gpuIsShort ? device.name : "the host",
-        formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : hostMemoryBytes())), remedy,
-        gpuIsShort ? ", or try --device cpu" : ""));
+        "{} need {} of memory, but {} has {}. {}{}.", run,
+        formatBytes(gpuIsShort ? needs.onGpu : needs.onHost), gpuIsShort ? device.name : "the host",
+        formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : hostMemoryBytes())),
+        remedy, gpuIsShort ? ", or try --device cpu" : ""));
 }
 
 int largestCube(const Device& device) {
-    return static_cast<int>(largestThat(static_cast<int>(std::cbrt(maxParticles)), [&](std::int64_t side) {
-        return MemoryNeeds::of(withCubicMesh({}, side), side * side * side, {}, device.isGpu()).fit(device);
-    }));
+    return static_cast<int>(
+        largestThat(static_cast<int>(std::cbrt(maxParticles)), [&](std::int64_t side) {
+            return MemoryNeeds::of(withCubicMesh({}, side), side * side * side, {}, device.isGpu())
+                .fit(device);
+        }));
 }
 
 }  // namespace pmsim

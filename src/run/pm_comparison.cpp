@@ -35,7 +35,8 @@ double largestDifference(const HostArray<Vec3f>& a, const HostArray<Vec3f>& b) {
 
 }  // namespace
 
-std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps, std::optional<double> dt) {
+std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps,
+                                           std::optional<double> dt) {
     std::vector<KernelResult> results;
     Snapshot state = job.input.snapshot;
     const auto& velocities = std::get<Particles<float>>(state.particles).velocity;

@@ -18,6 +18,7 @@ struct KernelResult {
 /// Runs every kernel from the same start, pm0 first: one step to warm up, `steps` with a clock on
 /// each stage, and `steps` more with only a clock round them all. Without a `dt`, all
 /// steps are as long as the automatic one at the start.
-std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps, std::optional<double> dt);
+std::vector<KernelResult> comparePmKernels(const Job& job, std::int64_t steps,
+                                           std::optional<double> dt);
 
 }  // namespace pmsim

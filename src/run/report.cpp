@@ -18,21 +18,26 @@ std::string formatDuration(double seconds) {
 }
 
 void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/) {
-    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", mesh.cells.x, mesh.cells.y,
-                  mesh.cells.z, nameOf(assignmentNames, mesh.assignment), mesh.gradientOrder);
+    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", mesh.cells.x,
+                  mesh.cells.y, mesh.cells.z, nameOf(assignmentNames, mesh.assignment),
+                  mesh.gradientOrder);
     console.print("boundary   periodic, box {:g}", mesh.box);
     console.print("softening  by the mesh, whose cells are {:.4g} wide", mesh.finestSpacing());
 }
 
 void printMethod(Console& console, const DirectConfig& direct, Precision precision) {
-    console.print("method     direct summation, in {} precision", nameOf(precisionNames, precision));
+    console.print("method     direct summation, in {} precision",
+                  nameOf(precisionNames, precision));
     console.print("boundary   open (isolated)");
     console.print("softening  {:g}", direct.softening);
 }
 
 /// Quotes a path only if a shell would need that.
 std::string shellWord(const std::string& text) {
-    const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("/._-").find(static_cast<char>(c)) != std::string_view::npos; };
+    const auto isPlain = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("/._-").find(static_cast<char>(c)) != std::string_view::npos;
+    };
     if (std::ranges::all_of(text, isPlain)) return text;
     std::string quoted = "'";
     for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
@@ -43,18 +48,23 @@ std::string shellWord(const std::string& text) {
 
 void printSetUp(Console& console, const Job& job) {
     const Snapshot& snapshot = job.input.snapshot;
-    console.print("input      {}, {} particles", job.settings.input.filename().string(), snapshot.size());
-    console.print("units      {}{}", describe(job.units), job.input.unitsAssumed ? ", as this format usually means" : "");
+    console.print("input      {}, {} particles", job.settings.input.filename().string(),
+                  snapshot.size());
+    console.print("units      {}{}", describe(job.units),
+                  job.input.unitsAssumed ? ", as this format usually means" : "");
     console.print("device     {}", job.device.name);
-    std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); }, job.gravity);
+    std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); },
+               job.gravity);
 }
 
 void printKernel(Console& console, const Job& job) {
     const auto print = [&](std::string_view name, bool hasBlocks, int blockSize) {
-        console.print("kernel     {}{}", name, hasBlocks ? fmt::format(", {} threads a block", blockSize) : "");
+        console.print("kernel     {}{}", name,
+                      hasBlocks ? fmt::format(", {} threads a block", blockSize) : "");
     };
     if (const auto* mesh = std::get_if<PmConfig>(&job.gravity)) {
-        print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused, mesh->blockSize);
+        print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused,
+              mesh->blockSize);
     } else {
         const auto& direct = std::get<DirectConfig>(job.gravity);
         print(nameOf(directKernelNames, direct.kernel), job.device.isGpu(), direct.blockSize);
@@ -64,12 +74,13 @@ void printKernel(Console& console, const Job& job) {
 void printRunChoices(Console& console, const Job& job, const Schedule& schedule) {
     printKernel(console, job);
     const bool gpu = job.device.isGpu();
-    const auto needs = MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
-                                       job.settings.output.fields, gpu);
+    const auto needs =
+        MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
+                        job.settings.output.fields, gpu);
     console.print("memory     up to {} of {}", formatBytes(gpu ? needs.onGpu : needs.onHost),
                   formatBytes(static_cast<double>(job.device.availableBytes)));
-    console.print("time       dt {}, from t = {:g} {}", schedule.dt ? fmt::format("= {:g}", *schedule.dt) : "automatic",
-                  schedule.start,
+    console.print("time       dt {}, from t = {:g} {}",
+                  schedule.dt ? fmt::format("= {:g}", *schedule.dt) : "automatic", schedule.start,
                   schedule.end ? fmt::format("to {:g}", *schedule.end)
                                : fmt::format("for {} steps", schedule.steps.value_or(0)));
 }
@@ -90,11 +101,13 @@ void printEnding(Console& console, const std::filesystem::path& folder, bool has
                  std::optional<int> signal, double seconds) {
     if (signal) {
         console.print("Saved and stopped {}. To go on: pmsim --resume {}",
-                      *signal == SIGALRM ? "at the wall limit" : "on a signal", shellWord(folder.string()));
+                      *signal == SIGALRM ? "at the wall limit" : "on a signal",
+                      shellWord(folder.string()));
         return;
     }
     console.print("Done in {:.2f} s. {} in {}", seconds,
-                  hasSnapshots ? "The snapshots and their pictures (density_*.png) are" : "The diagnostics are",
+                  hasSnapshots ? "The snapshots and their pictures (density_*.png) are"
+                               : "The diagnostics are",
                   (folder / "").string());
 }
 
@@ -118,9 +131,10 @@ void Progress::update() {
     lastShown_ = now;
 
     const double done = timeline_.fractionDone();
-    console_.showStatus(fmt::format("t = {:.5g}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", timeline_.time(),
-                                    timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now,
-                                    energyDrift(), formatDuration(now * (1 - done) / (done - firstFraction_))));
+    console_.showStatus(fmt::format(
+        "t = {:.5g}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", timeline_.time(),
+        timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now, energyDrift(),
+        formatDuration(now * (1 - done) / (done - firstFraction_))));
 }
 
 }  // namespace pmsim

@@ -60,7 +60,8 @@ RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
 
 RunFolder RunFolder::reopen(const fs::path& path) {
     RunFolder folder(path);
-    if (!folder.holdsOurConfig()) folder.refuse("is not the folder of a pmsim run: it has no config.yaml of ours.");
+    if (!folder.holdsOurConfig())
+        folder.refuse("is not the folder of a pmsim run: it has no config.yaml of ours.");
     folder.lock();
     return folder;
 }
@@ -81,7 +82,8 @@ std::vector<int> RunFolder::snapshotIndices() const {
     std::vector<int> indices;
     for (const fs::path& file : runFiles()) {
         const std::string stem = file.stem();
-        if (file.extension() == ".hdf5") indices.push_back(std::stoi(stem.substr(stem.find('_') + 1)));
+        if (file.extension() == ".hdf5")
+            indices.push_back(std::stoi(stem.substr(stem.find('_') + 1)));
     }
     std::ranges::sort(indices);
     return indices;
@@ -136,10 +138,12 @@ void RunFolder::checkMayBeCleared(const fs::path& input, bool overwrite) const {
                            whole->filename().string()));
     }
     if (whole != files.end() && !overwrite) {
-        refuse("holds a run already. Give another folder with -o, --resume it, or pass --overwrite.");
+        refuse(
+            "holds a run already. Give another folder with -o, --resume it, or pass --overwrite.");
     }
     std::error_code absent;
- if (std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(file, input, absent); })) {
+    if (std::ranges::any_of(
+            files, [&](const fs::path& file) { return fs::equivalent(file, input, absent); })) {
         refuse("holds the input, which --overwrite would remove. Give another folder with -o.");
     }
 }

@@ -44,7 +44,8 @@ std::string timingsHeading() {
 }  // namespace
 
 RunLog::RunLog(const RunFolder& folder, std::optional<std::int64_t> lastStepKept)
-    : diagnostics_(openLog(folder.diagnostics(), "step,time,kinetic,potential,total,px,py,pz,lx,ly,lz", lastStepKept)),
+    : diagnostics_(openLog(folder.diagnostics(),
+                           "step,time,kinetic,potential,total,px,py,pz,lx,ly,lz", lastStepKept)),
       timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {}
 
 void RunLog::add(const Timeline& timeline, const Conserved& sums) {

@@ -26,21 +26,27 @@ public:
           origin_(std::move(origin)),
           timeline_(chooseSchedule(job_.settings, job_.input, job_.units, origin_.record.startTime),
                     origin_.record.step, job_.input.snapshot.time),
-          stepper_(makeStepper(job_.device, job_.gravity, job_.input.snapshot, job_.settings.output.fields)) {
+          stepper_(makeStepper(job_.device, job_.gravity, job_.input.snapshot,
+                               job_.settings.output.fields)) {
         if (timeline_.overrun()) {
-            throw InputError(fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
-                                         "more --steps, counted from its start.", timeline_.step(), timeline_.time()));
+            throw InputError(
+                fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
+                            "more --steps, counted from its start.",
+                            timeline_.step(), timeline_.time()));
         }
         if (origin_.snapshotIndex) return;
         origin_.record.startEnergy = stepper_->measure().energy();
         if (std::isfinite(origin_.record.startEnergy)) return;
-        throw InputError(fmt::format("{}: its energy is not a finite number. Check the units, the box and "
-                                     "the softening.", job_.settings.input.string()));
+        throw InputError(
+            fmt::format("{}: its energy is not a finite number. Check the units, the box and "
+                        "the softening.",
+                        job_.settings.input.string()));
     }
 
     [[nodiscard]] const Settings& settings() const { return job_.settings; }
 
-    std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch, Console& console) {
+    std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch,
+                           Console& console) {
         const StopRequest stop(job_.settings.time.wallLimit, sinceLaunch);
         folder.writeConfig(job_.settings);
         printSetUp(console, job_);
@@ -49,8 +55,10 @@ public:
         printNotes(console, job_.input.notes);
 
         RunLog log(folder, origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
-        SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot), origin_.record);
-        Driver driver({job_.settings, timeline_, *stepper_, log, writer, console}, origin_.record.startEnergy);
+        SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot),
+                              origin_.record);
+        Driver driver({job_.settings, timeline_, *stepper_, log, writer, console},
+                      origin_.record.startEnergy);
         if (origin_.snapshotIndex) {
             writer.resumeAfter(*origin_.snapshotIndex, *stepper_);
         } else {
@@ -81,7 +89,8 @@ std::optional<int> runSimulation(const Settings& requested, bool overwrite, Cons
     Job job = prepareJob(requested);
     const Origin origin = veryStartOf(job);
     Simulation simulation(std::move(job), origin);
-    return simulation.run(RunFolder::create(simulation.settings(), overwrite), sinceLaunch, console);
+    return simulation.run(RunFolder::create(simulation.settings(), overwrite), sinceLaunch,
+                          console);
 }
 
 std::optional<int> resumeSimulation(const std::filesystem::path& directory,
@@ -93,7 +102,8 @@ std::optional<int> resumeSimulation(const std::filesystem::path& directory,
     const Settings settings = settingsToResumeWith(folder, checkpoint, changes);
 
     Job job = checkpoint ? prepareJob(settings, std::move(checkpoint->file)) : prepareJob(settings);
-    const Origin origin = checkpoint ? Origin{checkpoint->record, checkpoint->index} : veryStartOf(job);
+    const Origin origin =
+        checkpoint ? Origin{checkpoint->record, checkpoint->index} : veryStartOf(job);
     notes.push_back(checkpoint ? fmt::format("Resuming from {}, at step {}, t = {:g}.",
                                              folder.snapshot(checkpoint->index).filename().string(),
                                              origin.record.step, job.input.snapshot.time)

@@ -21,8 +21,12 @@ std::string configForSnapshots(Settings settings) {
 
 }  // namespace
 
-SnapshotWriter::SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot, RunRecord record)
-    : folder_(folder), fields_(resolved.output.fields), snapshot_(std::move(snapshot)), record_(std::move(record)) {
+SnapshotWriter::SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot,
+                               RunRecord record)
+    : folder_(folder),
+      fields_(resolved.output.fields),
+      snapshot_(std::move(snapshot)),
+      record_(std::move(record)) {
     record_.config = configForSnapshots(resolved);
 }
 
@@ -53,7 +57,8 @@ void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
 
 void SnapshotWriter::checkForFailure() {
     for (std::future<void>* task : {&data_, &picture_}) {
-        if (task->valid() && task->wait_for(std::chrono::seconds(0)) == std::future_status::ready) task->get();
+        if (task->valid() && task->wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+            task->get();
     }
 }
 
@@ -80,7 +85,8 @@ void SnapshotWriter::writeSidecars(int index) {
 }
 
 void SnapshotWriter::writePicture(int index) const {
-    writePng(folder_.picture(index), DensityCamera(record_.camera, snapshot_.size()).draw(snapshot_));
+    writePng(folder_.picture(index),
+             DensityCamera(record_.camera, snapshot_.size()).draw(snapshot_));
 }
 
 }  // namespace pmsim

@@ -18,7 +18,8 @@ namespace pmsim {
 class SnapshotWriter {
 public:
     /// `snapshot` is the one that the stepper was made from.
-    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot, RunRecord record);
+    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot,
+                   RunRecord record);
 
     /// Goes on after the snapshot `index`, which the stepper was made from. Its sidecars and its
     /// picture are written again, in case the run was killed before they were.

@@ -53,7 +53,8 @@ bool Timeline::snapshotDue() const {
 }
 
 double Timeline::tolerance() const {
-    return 1e-6 * schedule_.dt.value_or(0) + 8 * std::numeric_limits<double>::epsilon() * std::abs(time_);
+    return 1e-6 * schedule_.dt.value_or(0) +
+           8 * std::numeric_limits<double>::epsilon() * std::abs(time_);
 }
 
 std::optional<double> Timeline::nextLanding() const {

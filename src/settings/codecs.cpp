@@ -108,7 +108,8 @@ std::string MeshSize::format(const Int3& value) {
 }
 
 std::string KernelName::expects() {
-    return fmt::format("{}, {}", Choice{pmKernelNames}.expects(), Choice{directKernelNames}.expects());
+    return fmt::format("{}, {}", Choice{pmKernelNames}.expects(),
+                       Choice{directKernelNames}.expects());
 }
 
 std::optional<Kernel> KernelName::parse(std::string_view text) {
@@ -118,7 +119,8 @@ std::optional<Kernel> KernelName::parse(std::string_view text) {
 }
 
 std::string KernelName::format(const Kernel& value) {
-    if (const auto* kernel = std::get_if<PmKernel>(&value)) return Choice{pmKernelNames}.format(*kernel);
+    if (const auto* kernel = std::get_if<PmKernel>(&value))
+        return Choice{pmKernelNames}.format(*kernel);
     return Choice{directKernelNames}.format(std::get<DirectKernel>(value));
 }
 
@@ -128,8 +130,11 @@ std::string NameList::expects() {
 
 std::optional<NameList::Value> NameList::parse(std::string_view text) {
     const auto items = listItems(text);
-    const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-    const bool allPlain = std::ranges::all_of(items, [&](std::string_view item) { return std::ranges::all_of(item, isPlain); });
+    const auto isPlain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '_' || c == '-';
+    };
+    const bool allPlain = std::ranges::all_of(
+        items, [&](std::string_view item) { return std::ranges::all_of(item, isPlain); });
     return allPlain ? std::optional(Value(items.begin(), items.end())) : std::nullopt;
 }
 

@@ -81,7 +81,8 @@ private:
             rejectShape();
         }
         if (setting.kind == Setting::Kind::Path && !value.empty()) {
-            if (value.starts_with('~')) reject(mark, "only a shell expands ~. Write the path in full.");
+            if (value.starts_with('~'))
+                reject(mark, "only a shell expands ~. Write the path in full.");
             value = (source_.parent_path() / value).string();
         }
         settings_.push_back({.key = std::move(key), .value = value, .origin = originOf(mark)});
@@ -122,7 +123,9 @@ std::vector<SettingText> readConfig(const std::filesystem::path& path) {
     file.read(0, std::span(text));
     std::vector<SettingText> settings = parseConfig(text, path);
     if (settings.empty()) {
-        file.reject("has no settings. Write lines of \"key: value\", ending in LF or CRLF, not in CR alone.");
+        file.reject(
+            "has no settings. Write lines of \"key: value\", ending in LF or CRLF, not in CR "
+            "alone.");
     }
     return settings;
 }

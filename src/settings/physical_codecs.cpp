@@ -74,7 +74,8 @@ std::string WallTime::format(const double& value) {
 }
 
 std::string UnitSystem::expects() {
-    return "nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h, 1e10 Msun/h, km/s), "
+    return "nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h, 1e10 Msun/h, "
+           "km/s), "
            "or a length, a mass and a velocity such as pc,Msun,km/s";
 }
 

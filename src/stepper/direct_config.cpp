@@ -24,7 +24,7 @@ DirectKernel fastestDirectKernel(bool gpu, std::int64_t particleCount) {
 int fastestDirectBlockSize(DirectKernel kernel, std::int64_t particleCount) {
     if (kernel != DirectKernel::Symmetric) return 128;
     if (particleCount < 30'000) return 32;
- return particleCount < 120'000 ? 64 : 128;
+    return particleCount < 120'000 ? 64 : 128;
 }
 
 double deviceBytes(const DirectConfig& config, std::int64_t particleCount) {

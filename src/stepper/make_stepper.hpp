@@ -10,7 +10,8 @@
 namespace pmsim {
 
 template <class Backend>
-std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config, const Particles<float>& particles) {
+std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config,
+                                         const Particles<float>& particles) {
     if (config.kernel == PmKernel::Fused) {
         return std::make_unique<FusedStepper<Backend>>(config, particles);
     }

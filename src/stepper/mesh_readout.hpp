@@ -43,7 +43,8 @@ struct SquaredAccelerationAtNode {
         const Int3 node{row / potential.cells.y, row % potential.cells.y,
                         static_cast<int>(cell % potential.cells.z)};
         const auto phi = [&](const Int3& near) { return potential.periodic(near); };
-        const Vec3d a = gravityAtNode<Stencil>(phi, node, inverseSpacing).acceleration.template as<double>();
+        const Vec3d a =
+            gravityAtNode<Stencil>(phi, node, inverseSpacing).acceleration.template as<double>();
         return dot(a, a);
     }
 };

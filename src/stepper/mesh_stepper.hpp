@@ -12,8 +12,8 @@
 #include "physics/step_size.hpp"
 #include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
-#include "stepper/reduction.hpp"
 #include "stepper/pm_config.hpp"
+#include "stepper/reduction.hpp"
 #include "stepper/stepper.hpp"
 #include "stepper/sweep.hpp"
 #include "stepper/tiling.hpp"
@@ -40,12 +40,14 @@ public:
     double safeStep() final {
         const double squared = withStencil(config_.gradientOrder, [&]<class Stencil>(Stencil) {
             return reducer_(volume(config_.cells),
-                            readout::SquaredAccelerationAtNode<Stencil>{solver_.potential(), mesh_.cellsPerLength},
+                            readout::SquaredAccelerationAtNode<Stencil>{solver_.potential(),
+                                                                        mesh_.cellsPerLength},
                             Largest{});
         });
         const double cell = config_.finestSpacing();
         const double meanDensity = totalMass_ / std::pow(config_.box, 3);
-        const double background = 4 * std::numbers::pi * config_.gravitationalConstant * meanDensity * cell;
+        const double background =
+            4 * std::numbers::pi * config_.gravitationalConstant * meanDensity * cell;
         return stepForAcceleration(cell, std::sqrt(squared) + background);
     }
 
@@ -123,7 +125,7 @@ private:
             fastestSquared = std::max(fastestSquared, dot(v, v));
         }
         const double depth = config_.gravitationalConstant * masses.total / config_.finestSpacing();
-const double speed = margin * std::sqrt(fastestSquared + depth);
+        const double speed = margin * std::sqrt(fastestSquared + depth);
         const double momentum = masses.total / quantum_ * speed;
         return {.energy = momentum * speed,
                 .momentum = momentum,

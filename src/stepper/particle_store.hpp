@@ -85,8 +85,9 @@ public:
         upload(particles.position, view().position);
         upload(particles.velocity, view().velocity);
         Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
-        Backend::forEach(count_, shuffle::Normalise{view().position, view().velocity, inputIndex_.data(), quanta(),
-                                                    masses.quantum(), mesh});
+        Backend::forEach(count_,
+                         shuffle::Normalise{view().position, view().velocity, inputIndex_.data(),
+                                            quanta(), masses.quantum(), mesh});
     }
 
     [[nodiscard]] ParticleView view() {

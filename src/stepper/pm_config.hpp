@@ -33,7 +33,9 @@ struct PmConfig {
     PmKernel kernel = PmKernel::Fused;
     int blockSize = defaultBlockSize;  ///< Threads per block in pm1 to pm4.
 
-    [[nodiscard]] double finestSpacing() const { return box / std::max({cells.x, cells.y, cells.z}); }
+    [[nodiscard]] double finestSpacing() const {
+        return box / std::max({cells.x, cells.y, cells.z});
+    }
 };
 
 /// An upper bound on the bytes that a stepper takes on its device.

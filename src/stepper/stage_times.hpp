@@ -38,7 +38,7 @@ inline constexpr NameTable<Stage, 13> stageNames{{{"Fx", Stage::ForceX},
                                                   {"sort", Stage::Sort},
                                                   {"sweep", Stage::Sweep},
                                                   {"solve", Stage::Solve},
-{"pairs", Stage::Pairs}}};
+                                                  {"pairs", Stage::Pairs}}};
 
 inline constexpr std::array forceStages{Stage::ForceX, Stage::ForceY, Stage::ForceZ};
 inline constexpr std::array velocityStages{Stage::VelocityX, Stage::VelocityY, Stage::VelocityZ};

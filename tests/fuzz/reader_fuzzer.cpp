@@ -14,7 +14,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     static const int memory = memfd_create("input", 0);
     static const std::string path = "/proc/self/fd/" + std::to_string(memory);
-    if (ftruncate(memory, 0) != 0 || pwrite(memory, data, size, 0) != static_cast<ssize_t>(size)) std::abort();
+    if (ftruncate(memory, 0) != 0 || pwrite(memory, data, size, 0) != static_cast<ssize_t>(size))
+        std::abort();
     try {
         // HDF5's parser is not ours.
         if (pmsim::isHdf5(pmsim::InputFile(path))) return -1;

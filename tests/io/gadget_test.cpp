@@ -28,8 +28,10 @@ public:
                              bytes<std::int32_t>({fileCount}) + bytes<double>({9});
         header.resize(256);
         return record("HEAD", header) + record("POS ", bytes<Real>({x, 0, 0, x + 1, 0, 0})) +
-               record("VEL ", bytes<Real>({0, x, 0, 0, x + 1, 0})) + record("ID  ", bytes<Id>({id, id + 1})) +
-               (labelled_ ? record("POT ", bytes<Real>({-1, -1})) : "") + record("MASS", bytes<Real>({x}));
+               record("VEL ", bytes<Real>({0, x, 0, 0, x + 1, 0})) +
+               record("ID  ", bytes<Id>({id, id + 1})) +
+               (labelled_ ? record("POT ", bytes<Real>({-1, -1})) : "") +
+               record("MASS", bytes<Real>({x}));
     }
 
 private:
@@ -49,7 +51,9 @@ private:
             const std::string marker = bytes({static_cast<std::uint32_t>(inside.size())});
             return marker + inside + marker;
         };
-        return (labelled_ ? framed(label + bytes({static_cast<std::uint32_t>(contents.size() + 8)})) : "") + framed(contents);
+        return (labelled_ ? framed(label + bytes({static_cast<std::uint32_t>(contents.size() + 8)}))
+                          : "") +
+               framed(contents);
     }
 
     bool bigEndian_;
@@ -72,7 +76,8 @@ TEST_F(Gadget, BinaryPiecesInEveryDialectAreJoinedByType) {
             EXPECT_THAT(particlesOf(snapshot).mass, ElementsAre(5, 5, 1, 3));
             EXPECT_EQ(particlesOf(snapshot).position[2], (Vec3f{2, 0, 0}));
             EXPECT_EQ(particlesOf(snapshot).velocity[3], (Vec3f{0, 4, 0}));
-            EXPECT_EQ(std::tuple(snapshot.time, snapshot.box, snapshot.units), std::tuple(2.5, 9, std::nullopt));
+            EXPECT_EQ(std::tuple(snapshot.time, snapshot.box, snapshot.units),
+                      std::tuple(2.5, 9, std::nullopt));
         }
     }
     std::filesystem::remove("snap.1");
@@ -85,7 +90,8 @@ TEST_F(Gadget, ABinaryHeaderThatClaimsTooMuchIsRefused) {
 }
 
 /// An HDF5 file with one particle of type 1 in a box of 50, whose mass of 2 is in the MassTable.
-hdf5::Group makeHdf5(const std::string& name, double x, std::uint64_t claimedCount = 1, int fileCount = 1) {
+hdf5::Group makeHdf5(const std::string& name, double x, std::uint64_t claimedCount = 1,
+                     int fileCount = 1) {
     hdf5::Group root = hdf5::Group::createFile(name);
     const hdf5::Group header = root.createGroup("Header");
     header.setAttribute("NumPart_ThisFile", std::array<std::uint64_t, 2>{0, claimedCount});
@@ -133,7 +139,9 @@ TEST_F(Gadget, Gadget4KeepsUnitsInParametersAndIsPeriodicOnlyIfBuiltSo) {
 
 TEST_F(Gadget, ArepoIsPeriodicUnlessBuiltOtherwise) {
     addParameters(makeHdf5("periodic.hdf5", 1), 0);
-    makeHdf5("open.hdf5", 1).createGroup("Config").setAttribute("GRAVITY_NOT_PERIODIC", std::string());
+    makeHdf5("open.hdf5", 1)
+        .createGroup("Config")
+        .setAttribute("GRAVITY_NOT_PERIODIC", std::string());
     EXPECT_EQ(readParticleFile("periodic.hdf5").snapshot.box, 50);
     EXPECT_FALSE(readParticleFile("open.hdf5").snapshot.box);
 }

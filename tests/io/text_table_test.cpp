@@ -16,10 +16,13 @@ protected:
     }
 
     static void expectTheTwoBodies(const std::string& text, const ReadOptions& options = {}) {
-        const Snapshot expected = snapshotOf({{0.001, {1, -2, 3}, {4, 5, -6}}, {2, {-7, 8, 9.5}, {0, -1, 2}}}, Precision::Double);
+        const Snapshot expected = snapshotOf(
+            {{0.001, {1, -2, 3}, {4, 5, -6}}, {2, {-7, 8, 9.5}, {0, -1, 2}}}, Precision::Double);
         const Snapshot actual = read(text, options).snapshot;
         EXPECT_TRUE(sameState(actual, expected)) << text;
-        EXPECT_THAT(std::get<Particles<double>>(actual.particles).mass, testing::ElementsAre(0.001, 2)) << text;
+        EXPECT_THAT(std::get<Particles<double>>(actual.particles).mass,
+                    testing::ElementsAre(0.001, 2))
+            << text;
     }
 
     static void expectRefused(const std::string& text, const std::vector<std::string>& phrases) {
@@ -27,7 +30,8 @@ protected:
         expectRefusal("info table", phrases);
     }
 
-    static std::string replaced(const std::string& text, const std::string& pattern, const std::string& by) {
+    static std::string replaced(const std::string& text, const std::string& pattern,
+                                const std::string& by) {
         return std::regex_replace(text, std::regex(pattern), by);
     }
 
@@ -38,42 +42,50 @@ private:
 };
 
 TEST_F(TextTable, ReadsTheSameHoweverItWasSaved) {
-    for (const std::string preamble : {"", "m x y z vx vy vz\n", "Mass X Y Z V_X V_Y V_Z\n", "# m x y z vx vy vz\n",
-                                       "My 2 stars of 1987\n\nM X Y Z VX VY VZ\n", "% A comment\n2 0.5\n"}) {
+    for (const std::string preamble :
+         {"", "m x y z vx vy vz\n", "Mass X Y Z V_X V_Y V_Z\n", "# m x y z vx vy vz\n",
+          "My 2 stars of 1987\n\nM X Y Z VX VY VZ\n", "% A comment\n2 0.5\n"}) {
         for (const std::string separator : {" ", "\t", ",", ", ", ";", "   "}) {
             for (const std::string lineEnd : {"\n", "\r\n", "\r", "\n\n"}) {
-                const std::string text = replaced(replaced(preamble + rows_, " ", separator), "\n", lineEnd);
+                const std::string text =
+                    replaced(replaced(preamble + rows_, " ", separator), "\n", lineEnd);
                 expectTheTwoBodies(text);
                 expectTheTwoBodies("\xEF\xBB\xBF" + text);
             }
         }
     }
     expectTheTwoBodies("1.0D-3 +1 -2. 3 4 5 -6 # The first.\n  2 -7 8 .95d1 0 -1 2");
-    expectTheTwoBodies("\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\",,\n0.001,1,-2,3,4,5,-6,,\n,,,,,,,,\n\"2\",-7,8,9.5,0,-1,2,,\n");
+    expectTheTwoBodies(
+        "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\",,\n0.001,1,-2,3,4,5,-6,,\n,,,,,,,,\n\"2\",-7,"
+        "8,9.5,0,-1,2,,\n");
 }
 
 TEST_F(TextTable, ColumnsComeFromAHeaderOrTheSettingInAnyOrder) {
     const std::string shuffled = "-6 5 4 Sun 3 -2 1 0.001\n2 -1 0 Earth 9.5 8 -7 2\n";
     expectTheTwoBodies("vz vy vx name z y x mass\n" + shuffled);
     expectTheTwoBodies(shuffled, {.columns = {"vz", "vy", "vx", "-", "z", "y", "x", "m"}});
-    expectTheTwoBodies(",m,x,y,z,vx,vy,vz\n0,0.001,1,-2,3,4,5,-6\n1,2,-7,8,9.5,0,-1,2\n");  // As pandas writes.
+    expectTheTwoBodies(
+        ",m,x,y,z,vx,vy,vz\n0,0.001,1,-2,3,4,5,-6\n1,2,-7,8,9.5,0,-1,2\n");  // As pandas writes.
 }
 
 TEST_F(TextTable, KeepsIdsAndTheTime) {
-    const Snapshot snapshot = read("2 0.5\n18446744073709551615 0.001 1 -2 3 4 5 -6\n4 2 -7 8 9.5 0 -1 2\n").snapshot;
+    const Snapshot snapshot =
+        read("2 0.5\n18446744073709551615 0.001 1 -2 3 4 5 -6\n4 2 -7 8 9.5 0 -1 2\n").snapshot;
     EXPECT_THAT(snapshot.ids, testing::ElementsAre(18446744073709551615U, 4));
     EXPECT_EQ(snapshot.time, 0.5);
 }
 
 TEST_F(TextTable, UnitsInAHeaderAreNotTakenForG1) {
-    EXPECT_FALSE(read("m [Msun] x [pc] y [pc] z [pc] vx (km/s) vy (km/s) vz (km/s)\n" + rows_).snapshot.units);
+    EXPECT_FALSE(read("m [Msun] x [pc] y [pc] z [pc] vx (km/s) vy (km/s) vz (km/s)\n" + rows_)
+                     .snapshot.units);
 }
 
 TEST_F(TextTable, AmbiguousColumnsAreRefusedNamingTheSetting) {
     expectRefused("1 2 3 4 5 6\n", {"6 columns", "--columns"});
-    expectRefused("-1 2 3 4 5 6 0.5\n1 3 2 4 5 6 0.5\n", {"--columns"});          // The mass is last.
-    expectRefused("1 2 3 4 5 6 0.5\n2.5 3 2 4 5 6 0.5\n", {"--columns"});         // It may be.
-    expectRefused("1 2 3 4 5 6 7 0.1\n1 3 2 4 5 6 7 0.1\n", {"8 columns", "--columns"});  // A softening may follow.
+    expectRefused("-1 2 3 4 5 6 0.5\n1 3 2 4 5 6 0.5\n", {"--columns"});   // The mass is last.
+    expectRefused("1 2 3 4 5 6 0.5\n2.5 3 2 4 5 6 0.5\n", {"--columns"});  // It may be.
+    expectRefused("1 2 3 4 5 6 7 0.1\n1 3 2 4 5 6 7 0.1\n",
+                  {"8 columns", "--columns"});  // A softening may follow.
     expectRefused("m x y z vx vy\n1 2 3 4 5 6\n", {"line 1", "no column for vz"});
     expectRefused("m x y z vx vy vz\n1 2 3 4 5 6 7 8\n", {"7 columns", "line 2 has 8"});
 }
@@ -87,7 +99,10 @@ TEST_F(TextTable, ABadRowIsRefusedWithItsPlaceAndCause) {
     expectRefused("m;x;y;z;vx;vy;vz\n0,5;2;3;4;5;6;7\n", {"0,5", "decimal point"});
     expectRefused("0,5 1,5 2,5 3,5 4,5 5,5 -6,5\n", {"0,5", "decimal point"});
     expectRefused("3 0.0\n" + rows_, {"3 particles", "there are 2"});
-    expectRefused(std::string("\xFF\xFE" "1\0 \0", 6), {"UTF-8"});
+    expectRefused(std::string("\xFF\xFE"
+                              "1\0 \0",
+                              6),
+                  {"UTF-8"});
     expectRefused("Only words\n", {"no row of numbers"});
 }
 
@@ -95,7 +110,8 @@ TEST_F(TextTable, RowsAndLineNumbersHoldAcrossTheBlocksOfALargeFile) {
     constexpr int count = 120'000;
     std::string text = "m x y z vx vy vz\n";
     // Rows of 32 bytes end exactly on the edges of blocks, and comments then shift them.
-    for (int row = 0; row < count; ++row) text += fmt::format("1 {:19} 0 0 0 0 0\n{}", row, row > 70'000 ? "#\n" : "");
+    for (int row = 0; row < count; ++row)
+        text += fmt::format("1 {:19} 0 0 0 0 0\n{}", row, row > 70'000 ? "#\n" : "");
     const Snapshot snapshot = read(text).snapshot;
     const auto& position = std::get<Particles<double>>(snapshot.particles).position;
     ASSERT_EQ(position.size(), count);

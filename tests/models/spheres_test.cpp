@@ -26,14 +26,16 @@ void expectProfiles(const Snapshot& sphere, const Profile& massWithin, const Pro
             const Vec3d v = particles.velocity[i].as<double>();
             const double r = norm(x);
             if (r < inner || r >= 3 * inner) continue;
-            ASSERT_LT(dot(v, v) / 2, 1.02 * depth(r));  // Removing the mean velocity shifts it a little.
+            ASSERT_LT(dot(v, v) / 2,
+                      1.02 * depth(r));  // Removing the mean velocity shifts it a little.
             ++count;
             radial += std::pow(dot(x, v) / r, 2) / dispersionSquared(r);
             total += dot(v, v) / dispersionSquared(r);
         }
         // Four standard deviations of the sampling.
         const double noise = 4 / std::sqrt(count);
-        EXPECT_NEAR(count * particles.mass[0] / (massWithin(3 * inner) - massWithin(inner)), 1, noise);
+        EXPECT_NEAR(count * particles.mass[0] / (massWithin(3 * inner) - massWithin(inner)), 1,
+                    noise);
         EXPECT_NEAR(radial / count, 1, std::numbers::sqrt2 * noise);
         EXPECT_NEAR(total / count / 3, 1, noise);
     }

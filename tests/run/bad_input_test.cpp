@@ -24,7 +24,7 @@ class BadInput : public testing::Test {
 protected:
     BadInput() { writeSnapshot("good.a.bin", snapshotOf(clumpyBodies(10, 1))); }
 
-    private:
+private:
     Workspace workspace_;
 };
 

@@ -28,7 +28,8 @@ protected:
     static void expectEightCloses(const std::string& flags, double tolerance) {
         run("-f eight.txt --t-end 6.32591 -o out --overwrite " + flags);
         EXPECT_THAT(hdf5Dataset("out/snapshot_0005.hdf5", "PartType1/Coordinates"),
-                    Pointwise(DoubleNear(tolerance), hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Coordinates")));
+                    Pointwise(DoubleNear(tolerance),
+                              hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Coordinates")));
     }
 
     static double largestEnergyDrift(const std::string& folder) {
@@ -47,15 +48,16 @@ TEST_P(DirectRuns, TheFigureEightCloses) {
 }
 
 TEST_P(DirectRuns, ThreeBodiesGetNeitherAMeshNorASoftening) {
-    EXPECT_THAT(run("-f eight.txt"), AllOf(HasSubstr("direct summation"), HasSubstr("softening  0\n"),
-                                           HasSubstr("dt automatic")));
+    EXPECT_THAT(run("-f eight.txt"), AllOf(HasSubstr("direct summation"),
+                                           HasSubstr("softening  0\n"), HasSubstr("dt automatic")));
 }
 
 TEST_P(DirectRuns, AnAutomaticStepLandsOnListedTimesAndTheEnd) {
     run("-f eight.txt --t-end 0.7 --set output.times=0.1,0.333,0.7 --snapshot-every none -o out");
     std::vector<double> times;
     for (const std::string& name : filesIn("out")) {
-        if (name.ends_with(".hdf5")) times.push_back(hdf5Attribute("out/" + name, "Header", "Time"));
+        if (name.ends_with(".hdf5"))
+            times.push_back(hdf5Attribute("out/" + name, "Header", "Time"));
     }
     EXPECT_THAT(times, ElementsAre(0.1, 0.333, 0.7));
 }
@@ -75,12 +77,14 @@ TEST_P(DirectRuns, APlummerSphereKeepsItsEnergyWithDefaultSettings) {
     // It stays in equilibrium: sampling leaves about 1% of noise in the virial ratio.
     const auto kinetic = csvColumn("out/diagnostics.csv", "kinetic");
     const auto potential = csvColumn("out/diagnostics.csv", "potential");
-    for (std::size_t row = 0; row < kinetic.size(); ++row) EXPECT_NEAR(-2 * kinetic[row] / potential[row], 1, 0.03);
+    for (std::size_t row = 0; row < kinetic.size(); ++row)
+        EXPECT_NEAR(-2 * kinetic[row] / potential[row], 1, 0.03);
 }
 
 TEST_P(DirectRuns, APeriodicFileRunsWithOpenBoundariesAndSaysSo) {
     writeSnapshot("pair.a.bin", snapshotOf({{0, {5.9, 3, 3}, {1, 0, 0}}, {0, {1, 3, 3}}}));
-    EXPECT_THAT(run("-f pair.a.bin --method direct --t-end 1 -o out"), HasSubstr("open boundaries"));
+    EXPECT_THAT(run("-f pair.a.bin --method direct --t-end 1 -o out"),
+                HasSubstr("open boundaries"));
     EXPECT_GT(hdf5Dataset("out/snapshot_0005.hdf5", "PartType1/Coordinates").front(), 6.8);
     EXPECT_EQ(hdf5Attribute("out/snapshot_0005.hdf5", "Header", "BoxSize"), 0);
     expectRefusal(on("-f pair.a.bin --method direct --boundary periodic"), {"open boundaries"});
@@ -92,7 +96,8 @@ TEST_P(DirectRuns, SettingsThatTheMethodWouldIgnoreAreRefused) {
     expectRefusal(on("-f eight.txt --mesh 32"), {"no mesh"});
     expectRefusal(on("-f eight.txt --method direct --kernel pm3"), {"other method"});
     expectRefusal(on("-f eight.txt --block-size 100"), {"multiple of 32"});
-    expectRefusal(on(onGpu() ? "-f eight.txt --kernel simd" : "-f eight.txt --kernel shared"), {"symmetric"});
+    expectRefusal(on(onGpu() ? "-f eight.txt --kernel simd" : "-f eight.txt --kernel shared"),
+                  {"symmetric"});
     expectRefusal(on("-f box.a.bin --precision double"), {"--method direct"});
     expectRefusal(on("-f box.a.bin --softening 0.1"), {"--mesh"});
     expectRefusal(on("-f eight.txt --steps 5 --set output.times=0.01"), {"--t-end"});
@@ -110,12 +115,14 @@ TEST_P(DirectRuns, AHeadOnCollisionEndsTheRunAndNamesTheStep) {
     writeFile("crash.txt", "1 -1 0 0 0 0 0\n1 1 0 0 0 0 0\n");
     const Outcome outcome = pmsim(on("-f crash.txt --t-end 5 -o out"));
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.errors, AllOf(HasSubstr("At step"), HasSubstr("t = 2.22"), HasSubstr("--softening")));
+    EXPECT_THAT(outcome.errors,
+                AllOf(HasSubstr("At step"), HasSubstr("t = 2.22"), HasSubstr("--softening")));
 }
 
 TEST_P(DirectRuns, CompareClimbsTheLadder) {
     mustRun("ic hernquist -n 1000 -o halo.tipsy");
-    const std::string output = run("compare -f halo.tipsy --threads 2 --steps 1 --block-size 64 --csv table.csv");
+    const std::string output =
+        run("compare -f halo.tipsy --threads 2 --steps 1 --block-size 64 --csv table.csv");
     for (const DirectKernel kernel : directKernelsOn(onGpu())) {
         EXPECT_THAT(output, HasSubstr(fmt::format("\n{} ", nameOf(directKernelNames, kernel))));
     }
@@ -128,12 +135,16 @@ TEST_P(DirectRuns, CompareClimbsTheLadder) {
 TEST_P(DirectRuns, CheckShowsRoundingForDirectSummationAndConvergenceForAMesh) {
     mustRun("ic plummer -n 3000 -o sphere.hdf5");
     run("check -f sphere.hdf5 --csv direct.csv");
-    EXPECT_EQ(csvColumn("direct.csv", "count"), (std::vector<double>{1000, 125, 125, 125, 125, 125, 125, 125, 125}));
+    EXPECT_EQ(csvColumn("direct.csv", "count"),
+              (std::vector<double>{1000, 125, 125, 125, 125, 125, 125, 125, 125}));
     EXPECT_THAT(csvColumn("direct.csv", "worst"), Each(Lt(1e-5)));
 
-    // These few bodies lie many cells apart, where the mesh's error falls as the square of its cell.
-    writeSnapshot("box.a.bin", snapshotOf({{1, {1, 1, 1}}, {2, {2.3, 1.4, 5.2}}, {1, {4, 3.1, 2.5}}}));
-    EXPECT_THAT(run("check -f box.a.bin --mesh 48 --assignment tsc --csv coarse.csv"), HasSubstr("Ewald"));
+    // These few bodies lie many cells apart, where the mesh's error falls as the square of its
+    // cell.
+    writeSnapshot("box.a.bin",
+                  snapshotOf({{1, {1, 1, 1}}, {2, {2.3, 1.4, 5.2}}, {1, {4, 3.1, 2.5}}}));
+    EXPECT_THAT(run("check -f box.a.bin --mesh 48 --assignment tsc --csv coarse.csv"),
+                HasSubstr("Ewald"));
     run("check -f box.a.bin --mesh 96 --assignment tsc --csv fine.csv");
     const double fine = csvColumn("fine.csv", "median").front();
     EXPECT_NEAR(csvColumn("coarse.csv", "median").front() / fine, 4, 0.5);

@@ -38,7 +38,8 @@ public:
         posix_spawn_file_actions_t quiet;
         posix_spawn_file_actions_init(&quiet);
         posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-        const int error = posix_spawn(&id_, PMSIM_PROGRAM, &quiet, nullptr, arguments.data(), environ);
+        const int error =
+            posix_spawn(&id_, PMSIM_PROGRAM, &quiet, nullptr, arguments.data(), environ);
         posix_spawn_file_actions_destroy(&quiet);
         if (error != 0) throw std::runtime_error("cannot start " PMSIM_PROGRAM);
     }
@@ -46,7 +47,8 @@ public:
     /// Returns early if the child ends.
     void waitForFile(const fs::path& path) const {
         siginfo_t info{};
-        while (!fs::exists(path) && waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0) {
+        while (!fs::exists(path) && waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+               info.si_pid == 0) {
             std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
     }
@@ -72,7 +74,8 @@ protected:
 
     static fs::path newestSnapshot(const fs::path& folder) {
         fs::path newest;
-        for (const std::string& name : filesIn(folder)) newest = name.ends_with(".hdf5") ? folder / name : newest;
+        for (const std::string& name : filesIn(folder))
+            newest = name.ends_with(".hdf5") ? folder / name : newest;
         return newest;
     }
 
@@ -86,17 +89,20 @@ protected:
     static void expectSameFiles(const fs::path& actual, const fs::path& expected) {
         ASSERT_EQ(filesIn(actual), filesIn(expected));
         for (const std::string& name : filesIn(expected)) {
-            if (name == "timings.csv" || name == "config.yaml" || name == "diagnostics.csv") continue;
+            if (name == "timings.csv" || name == "config.yaml" || name == "diagnostics.csv")
+                continue;
             EXPECT_TRUE(contentsOf(actual / name) == contentsOf(expected / name)) << name;
         }
-        EXPECT_EQ(csvColumn(actual / "diagnostics.csv", "step"), csvColumn(expected / "diagnostics.csv", "step"));
-        EXPECT_EQ(csvColumn(actual / "timings.csv", "step"), csvColumn(expected / "timings.csv", "step"));
+        EXPECT_EQ(csvColumn(actual / "diagnostics.csv", "step"),
+                  csvColumn(expected / "diagnostics.csv", "step"));
+        EXPECT_EQ(csvColumn(actual / "timings.csv", "step"),
+                  csvColumn(expected / "timings.csv", "step"));
     }
 
     /// Mesh and direct, each with fixed and automatic steps.
-    const std::array<std::string, 5> kinds_{"-f disc.a.bin", "-f disc.a.bin --dt auto --assignment tsc",
-                                            "-f sphere.hdf5 --dt 0.02", "-f sphere.hdf5",
-                                            "-f sphere.hdf5 --softening 0 --dt-factor 20"};
+    const std::array<std::string, 5> kinds_{
+        "-f disc.a.bin", "-f disc.a.bin --dt auto --assignment tsc", "-f sphere.hdf5 --dt 0.02",
+        "-f sphere.hdf5", "-f sphere.hdf5 --softening 0 --dt-factor 20"};
 };
 
 TEST_P(Resume, TenStepsAndTenMoreAreTwenty) {
@@ -113,7 +119,8 @@ TEST_P(Resume, StartingOnAnOutputTimeRepeatsNoSnapshotAndNoRow) {
     mustRun("--resume out --t-end 0.2");
     EXPECT_THAT(csvColumn("out/diagnostics.csv", "step"), ElementsAre(0, 5, 10, 15, 20));
     EXPECT_EQ(newestSnapshot("out"), "out/snapshot_0004.hdf5");
-    EXPECT_THAT(contentsOf("out/run.xmf2"), AllOf(HasSubstr("snapshot_0000"), HasSubstr("snapshot_0004")));
+    EXPECT_THAT(contentsOf("out/run.xmf2"),
+                AllOf(HasSubstr("snapshot_0000"), HasSubstr("snapshot_0004")));
 
     const auto before = filesIn("out");
     mustRun("--resume out");
@@ -137,9 +144,11 @@ TEST_P(Resume, PassesOverSnapshotsThatAreCutShortOrCorruptAndKeepsThem) {
     writeFile("out/snapshot_0004.hdf5", bytes);
     writeFile("out/snapshot_0006.hdf5.partial", "half");
 
-    EXPECT_THAT(mustRun("--resume out"), AllOf(HasSubstr("snapshot_0005.hdf5 is not whole"), HasSubstr("checksum"),
-                                               HasSubstr("Resuming from snapshot_0003.hdf5")));
-    EXPECT_TRUE(fs::remove("out/snapshot_0004.hdf5.damaged") && fs::remove("out/snapshot_0005.hdf5.damaged"));
+    EXPECT_THAT(mustRun("--resume out"),
+                AllOf(HasSubstr("snapshot_0005.hdf5 is not whole"), HasSubstr("checksum"),
+                      HasSubstr("Resuming from snapshot_0003.hdf5")));
+    EXPECT_TRUE(fs::remove("out/snapshot_0004.hdf5.damaged") &&
+                fs::remove("out/snapshot_0005.hdf5.damaged"));
     expectSameFiles("out", "whole");
 }
 
@@ -150,7 +159,8 @@ TEST_P(Resume, ASignalFinishesTheStepSavesAndExits) {
         child.waitForFile("out/timings.csv");
         EXPECT_EQ(child.stopWith(signal), 128 + signal);
 
-        const auto steps = static_cast<int>(hdf5Attribute("out/snapshot_0000.hdf5", "pmsim", "Step")) + 3;
+        const auto steps =
+            static_cast<int>(hdf5Attribute("out/snapshot_0000.hdf5", "pmsim", "Step")) + 3;
         mustRun(fmt::format("--resume out --steps {} --snapshot-every 1e6", steps));
         run(fmt::format("-f disc.a.bin --steps {} -o whole --overwrite", steps));
         EXPECT_TRUE(endAlike("out", "whole"));
@@ -163,7 +173,8 @@ TEST_P(Resume, AWallLimitSavesAndExitsAndEachJobMakesProgress) {
         Outcome outcome = pmsim(on(kind + " --t-end 0.3 --wall-limit 1e-9s -o parts --overwrite"));
         EXPECT_EQ(outcome.status, 128 + SIGALRM) << kind;
         EXPECT_THAT(outcome.output, HasSubstr("pmsim --resume parts"));
-        for (int job = 0; job < 1000 && outcome.status != 0; ++job) outcome = pmsim("--resume parts");
+        for (int job = 0; job < 1000 && outcome.status != 0; ++job)
+            outcome = pmsim("--resume parts");
         EXPECT_TRUE(endAlike("parts", "whole")) << kind;
     }
 }
@@ -172,7 +183,8 @@ TEST_P(Resume, FiftyRunsKilledAtRandomMomentsEndAsIfTheyHadNotBeen) {
     const auto flagsOf = [&](std::size_t kind, const std::string& folder) {
         return on(fmt::format("{} --steps 40 --diagnostics-every 3 -o {}", kinds_[kind], folder));
     };
-    for (std::size_t kind = 0; kind < kinds_.size(); ++kind) mustRun(flagsOf(kind, fmt::format("whole{}", kind)));
+    for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
+        mustRun(flagsOf(kind, fmt::format("whole{}", kind)));
 
     std::mt19937 engine(1);
     int killed = 0;
@@ -183,8 +195,10 @@ TEST_P(Resume, FiftyRunsKilledAtRandomMomentsEndAsIfTheyHadNotBeen) {
         const Child child(flagsOf(kind, "out"));
         // Some moment after one of the run's files appears, however fast the machine is.
         const int snapshot = std::uniform_int_distribution(-1, 4)(engine);
-        child.waitForFile(snapshot < 0 ? "out/config.yaml" : fmt::format("out/snapshot_{:04}.hdf5", snapshot));
-        std::this_thread::sleep_for(std::chrono::microseconds(std::uniform_int_distribution(0, 8000)(engine)));
+        child.waitForFile(snapshot < 0 ? "out/config.yaml"
+                                       : fmt::format("out/snapshot_{:04}.hdf5", snapshot));
+        std::this_thread::sleep_for(
+            std::chrono::microseconds(std::uniform_int_distribution(0, 8000)(engine)));
         killed += child.stopWith(SIGKILL) == -SIGKILL ? 1 : 0;
 
         EXPECT_THAT(mustRun("--resume out"), Not(HasSubstr("not whole")));
@@ -208,8 +222,10 @@ TEST_P(Resume, AFullDiskFailsTheRunAndLeavesNoPartialFile) {
     ASSERT_NE(std::signal(SIGXFSZ, handler), SIG_ERR);
 
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.errors, AllOf(HasSubstr("snapshot_0003.hdf5"), HasSubstr("File too large")));
-    EXPECT_THAT(filesIn("out"), AllOf(Each(Not(EndsWith(".partial"))), Not(Contains("snapshot_0003.hdf5"))));
+    EXPECT_THAT(outcome.errors,
+                AllOf(HasSubstr("snapshot_0003.hdf5"), HasSubstr("File too large")));
+    EXPECT_THAT(filesIn("out"),
+                AllOf(Each(Not(EndsWith(".partial"))), Not(Contains("snapshot_0003.hdf5"))));
     mustRun("--resume out");
     EXPECT_TRUE(endAlike("out", "whole"));
 }

@@ -13,14 +13,17 @@ using testing::HasSubstr;
 class UnitsOfARun : public testing::Test {
 protected:
     /// A star on a circular orbit 10 kpc from 1e11 Msun, in galactic units.
-    UnitsOfARun() { writeFile("orbit.txt", "m x y z vx vy vz\n10 0 0 0 0 0 0\n1e-10 10 0 0 0 207.387 0\n"); }
+    UnitsOfARun() {
+        writeFile("orbit.txt", "m x y z vx vy vz\n10 0 0 0 0 0 0\n1e-10 10 0 0 0 207.387 0\n");
+    }
 
 private:
     Workspace workspace_;
 };
 
 TEST_F(UnitsOfARun, TextMeansG1UnlessThatIsAbsurd) {
-    expectRefusal("-f orbit.txt", {"orbit.txt", "--units", "4.3e+04 with nbody", "1 with galactic"});
+    expectRefusal("-f orbit.txt",
+                  {"orbit.txt", "--units", "4.3e+04 with nbody", "1 with galactic"});
     EXPECT_THAT(mustRun("-f orbit.txt --units nbody --steps 1"), HasSubstr("G = 1"));
     EXPECT_THAT(mustRun("info orbit.txt"), HasSubstr("2K/|W|     4.3e+04"));
 }
@@ -43,9 +46,12 @@ TEST_F(UnitsOfARun, ConvertingDoesNotTurnAnAbsurdCustomIntoAFact) {
 
 TEST_F(UnitsOfARun, SettingsMayCarryAUnit) {
     // The period is 2 pi 10 kpc / (207.387 km/s).
-    writeFile("run.yaml", "input: orbit.txt\nunits: galactic\ngravity: {softening: 1 pc}\n"
-                          "time: {dt: 0.5 Myr, end: 0.296240 Gyr}\noutput: {times: [148.12 myr], every: none}\n");
-    EXPECT_THAT(mustRun("-c run.yaml -o out"), AllOf(HasSubstr("softening  0.001\n"), HasSubstr("594 steps")));
+    writeFile(
+        "run.yaml",
+        "input: orbit.txt\nunits: galactic\ngravity: {softening: 1 pc}\n"
+        "time: {dt: 0.5 Myr, end: 0.296240 Gyr}\noutput: {times: [148.12 myr], every: none}\n");
+    EXPECT_THAT(mustRun("-c run.yaml -o out"),
+                AllOf(HasSubstr("softening  0.001\n"), HasSubstr("594 steps")));
     // Half an orbit. With 600 steps to the orbit, leapfrog is off by about 1e-4 of the radius.
     const auto position = hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Coordinates");
     EXPECT_NEAR(position.at(3), -10, 3e-3);
@@ -70,7 +76,8 @@ TEST_F(UnitsOfARun, ACosmologicalBinaryHasThemFromItsDensityAndIsNotRunAsNewtoni
         cube.time = 0.02;
         cube.cosmology = {0.3, 0.7, 0.7};
         writeSnapshot("cube.gadget", cube);
-        EXPECT_EQ(readParticleFile("cube.gadget").snapshot.units, side == 100 ? Units::cosmological() : Units::galactic());
+        EXPECT_EQ(readParticleFile("cube.gadget").snapshot.units,
+                  side == 100 ? Units::cosmological() : Units::galactic());
         expectRefusal("-f cube.gadget", {"cosmological"});
     }
 }

@@ -87,7 +87,8 @@ TEST(Settings, AWallLimitNeedsAUnitOrColons) {
 TEST(Settings, DeepNestingAndAliasesAreRefusedWithoutBeingExpanded) {
     EXPECT_THAT(errorFrom("input: " + std::string(100'000, '[')), HasSubstr("not valid YAML"));
     std::string bomb = "output:\n  times: [&a0 [1, 1]";
-    for (int level = 1; level < 60; ++level) bomb += fmt::format(", &a{0} [*a{1}, *a{1}]", level, level - 1);
+    for (int level = 1; level < 60; ++level)
+        bomb += fmt::format(", &a{0} [*a{1}, *a{1}]", level, level - 1);
     EXPECT_THAT(errorFrom(bomb + "]"), HasSubstr("output.times"));
     EXPECT_THAT(errorFrom("time: &t {time: *t}"), HasSubstr("no setting"));
     EXPECT_EQ(settingsFrom("time: {dt: &x 2, end: *x}").time.end.value().value, 2);

@@ -39,17 +39,22 @@ Reference referenceSum(const Snapshot& snapshot, double g, double softening) {
 class Direct : public OnEachDevice {
 protected:
     /// Rounding grows as the root of the number of terms, from 6e-8 or 1e-16 a term.
-    static double toleranceFor(Precision precision) { return precision == Precision::Single ? 1e-5 : 1e-13; }
+    static double toleranceFor(Precision precision) {
+        return precision == Precision::Single ? 1e-5 : 1e-13;
+    }
 
     void expectMatches(const Reference& expected, Snapshot input, const DirectConfig& config,
                        Precision precision) const {
-        SCOPED_TRACE(fmt::format("{}, block {}, {}, N = {}, softening {}", nameOf(directKernelNames, config.kernel),
-                                 config.blockSize, nameOf(precisionNames, precision), input.size(), config.softening));
+        SCOPED_TRACE(fmt::format(
+            "{}, block {}, {}, N = {}, softening {}", nameOf(directKernelNames, config.kernel),
+            config.blockSize, nameOf(precisionNames, precision), input.size(), config.softening));
         input.setPrecision(precision);
         std::visit(
             [&](const auto& result) {
-                EXPECT_LT(relativeError(result.acceleration, expected.acceleration), toleranceFor(precision));
-                EXPECT_LT(relativeError(result.potential, expected.potential), toleranceFor(precision));
+                EXPECT_LT(relativeError(result.acceleration, expected.acceleration),
+                          toleranceFor(precision));
+                EXPECT_LT(relativeError(result.potential, expected.potential),
+                          toleranceFor(precision));
             },
             evolve(input, config).particles);
     }
@@ -58,13 +63,16 @@ protected:
     static Snapshot keplerOrbit(double eccentricity) {
         const double r = 1 + eccentricity;
         const double v = std::sqrt((1 - eccentricity) / r);
-        return snapshotOf({{0.75, {-r / 4, 0, 0}, {0, -v / 4, 0}}, {0.25, {3 * r / 4, 0, 0}, {0, 3 * v / 4, 0}}},
-                          Precision::Double);
+        return snapshotOf(
+            {{0.75, {-r / 4, 0, 0}, {0, -v / 4, 0}}, {0.25, {3 * r / 4, 0, 0}, {0, 3 * v / 4, 0}}},
+            Precision::Double);
     }
 
     [[nodiscard]] static DirectConfig fastestFor(std::int64_t count, double softening) {
         const DirectKernel kernel = fastestDirectKernel(onGpu(), count);
-        return {.softening = softening, .kernel = kernel, .blockSize = fastestDirectBlockSize(kernel, count)};
+        return {.softening = softening,
+                .kernel = kernel,
+                .blockSize = fastestDirectBlockSize(kernel, count)};
     }
 };
 
@@ -85,7 +93,8 @@ TEST_P(Direct, AnyBlockSizeAndTileCountMatchesTheReference) {
     // These counts give odd and even numbers of tiles, full and not.
     for (const int count : {512, 700, 1025, 4100}) {
         std::vector<Body> bodies = clumpyBodies(count, 2);
-        for (Body& body : bodies) body.mass = count == 700 ? body.mass : 1e-3;  // Equal masses have a fast path.
+        for (Body& body : bodies)
+            body.mass = count == 700 ? body.mass : 1e-3;  // Equal masses have a fast path.
         const Snapshot input = snapshotOf(bodies);
         const Reference expected = referenceSum(input, 1, 0);
         for (const DirectKernel kernel : directKernelsOn(onGpu())) {
@@ -112,7 +121,8 @@ TEST_P(Direct, WorksInSinglePrecisionInCgsUnits) {
     std::vector<Body> bodies = clumpyBodies(300, 3);
     for (Body& body : bodies) body = {body.mass * 6e35, body.position * 3e18};
     const Snapshot input = snapshotOf(bodies);
-    expectMatches(referenceSum(input, 6.67e-8, 0), input, {6.67e-8, 0, DirectKernel::Symmetric}, Precision::Single);
+    expectMatches(referenceSum(input, 6.67e-8, 0), input, {6.67e-8, 0, DirectKernel::Symmetric},
+                  Precision::Single);
 }
 
 TEST_P(Direct, MasslessTracersFallAndPullNothing) {
@@ -120,7 +130,8 @@ TEST_P(Direct, MasslessTracersFallAndPullNothing) {
     for (const DirectKernel kernel : directKernelsOn(onGpu())) {
         const Snapshot result = evolve(input, DirectConfig{.kernel = kernel}, 1, 0.01);
         EXPECT_EQ(particlesOf(result).velocity[0], Vec3f{});
-        EXPECT_NEAR(particlesOf(result).velocity[1].x, -0.0025, 1e-7);  // It falls by 1e-5 meanwhile.
+        EXPECT_NEAR(particlesOf(result).velocity[1].x, -0.0025,
+                    1e-7);  // It falls by 1e-5 meanwhile.
     }
 }
 
@@ -144,8 +155,11 @@ TEST_P(Direct, TheAutomaticStepFollowsItsRules) {
         return makeStepper(device(), config, input)->safeStep();
     };
     // A few roundings in single precision.
-    const auto expectStep = [](double actual, double expected) { EXPECT_NEAR(actual / expected, 1, 1e-5); };
-    expectStep(stepOf(snapshotOf({{1, {0, 0, 0}}, {3, {8, 0, 0}}}), 0), 0.01 * std::sqrt(512.0 / 8));
+    const auto expectStep = [](double actual, double expected) {
+        EXPECT_NEAR(actual / expected, 1, 1e-5);
+    };
+    expectStep(stepOf(snapshotOf({{1, {0, 0, 0}}, {3, {8, 0, 0}}}), 0),
+               0.01 * std::sqrt(512.0 / 8));
     expectStep(stepOf(snapshotOf({{1, {0, 0, 0}}, {3, {8, 0, 0}, {0, 50, 0}}}), 0), 0.01 * 8 / 50);
     EXPECT_EQ(stepOf(snapshotOf({{1, {0, 0, 0}}}), 0), INFINITY);
 
@@ -159,7 +173,8 @@ TEST_P(Direct, TheAutomaticStepFollowsItsRules) {
 
     const Snapshot crowd = snapshotOf(clumpyBodies(601, 5));
     double largest = 0;
-    for (const Vec3d& a : referenceSum(crowd, 2, 0.1).acceleration) largest = std::max(largest, norm(a));
+    for (const Vec3d& a : referenceSum(crowd, 2, 0.1).acceleration)
+        largest = std::max(largest, norm(a));
     expectStep(stepOf(crowd, 0.1), 0.1 * std::sqrt(0.1 / largest));
 }
 
@@ -170,7 +185,8 @@ TEST_P(Direct, RerunsOnAnyThreadCountGiveTheSameBitsWatchedOrNot) {
             const auto run = [&, precision = precision](int threads, bool watched) {
                 omp_set_num_threads(threads);
                 Snapshot state = snapshotOf(clumpyBodies(2500, 6), precision);
-                const auto stepper = makeStepper(device(), DirectConfig{1, 0.05, kernel, 64}, state);
+                const auto stepper =
+                    makeStepper(device(), DirectConfig{1, 0.05, kernel, 64}, state);
                 for (int step = 0; step < 4; ++step) {
                     if (watched && step % 2 == 0) stepper->expectMeasurement();
                     stepper->advance(StepFactors::newtonian(stepper->safeStep()));
@@ -181,8 +197,10 @@ TEST_P(Direct, RerunsOnAnyThreadCountGiveTheSameBitsWatchedOrNot) {
                 return state;
             };
             const Snapshot first = run(1, false);
-            EXPECT_TRUE(sameState(run(2, false), first)) << nameOf(directKernelNames, kernel) << name;
-            EXPECT_TRUE(sameState(run(3, true), first)) << nameOf(directKernelNames, kernel) << name;
+            EXPECT_TRUE(sameState(run(2, false), first))
+                << nameOf(directKernelNames, kernel) << name;
+            EXPECT_TRUE(sameState(run(3, true), first))
+                << nameOf(directKernelNames, kernel) << name;
         }
     }
 }

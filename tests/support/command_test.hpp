@@ -16,7 +16,9 @@ namespace pmsim::test {
 /// Runs commands in a scratch folder, on each device.
 class CommandsOnEachDevice : public OnEachDevice {
 protected:
-    static std::string on(const std::string& commandLine) { return commandLine + " --device " + GetParam(); }
+    static std::string on(const std::string& commandLine) {
+        return commandLine + " --device " + GetParam();
+    }
     static std::string run(const std::string& commandLine) { return mustRun(on(commandLine)); }
 
 private:
@@ -31,7 +33,8 @@ inline void expectRefusal(const std::string& commandLine, const std::vector<std:
     EXPECT_EQ(outcome.status, 2);
     EXPECT_EQ(outcome.output, "");
     EXPECT_EQ(std::ranges::count(outcome.errors, '\n'), 1) << outcome.errors;
-    for (const std::string& phrase : phrases) EXPECT_THAT(outcome.errors, testing::HasSubstr(phrase));
+    for (const std::string& phrase : phrases)
+        EXPECT_THAT(outcome.errors, testing::HasSubstr(phrase));
     EXPECT_EQ(filesIn("."), before);
 }
 

@@ -16,6 +16,6 @@ PMSIM_KEEP_FILES=$PWD/build-fuzz/reader_corpus \
 cp config/*.yaml build-fuzz/config_corpus
 
 cd build-fuzz
-printf '%s\n' reader config | OMP_NUM_THREADS=1 xargs -P 2 -I {} \
+printf '%s\n' reader config | xargs -P 2 -I {} env OMP_NUM_THREADS=1 \
   ./{}_fuzzer {}_corpus -max_total_time="${1:-600}" -max_len=2048 -malloc_limit_mb=64 -verbosity=0 \
-  -print_final_stats=1
+  -print_funcs=0 -print_final_stats=1

@@ -164,11 +164,6 @@ std::optional<double> Bulk::dynamicalTime(double gravitationalConstant) const {
     return std::sqrt(std::pow(radius, 3) / (gravitationalConstant * mass));
 }
 
-std::size_t countMassive(const Snapshot& snapshot) {
-    return std::visit([](const auto& set) { return set.size() - std::ranges::count(set.mass, 0); },
-                      snapshot.particles);
-}
-
 double typicalSpacing(const Snapshot& snapshot) {
     return std::visit([](const auto& particles) { return spacingOf(particles); },
                       snapshot.particles);

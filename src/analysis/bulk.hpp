@@ -27,8 +27,6 @@ struct Bulk {
     [[nodiscard]] std::optional<double> dynamicalTime(double gravitationalConstant) const;
 };
 
-std::size_t countMassive(const Snapshot& snapshot);
-
 /// The median distance from a massive particle to the nearest other place with mass, in a sample.
 double typicalSpacing(const Snapshot& snapshot);
 

@@ -1,6 +1,7 @@
 #include "core/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,14 +20,16 @@ std::uint64_t hostMemoryBytes() {
     // Slurm and containers set their limit on our control group, or on one above it.
     std::ifstream groups("/proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/")) continue;
-        std::filesystem::path folder = "/sys/fs/cgroup";
-        for (const auto& part : "." / std::filesystem::path(line.substr(4))) {
+        const bool isVersion2 = line.starts_with("0::/");
+        if (!isVersion2 && line.find(":memory:/") == std::string::npos) continue;
+        std::filesystem::path folder = isVersion2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+        for (const auto& part : "." / std::filesystem::path(line.substr(line.find('/') + 1))) {
             folder /= part;
-            std::uint64_t limit = 0;
-            if (std::ifstream(folder / "memory.max") >> limit) bytes = std::min(bytes, limit);
+            std::ifstream file(folder / (isVersion2 ? "memory.max" : "memory.limit_in_bytes"));
+            if (std::uint64_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
         }
     }
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
     return bytes;
 }
 

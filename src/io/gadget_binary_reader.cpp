@@ -189,6 +189,9 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
                    snapshot.particles);
     }
 
+    for (int type = 0; type < particleTypeCount; ++type) {
+        gadget::checkTotal(file.path(), type, header.totalCount[type], snapshot.countByType[type]);
+    }
     snapshot.time = header.time;
     snapshot.units.reset();
     if (header.box > 0) snapshot.box = header.box;

@@ -22,6 +22,9 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
 /// Throws an InputError if a piece is left over from another snapshot.
 void checkSameTime(const std::filesystem::path& piece, double time, double expected);
 
+/// Throws an InputError if the header's total for a type is given, and is not what was found.
+void checkTotal(const std::filesystem::path& path, int type, double total, std::uint64_t found);
+
 /// Makes room for the particles of all pieces, once they are known to fit in memory. Returns, for
 /// each piece, where its particles of each type go.
 std::vector<TypeCounts> allocate(const std::filesystem::path& path,

@@ -1,9 +1,12 @@
 #include "io/gadget_hdf5_meaning.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <initializer_list>
+#include <set>
 
 #include "core/text.hpp"
 #include "io/gadget_family.hpp"
@@ -94,6 +97,24 @@ void interpretSwift(const Attributes& attributes, ParticleFile& file) {
         "Velocities are divided by sqrt(a), from SWIFT's convention to GADGET's.");
 }
 
+/// GADGET-4 and AREPO give each type a class, and each class a Plummer-equivalent length.
+void setSoftening(const Attributes& attributes, const std::string& word, ParticleFile& file) {
+    const auto& counts = file.snapshot.countByType;
+    std::uint64_t largestCount = 0;
+    std::set<double> lengths;
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const auto index = attributes.parameter(fmt::format("Softening{}OfPartType{}", word, type));
+        const auto length = index ? attributes.parameter(fmt::format("SofteningComoving{}{}", word, *index)) : std::nullopt;
+        if (counts[type] == 0 || !length || !std::isfinite(*length)) continue;
+        lengths.insert(*length);
+        if (counts[type] > largestCount) file.snapshot.softening = length;
+        largestCount = std::max(largestCount, counts[type]);
+    }
+    if (lengths.size() < 2) return;
+    file.notes.push_back(fmt::format("The types' softenings range from {:g} to {:g}; that of the most numerous stands for all.",
+                                     *lengths.begin(), *lengths.rbegin()));
+}
+
 void interpretGadget(const Attributes& attributes, ParticleFile& file) {
     Snapshot& snapshot = file.snapshot;
     const bool ours = attributes.root().has("pmsim");
@@ -105,6 +126,7 @@ void interpretGadget(const Attributes& attributes, ParticleFile& file) {
         setBox(attributes, file);
     }
     snapshot.softening = attributes.number({"pmsim"}, "Softening");
+    setSoftening(attributes, gadget4 ? "Class" : "Type", file);
 
     const auto length = attributes.parameter("UnitLength_in_cm");
     const auto mass = attributes.parameter("UnitMass_in_g");

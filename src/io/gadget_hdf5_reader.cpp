@@ -29,8 +29,8 @@ auto asInput(const Read& read) {
     try {
         return read();
     } catch (const hdf5::Error& error) {
-        throw InputError(
-            fmt::format("{}. The file is damaged or cut short; copy it again.", error.what()));
+        throw InputError(fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "
+ "must be numbers, and compression must be gzip.", error.what()));
     }
 }
 
@@ -69,16 +69,9 @@ public:
           coordinates_(open({"Coordinates"}, {count, 3})) {
         if (!coordinates_.holdsFloats())
             reject(coordinates_, "holds integers. Write floating-point coordinates.");
-        if (static_cast<double>(count) * 3 * sizeof(float) >
-            largestCompression * static_cast<double>(coordinates_.storedBytes())) {
-            reject(coordinates_,
-                   fmt::format("does not store its {} particles. If this file only points "
-                               "to others, give one of those.",
-                               count));
         }
-    }
 
-    [[nodiscard]] bool isDouble() const { return coordinates_.elementBytes() > sizeof(float); }
+[[nodiscard]] bool isDouble() const { return coordinates_.elementBytes() > sizeof(float); }
     [[nodiscard]] bool hasIds() const { return group_.has("ParticleIDs"); }
 
     template <class Real>
@@ -90,7 +83,7 @@ public:
         if (!ids.empty())
             fill(open({"ParticleIDs"}, {count_}), std::span(ids).subspan(place, count_));
         const auto masses = std::span(particles.mass).subspan(place, count_);
-        if (tableMass != 0 && !group_.has("Masses")) {
+        if (tableMass != 0) {
             std::ranges::fill(masses, static_cast<Real>(tableMass));
         } else {
             fill(open({"Masses", "Mass", "DynamicalMasses"}, {count_}), masses);
@@ -110,6 +103,10 @@ private:
                    fmt::format("does not have the shape of the header's {} particles. Correct "
                                "NumPart_ThisFile.",
                                count_));
+        }
+        const double leastBytes = static_cast<double>(count_) * sizeof(float) * (shape.size() == 1 ? 1 : 3);
+        if (leastBytes > largestCompression * static_cast<double>(dataset.storedBytes())) {
+            reject(dataset, fmt::format("does not store its {} particles. If this file only points to others, give one of those.", count_));
         }
         return dataset;
     }
@@ -140,6 +137,11 @@ gadget::TypeCounts countsIn(const hdf5::Group& root) {
             reject(header, fmt::format("counts {} particles of type {}, but the file has none. "
                                        "Correct NumPart_ThisFile.",
                                        count, type));
+        }
+        const std::string coordinates = fmt::format("PartType{}/Coordinates", type);
+        if (count == 0 && root.has(fmt::format("PartType{}", type)) && root.has(coordinates) &&
+            root.openDataset(coordinates).storedBytes() > 0) {
+            reject(header, fmt::format("counts no particles of type {}, but the file has some. Correct NumPart_ThisFile.", type));
         }
         if (count > 0) counts[type] = count;
         ++type;
@@ -188,6 +190,9 @@ ParticleFile readPieces(const fs::path& path) {
                        snapshot.particles);
         }
     }
+    for (int type = 0; type < particleTypeCount; ++type) {
+        gadget::checkTotal(path, type, headerNumber(named, "NumPart_Total", type), snapshot.countByType[type]);
+    }
     gadget::interpretHdf5(named, result);
     if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());
     return result;
@@ -208,6 +213,7 @@ RunRecord readRunRecord(const fs::path& path) {
         const hdf5::Group own = openSnapshot(path).openGroup("pmsim");
         RunRecord run;
         run.step = own.attribute<std::int64_t>("Step");
+        run.offSchedule = own.attribute<std::int32_t>("OffSchedule") != 0;
         run.startTime = own.attribute<double>("StartTime");
         run.startEnergy = own.attribute<double>("StartEnergy");
         auto camera = own.attributes<double>("Camera");

@@ -160,6 +160,7 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
     if (run == nullptr) return;
     own.setAttribute("Step", run->step);
+    own.setAttribute("OffSchedule", std::int32_t{run->offSchedule ? 1 : 0});
     own.setAttribute("StartTime", run->startTime);
     own.setAttribute("StartEnergy", run->startEnergy);
     own.setAttribute("Camera", run->camera);

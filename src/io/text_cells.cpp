@@ -1,6 +1,7 @@
 #include "io/text_cells.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace pmsim::text {
 namespace {
@@ -10,17 +11,26 @@ bool isPadding(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '"' || c == '\'' || c == '\x1a';
 }
 
+/// A spreadsheet's error value starts with # too, but the row that it spoils must not vanish.
+bool startsComment(std::string_view text) {
+    constexpr std::array<std::string_view, 7> errors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+    const bool isMarked = text.starts_with('#') || text.starts_with('%') || text.starts_with('!');
+    return isMarked && std::ranges::none_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
 }  // namespace
 
 bool hasCells(std::string_view line) {
     const auto* first = std::ranges::find_if(
         line, [](char c) { return !isPadding(c) && c != ',' && c != ';' && c != '|'; });
-    return first != line.end() && !isCommentMark(*first);
+    return first != line.end() && !startsComment({first, line.end()});
 }
 
 void splitCells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
     cells.clear();
-    line = line.substr(0, line.find('#'));
+    if (const std::size_t mark = line.find('#'); mark != std::string_view::npos && startsComment(line.substr(mark))) {
+ line = line.substr(0, mark);
+}
     const char* next = line.begin();
     while (true) {
         const char* begin = std::find_if_not(next, line.end(), isPadding);

@@ -20,10 +20,6 @@ inline std::string_view takeLine(std::string_view& text, char lineEnd) {
     return line;
 }
 
-inline bool isCommentMark(char c) {
-    return c == '#' || c == '%' || c == '!';
-}
-
 /// Whether a line is more than a comment, blanks or a spreadsheet's empty row.
 bool hasCells(std::string_view line);
 

@@ -49,9 +49,8 @@ bool firstMayNotBeMass(const Sample& first, const Sample& last) {
     if (rows > fewRows && first.whole() && first.distinctValues() == rows) return true;
     const bool lastLikeMasses = last.all([](double x) { return x > 0; });
     if (!lastLikeMasses) return !first.mayBeMasses() && first.all([](double x) { return x < 0; });
-    return !first.mayBeMasses() ||
-           (rows > fewRows ? first.distinctValues() > 1
-                           : last.distinctValues() < first.distinctValues());
+    if (!first.all([](double x) { return x > 0; })) return true;
+    return rows > fewRows ? first.distinctValues() > 1 : last.distinctValues() < first.distinctValues();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/text.hpp"
@@ -57,6 +58,10 @@ std::vector<double> numbersIn(std::string_view text) {
         numbers.push_back(*number);
     }
     return numbers;
+}
+
+std::string_view withoutCommentMark(std::string_view line) {
+    return line.substr(std::min(line.find_first_not_of("#%!/ \t"), line.size()));
 }
 
 /// Drops units, as in "x [kpc]" or "vx (km/s)".
@@ -121,12 +126,17 @@ private:
     /// N, then perhaps the time, on one line or two.
     void readCountAndTime(std::string_view line) {
         for (const double number : numbersIn(line)) {
-            if (!layout_.declaredCount) {
-                layout_.declaredCount = number;
-            } else {
-                result_.snapshot.time = number;
-            }
+            if (++numbersBeforeRows_ == 1) layout_.declaredCount = number;
+            if (numbersBeforeRows_ == 2) result_.snapshot.time = number;
         }
+        if (numbersBeforeRows_ <= 2) return;
+        file_.reject("more numbers than N and the time come before its rows. Start the others' lines with #.");
+    }
+
+    /// Whether a line has one word for each column, as a header or a row of units does.
+    [[nodiscard]] bool hasAWordPerColumn(std::string_view line) const {
+        const Cells cells = cellsOf(withoutCommentMark(line), layout_.separator);
+        return cells.size() == width_ && std::ranges::none_of(cells, looksNumeric);
     }
 
     void readOwnComment(std::string_view line) {
@@ -149,9 +159,8 @@ private:
     bool readHeader() {
         for (std::size_t index = preamble_.size(); index-- > 0;) {
             const std::string_view line = preamble_[index];
-            const std::string plain = withoutBrackets(
-                line.substr(std::min(line.find_first_not_of("#%!/ \t"), line.size())));
-            for (const char separator : separators) {
+            const std::string plain = withoutBrackets(withoutCommentMark(line));
+for (const char separator : separators) {
                 Cells names = cellsOf(plain, separator);
                 const auto known = [](std::string_view name) {
                     return columnNamed(name) != Column::Unused;
@@ -160,7 +169,8 @@ private:
                 // Words may come first, as in "Columns: m x y z vx vy vz".
                 while (names.size() > width_ && !known(names.front())) names.erase(names.begin());
                 useNames(names, fmt::format("the header on line {}", index + 1));
-                if (line.find_first_of("[(") != std::string_view::npos) {
+                const bool unitsFollow = index + 1 < preamble_.size() && hasAWordPerColumn(preamble_[index + 1]);
+ if (unitsFollow || line.find_first_of("[(") != std::string_view::npos) {
                     result_.snapshot.units.reset();
                     result_.unitsAssumed = false;
                 }
@@ -189,6 +199,10 @@ private:
 
     /// A cell that is no number is left for the reading of the rows to name.
     void useCustomaryColumns() {
+        for (std::size_t index = 0; index < preamble_.size(); ++index) {
+            if (!hasAWordPerColumn(preamble_[index])) continue;
+            rejectColumns(fmt::format("line {} may be a header, but its names are not ones that pmsim knows", index + 1));
+        }
         std::vector<std::vector<double>> sample;
         for (std::string_view rest = rows_; !rest.empty() && sample.size() < sampleRows;) {
             const std::string_view line = takeLine(rest, layout_.lineEnd);
@@ -196,6 +210,9 @@ private:
             if (!hasCells(line) || cells.size() != width_) continue;
             auto& row = sample.emplace_back();
             for (const std::string_view cell : cells) row.push_back(parseNumber(cell).value_or(0));
+        }
+        if (std::ranges::equal(sample.front(), std::views::iota(0, static_cast<int>(width_)))) {
+            file_.reject(fmt::format("line {} seems to number the columns. Replace it by their names, such as m,x,y,z,vx,vy,vz.", layout_.firstRowLine));
         }
         auto columns = customaryColumns(sample);
         if (!columns) {
@@ -220,6 +237,7 @@ private:
     std::string_view rows_;  ///< The part of the head from the first row on.
     Cells preamble_;
     std::size_t width_ = 0;
+    int numbersBeforeRows_ = 0;
     Layout layout_;
 };
 

@@ -183,6 +183,8 @@ Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot) {
     Notes notes =
         lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, snapshot);
 
+    if (!snapshot.units) notes.emplace_back(unknownUnitsNote);
+
     OutputFile file(path);
     const double time = swappedIf(true, snapshot.time);
     file.write(std::span(&time, 1));

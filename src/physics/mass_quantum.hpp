@@ -37,6 +37,7 @@ struct MassRange {
     double total = 0;
     double lightest = std::numeric_limits<double>::infinity();  ///< Not counting massless tracers.
     double heaviest = 0;
+    double sumOfSquares = 0;
     bool allEqual = true;
     std::int64_t count = 0;
 
@@ -45,12 +46,17 @@ struct MassRange {
         MassRange range{.count = std::ssize(masses)};
         for (const double mass : masses) {
             range.total += mass;
+            range.sumOfSquares += mass * mass;
             range.heaviest = std::max(range.heaviest, mass);
             if (mass > 0) range.lightest = std::min(range.lightest, mass);
             range.allEqual = range.allEqual && mass == masses.front();
         }
         return range;
     }
+
+    /// Whether a few bodies hold nearly all the mass, as in a planetary system. They are then no
+    /// sample of a smooth distribution, and each encounter matters. Equal masses count one each.
+    [[nodiscard]] bool isFewBodySystem() const { return total * total <= 100.5 * sumOfSquares; }
 
     /// The mass of one quantum: at most 2^-22 of the mean mass and 2^-14 of the lightest, unless
     /// the whole mass in one cell would then overflow 64 bits. It is the heaviest mass times a

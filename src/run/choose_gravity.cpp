@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "analysis/bulk.hpp"
+#include "analysis/sample.hpp"
 #include "core/error.hpp"
 #include "io/losses.hpp"
+#include "physics/mass_quantum.hpp"
 #include "run/input.hpp"
 
 namespace pmsim {
@@ -35,14 +38,40 @@ void useSinglePrecision(Snapshot& snapshot) {
     snapshot.setPrecision(Precision::Single);
 }
 
-void noteWrappedParticles(ParticleFile& input, double box) {
+std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
+    return positionsAt(snapshot, sampleIndices(snapshot.size(), 1001));
+}
+
+double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot, const std::optional<double>& box) {
+    const std::vector<Vec3d> sample = samplePositions(snapshot);
+    std::vector<double> distances(sample.size());
+    std::ranges::transform(sample, distances.begin(), [&](const Vec3d& p) { return norm(separation(p, centre, box)); });
+    return quantile(distances, 0.5);
+}
+
+/// Many files of isolated systems have a box size that their own code never used.
+void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
     const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
     const auto outside = std::ranges::count_if(positions, [&](const Vec3f& p) {
         return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
     });
+    refuseIf(!boxIsCertain && outside > std::ssize(positions) / 10,
+             fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
+                         "--boundary isolated, or --boundary periodic to wrap them.", box, outside));
     if (outside == 0) return;
-    input.notes.push_back(
-        fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
+    input.notes.push_back(fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
+}
+
+Int3 automaticMesh(const ParticleFile& input, double box) {
+    const Snapshot& snapshot = input.snapshot;
+    const int side = fftFriendlySize(std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+    if (!input.classic && snapshot.size() > 1) {
+        const double radius = medianDistanceFrom(middleOf(samplePositions(snapshot), box), snapshot, box);
+        refuseIf(radius < box / side,
+                 fmt::format("Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
+                             "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.", radius, box / side));
+    }
+    return {side, side, side};
 }
 
 PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
@@ -61,6 +90,7 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
         gravity.softening && gravity.softening->value > 0,
         "Periodic mesh gravity is softened by its cells. Choose --mesh in place of --softening, or "
         "use --method direct.");
+    const bool boxIsCertain = input.classic || gravity.boundary || gravity.box;
     gravity.boundary = Boundary::Periodic;
     gravity.precision = Precision::Single;
 
@@ -69,12 +99,10 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     snapshot.box = box;
     snapshot.softening.reset();
     useSinglePrecision(snapshot);
-    noteWrappedParticles(input, box);
-
-    const int side = fftFriendlySize(
-        std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
-    return {.cells = settle(gravity.mesh, {side, side, side}),
-            .box = box,
+    checkParticlesAreInside(input, box, boxIsCertain);
+    if (!gravity.mesh) gravity.mesh = automaticMesh(input, box);
+    return {.cells = *gravity.mesh,
+.box = box,
             .gravitationalConstant = units.gravitationalConstant,
             .assignment = gravity.assignment,
             .gradientOrder = gravity.gradientOrder,
@@ -85,8 +113,16 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
 /// Half the spacing is near the softening with the least force error in a Plummer sphere.
 double automaticSoftening(const Snapshot& snapshot) {
     if (snapshot.softening) return *snapshot.softening;
-    if (countMassive(snapshot) <= fewBodies) return 0;
+    const auto masses = std::visit([](const auto& set) { return MassRange::of(std::span(set.mass)); }, snapshot.particles);
+    if (masses.isFewBodySystem()) return 0;
     return roundedToTwoFigures(typicalSpacing(snapshot) / 2);
+}
+
+/// Single precision must hold positions to a small part of the softening. It cannot for a compact
+/// system far from the origin, or with no softening, where steps can be arbitrarily short.
+Precision automaticPrecision(const Snapshot& snapshot, double softening) {
+    const double rounding = std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot, std::nullopt);
+    return rounding < 1e-4 * softening ? Precision::Single : Precision::Double;
 }
 
 void checkKernelAndBlockSize(const DirectConfig& config, const Device& device) {
@@ -124,8 +160,7 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
     const double softening =
         toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
     snapshot.softening = softening;
-    // Unsoftened encounters take steps so short that single precision would round them away.
-    if (settle(gravity.precision, softening == 0 ? Precision::Double : Precision::Single) ==
+    if (settle(gravity.precision, automaticPrecision(snapshot, softening)) ==
         Precision::Single) {
         useSinglePrecision(snapshot);
     } else {

@@ -75,7 +75,7 @@ void Driver::record(bool withSnapshot) {
             "the energy is not a finite number. Check the units, or try a smaller --dt or more "
             "softening");
     }
-    parts_.log.add(parts_.timeline, sums);
+    if (diagnosticsDue() || parts_.timeline.snapshotDue()) parts_.log.add(parts_.timeline, sums);
     progress_.noteEnergy(sums.energy());
     parts_.writer.checkForFailure();
     if (!withSnapshot) return;

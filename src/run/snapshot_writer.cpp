@@ -1,5 +1,6 @@
 #include "run/snapshot_writer.hpp"
 
+#include <bit>
 #include <chrono>
 #include <utility>
 
@@ -45,7 +46,13 @@ void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
 }
 
 void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
-    finish();
+    wait();
+    // So that numbers mean the same however often the run was stopped.
+    if (record_.offSchedule) {
+        --count_;
+        grids_.pop_back();
+    }
+    record_.offSchedule = !timeline.snapshotDue();
     stepper.download(snapshot_, fields_);
     snapshot_.time = timeline.time();
     record_.step = timeline.step();
@@ -63,6 +70,11 @@ void SnapshotWriter::checkForFailure() {
 }
 
 void SnapshotWriter::finish() {
+    wait();
+    if (!seriesIsCurrent_) writeSeries();
+}
+
+void SnapshotWriter::wait() {
     if (data_.valid()) data_.get();
     if (picture_.valid()) picture_.get();
 }
@@ -81,7 +93,14 @@ void SnapshotWriter::addGrid(int index, double time) {
 void SnapshotWriter::writeSidecars(int index) {
     addGrid(index, snapshot_.time);
     writeFile(folder_.sidecar(index), xdmfDocument(std::span(grids_).last(1)));
+    // Rewriting a long series for every snapshot would take time as its square.
+    seriesIsCurrent_ = false;
+    if (grids_.size() % (std::bit_floor(grids_.size()) / 64 + 1) == 0) writeSeries();
+}
+
+void SnapshotWriter::writeSeries() {
     writeFile(folder_.runSidecar(), xdmfDocument(grids_));
+    seriesIsCurrent_ = true;
 }
 
 void SnapshotWriter::writePicture(int index) const {

@@ -37,9 +37,11 @@ public:
     [[nodiscard]] int count() const { return count_; }
 
 private:
+    void wait();
     void writeData(int index);
     void addGrid(int index, double time);
     void writeSidecars(int index);
+    void writeSeries();
     void writePicture(int index) const;
 
     const RunFolder& folder_;
@@ -48,6 +50,7 @@ private:
     RunRecord record_;
     int count_ = 0;
     std::vector<std::string> grids_;
+    bool seriesIsCurrent_ = true;
 
     // Last, so that their threads end before what they use goes.
     std::future<void> data_;

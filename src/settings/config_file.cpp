@@ -1,10 +1,12 @@
 #include "settings/config_file.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -19,6 +21,33 @@ bool isSection(const std::string& key) {
         settingTable(), [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
 
+// NOLINTBEGIN(readability-named-parameter)
+struct IgnoreEvents final : YAML::EventHandler {
+    using Mark = YAML::Mark;
+    using Style = YAML::EmitterStyle::value;
+
+    void OnDocumentStart(const Mark&) override {}
+    void OnDocumentEnd() override {}
+    void OnNull(const Mark&, YAML::anchor_t) override {}
+    void OnAlias(const Mark&, YAML::anchor_t) override {}
+    void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+    void OnSequenceStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
+    void OnMapEnd() override {}
+};
+// NOLINTEND(readability-named-parameter)
+
+/// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from a
+/// stray comma.
+bool hasSecondDocument(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    IgnoreEvents handler;
+    parser.HandleNextDocument(handler);
+    return parser.HandleNextDocument(handler);
+}
+
 /// Descends only into known sections and flat lists, so aliases cannot multiply the work.
 class ConfigParser {
 public:
@@ -26,7 +55,11 @@ public:
 
     std::vector<SettingText> parse(const std::string& text) {
         try {
-            for (const YAML::Node& document : YAML::LoadAll(text)) addSection(document, "");
+            addSection(YAML::Load(text), "");
+            if (hasSecondDocument(text)) {
+                throw InputError(fmt::format("{}: more follows its first YAML document. Remove the --- or "
+                                             "stray comma that ends it.", source_.string()));
+            }
         } catch (const YAML::Exception& error) {
             reject(error.mark, fmt::format("this is not valid YAML ({}). Check the indentation, "
                                            "which takes spaces, and start comments with #.",

@@ -79,7 +79,7 @@ std::vector<Setting> declareAll() {
                 orAuto(Measure{Dimension::Length, {Number::Sign::NotNegative}}),
                 MEMBER(gravity.softening)),
         declare({"gravity.precision", "--precision", "auto",
-                 "auto is single, but double for direct summation with no softening"},
+                 "auto is single, but double for direct summation with little or no softening"},
                 orAuto(Choice{precisionNames}), MEMBER(gravity.precision)),
 
         declare({"time.dt", "--dt", "default",

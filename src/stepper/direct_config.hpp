@@ -37,9 +37,6 @@ int fastestDirectBlockSize(DirectKernel kernel, std::int64_t particleCount);
 inline constexpr int directBlockSizeStep = 32;
 inline constexpr int maxDirectBlockSize = 512;
 
-/// Up to this many bodies are no sample of a smooth system, so each encounter matters.
-inline constexpr std::int64_t fewBodies = 100;
-
 /// The most that the GPU's symmetric kernel keeps of partial sums, unless one round needs more.
 inline constexpr std::int64_t partialSumBytes = std::int64_t{512} << 20;
 

@@ -47,7 +47,7 @@ public:
                 reducer_(count_, direct::SquaredAcceleration<Real>{state()}, Largest{});
             step = stepForAcceleration(config_.softening, std::sqrt(squared));
         }
-        if (config_.softening == 0 || count_ <= fewBodies) {
+        if (config_.softening == 0 || fewBodies_) {
             synchronise();
             const Motions<Real> motions{velocity_.data(), scaling_.length,
                                         scaling_.acceleration * scaling_.length};
@@ -89,6 +89,7 @@ private:
                   const MassRange& masses)
         : config_(config),
           count_(static_cast<int>(masses.count)),
+          fewBodies_(masses.isFewBodySystem()),
           equalMasses_(masses.allEqual && masses.total > 0),
           scaling_(chooseScaling(config, particles, masses)),
           mass_(count_),
@@ -144,6 +145,7 @@ private:
 
     DirectConfig config_;
     int count_;
+    bool fewBodies_;
     bool equalMasses_;
     direct::Scaling<Real> scaling_;
     Array<Real> mass_;

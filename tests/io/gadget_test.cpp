@@ -137,6 +137,21 @@ TEST_F(Gadget, Gadget4KeepsUnitsInParametersAndIsPeriodicOnlyIfBuiltSo) {
     EXPECT_EQ(cosmic.units.value().gravitationalConstant, 43);
 }
 
+TEST_F(Gadget, TheSofteningIsThatOfTheTypesClass) {
+    {
+        const hdf5::Group parameters = addParameters(makeHdf5("soft.hdf5", 1), 0);
+        parameters.setAttribute("SofteningClassOfPartType1", 2);
+        parameters.setAttribute("SofteningComovingClass0", 1.0);
+        parameters.setAttribute("SofteningComovingClass2", 0.08);
+    }
+    EXPECT_EQ(readParticleFile("soft.hdf5").snapshot.softening, 0.08);
+}
+
+TEST_F(Gadget, AHeaderThatDisagreesWithTheParticlesIsRefused) {
+    makeHdf5("part.hdf5", 1).openGroup("Header").setAttribute("NumPart_Total", std::array{0, 4});
+    expectRefusal("info part.hdf5", {"total of 4 particles of type 1"});
+}
+
 TEST_F(Gadget, ArepoIsPeriodicUnlessBuiltOtherwise) {
     addParameters(makeHdf5("periodic.hdf5", 1), 0);
     makeHdf5("open.hdf5", 1)

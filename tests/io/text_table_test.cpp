@@ -76,6 +76,7 @@ TEST_F(TextTable, KeepsIdsAndTheTime) {
 }
 
 TEST_F(TextTable, UnitsInAHeaderAreNotTakenForG1) {
+    EXPECT_FALSE(read("m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n" + rows_).snapshot.units);
     EXPECT_FALSE(read("m [Msun] x [pc] y [pc] z [pc] vx (km/s) vy (km/s) vz (km/s)\n" + rows_)
                      .snapshot.units);
 }
@@ -86,6 +87,9 @@ TEST_F(TextTable, AmbiguousColumnsAreRefusedNamingTheSetting) {
     expectRefused("1 2 3 4 5 6 0.5\n2.5 3 2 4 5 6 0.5\n", {"--columns"});  // It may be.
     expectRefused("1 2 3 4 5 6 7 0.1\n1 3 2 4 5 6 7 0.1\n",
                   {"8 columns", "--columns"});  // A softening may follow.
+    expectRefused("0 0 0 0 0 0 1\n1 0 0 0 1 0 0.001\n", {"--columns"});
+    expectRefused("mass v1 v2 v3 x1 x2 x3\n" + rows_, {"line 1 may be a header", "--columns"});
+    expectRefused("0 1 2 3 4 5 6\n" + rows_, {"line 1", "number the columns"});
     expectRefused("m x y z vx vy\n1 2 3 4 5 6\n", {"line 1", "no column for vz"});
     expectRefused("m x y z vx vy vz\n1 2 3 4 5 6 7 8\n", {"7 columns", "line 2 has 8"});
 }
@@ -98,6 +102,8 @@ TEST_F(TextTable, ABadRowIsRefusedWithItsPlaceAndCause) {
     expectRefused("m,x,y,z,vx,vy,vz\n1,2,,4,5,6,7\n", {"line 2, column 3", "Fill it in"});
     expectRefused("m;x;y;z;vx;vy;vz\n0,5;2;3;4;5;6;7\n", {"0,5", "decimal point"});
     expectRefused("0,5 1,5 2,5 3,5 4,5 5,5 -6,5\n", {"0,5", "decimal point"});
+    expectRefused(rows_ + "#DIV/0! 2 3 4 5 6 7\n", {"line 3, column 1", "#DIV/0!"});
+    expectRefused("2 0.0 0.05\n" + rows_, {"N and the time"});
     expectRefused("3 0.0\n" + rows_, {"3 particles", "there are 2"});
     expectRefused(std::string("\xFF\xFE"
                               "1\0 \0",

@@ -175,7 +175,7 @@ TEST_P(Resume, AWallLimitSavesAndExitsAndEachJobMakesProgress) {
         EXPECT_THAT(outcome.output, HasSubstr("pmsim --resume parts"));
         for (int job = 0; job < 1000 && outcome.status != 0; ++job)
             outcome = pmsim("--resume parts");
-        EXPECT_TRUE(endAlike("parts", "whole")) << kind;
+        expectSameFiles("parts", "whole");
     }
 }
 

@@ -66,6 +66,8 @@ TEST(Settings, AKeyGivenTwiceIsAnError) {
 
 TEST(Settings, BrokenYamlIsAnErrorWithItsLine) {
     EXPECT_THAT(errorFrom("time:\n  dt: 1\n end: [2\n"), HasSubstr("line 3"));
+    EXPECT_THAT(errorFrom(","), HasSubstr("stray comma"));
+    EXPECT_THAT(errorFrom("time.dt: 1\n---\ntime.end: 2\n"), HasSubstr("---"));
     EXPECT_THAT(errorFrom("just words"), HasSubstr("key: value"));
 }
 

@@ -92,7 +92,8 @@ private:
     __device__ static void store(const VectorColumns& to, std::uint32_t i, const Vec3f& value) {
         PMSIM_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
-            asm volatile("st.global.cs.f32 [%0], %1;" ::"l"(to.column[axis] + i), "f"(value[axis]) : "memory");
+            asm volatile("st.global.cs.f32 [%0], %1;" ::"l"(to.column[axis] + i), "f"(value[axis])
+                         : "memory");
         }
     }
 

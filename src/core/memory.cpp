@@ -29,7 +29,8 @@ std::uint64_t hostMemoryBytes() {
             if (std::uint64_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
         }
     }
-    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+        bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
     return bytes;
 }
 

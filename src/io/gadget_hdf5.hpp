@@ -17,7 +17,8 @@ inline constexpr std::int32_t snapshotFormatVersion = 1;
 /// What a snapshot keeps of its run, so that the run can go on from it.
 struct RunRecord {
     std::int64_t step = 0;
-    bool offSchedule = false;  ///< Written only because the run was stopped; the next one replaces it.
+    bool offSchedule =
+        false;  ///< Written only because the run was stopped; the next one replaces it.
     double startTime = 0;
     double startEnergy = 0;
     std::array<double, 6> camera{};  ///< The pictures' region and colour scale.

@@ -104,15 +104,18 @@ void setSoftening(const Attributes& attributes, const std::string& word, Particl
     std::set<double> lengths;
     for (int type = 0; type < particleTypeCount; ++type) {
         const auto index = attributes.parameter(fmt::format("Softening{}OfPartType{}", word, type));
-        const auto length = index ? attributes.parameter(fmt::format("SofteningComoving{}{}", word, *index)) : std::nullopt;
+        const auto length =
+            index ? attributes.parameter(fmt::format("SofteningComoving{}{}", word, *index))
+                  : std::nullopt;
         if (counts[type] == 0 || !length || !std::isfinite(*length)) continue;
         lengths.insert(*length);
         if (counts[type] > largestCount) file.snapshot.softening = length;
         largestCount = std::max(largestCount, counts[type]);
     }
     if (lengths.size() < 2) return;
-    file.notes.push_back(fmt::format("The types' softenings range from {:g} to {:g}; that of the most numerous stands for all.",
-                                     *lengths.begin(), *lengths.rbegin()));
+    file.notes.push_back(fmt::format(
+        "The types' softenings range from {:g} to {:g}; that of the most numerous stands for all.",
+        *lengths.begin(), *lengths.rbegin()));
 }
 
 void interpretGadget(const Attributes& attributes, ParticleFile& file) {

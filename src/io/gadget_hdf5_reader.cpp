@@ -29,8 +29,10 @@ auto asInput(const Read& read) {
     try {
         return read();
     } catch (const hdf5::Error& error) {
-        throw InputError(fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "
- "must be numbers, and compression must be gzip.", error.what()));
+        throw InputError(
+            fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "
+                        "must be numbers, and compression must be gzip.",
+                        error.what()));
     }
 }
 
@@ -69,9 +71,9 @@ public:
           coordinates_(open({"Coordinates"}, {count, 3})) {
         if (!coordinates_.holdsFloats())
             reject(coordinates_, "holds integers. Write floating-point coordinates.");
-        }
+    }
 
-[[nodiscard]] bool isDouble() const { return coordinates_.elementBytes() > sizeof(float); }
+    [[nodiscard]] bool isDouble() const { return coordinates_.elementBytes() > sizeof(float); }
     [[nodiscard]] bool hasIds() const { return group_.has("ParticleIDs"); }
 
     template <class Real>
@@ -104,9 +106,12 @@ private:
                                "NumPart_ThisFile.",
                                count_));
         }
-        const double leastBytes = static_cast<double>(count_) * sizeof(float) * (shape.size() == 1 ? 1 : 3);
+        const double leastBytes =
+            static_cast<double>(count_) * sizeof(float) * (shape.size() == 1 ? 1 : 3);
         if (leastBytes > largestCompression * static_cast<double>(dataset.storedBytes())) {
-            reject(dataset, fmt::format("does not store its {} particles. If this file only points to others, give one of those.", count_));
+            reject(dataset, fmt::format("does not store its {} particles. If this file only points "
+                                        "to others, give one of those.",
+                                        count_));
         }
         return dataset;
     }
@@ -141,7 +146,9 @@ gadget::TypeCounts countsIn(const hdf5::Group& root) {
         const std::string coordinates = fmt::format("PartType{}/Coordinates", type);
         if (count == 0 && root.has(fmt::format("PartType{}", type)) && root.has(coordinates) &&
             root.openDataset(coordinates).storedBytes() > 0) {
-            reject(header, fmt::format("counts no particles of type {}, but the file has some. Correct NumPart_ThisFile.", type));
+            reject(header, fmt::format("counts no particles of type {}, but the file has some. "
+                                       "Correct NumPart_ThisFile.",
+                                       type));
         }
         if (count > 0) counts[type] = count;
         ++type;
@@ -191,7 +198,8 @@ ParticleFile readPieces(const fs::path& path) {
         }
     }
     for (int type = 0; type < particleTypeCount; ++type) {
-        gadget::checkTotal(path, type, headerNumber(named, "NumPart_Total", type), snapshot.countByType[type]);
+        gadget::checkTotal(path, type, headerNumber(named, "NumPart_Total", type),
+                           snapshot.countByType[type]);
     }
     gadget::interpretHdf5(named, result);
     if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());

@@ -18,7 +18,8 @@ struct Capacity {
     bool softening = false;
 };
 
-inline constexpr std::string_view unknownUnitsNote = "The units are unknown, but this format is read as G = 1 unless --units is given.";
+inline constexpr std::string_view unknownUnitsNote =
+    "The units are unknown, but this format is read as G = 1 unless --units is given.";
 
 /// A note on what `snapshot` has that the format cannot hold; none if it holds everything. Throws
 /// an InputError if a number is too large for the format.

@@ -13,9 +13,11 @@ bool isPadding(char c) {
 
 /// A spreadsheet's error value starts with # too, but the row that it spoils must not vanish.
 bool startsComment(std::string_view text) {
-    constexpr std::array<std::string_view, 7> errors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+    constexpr std::array<std::string_view, 7> errors{"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                                     "#NUM!",   "#REF!", "#VALUE!"};
     const bool isMarked = text.starts_with('#') || text.starts_with('%') || text.starts_with('!');
-    return isMarked && std::ranges::none_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+    return isMarked && std::ranges::none_of(
+                           errors, [&](std::string_view error) { return text.starts_with(error); });
 }
 
 }  // namespace
@@ -28,9 +30,10 @@ bool hasCells(std::string_view line) {
 
 void splitCells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
     cells.clear();
-    if (const std::size_t mark = line.find('#'); mark != std::string_view::npos && startsComment(line.substr(mark))) {
- line = line.substr(0, mark);
-}
+    if (const std::size_t mark = line.find('#');
+        mark != std::string_view::npos && startsComment(line.substr(mark))) {
+        line = line.substr(0, mark);
+    }
     const char* next = line.begin();
     while (true) {
         const char* begin = std::find_if_not(next, line.end(), isPadding);

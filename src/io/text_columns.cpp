@@ -50,7 +50,8 @@ bool firstMayNotBeMass(const Sample& first, const Sample& last) {
     const bool lastLikeMasses = last.all([](double x) { return x > 0; });
     if (!lastLikeMasses) return !first.mayBeMasses() && first.all([](double x) { return x < 0; });
     if (!first.all([](double x) { return x > 0; })) return true;
-    return rows > fewRows ? first.distinctValues() > 1 : last.distinctValues() < first.distinctValues();
+    return rows > fewRows ? first.distinctValues() > 1
+                          : last.distinctValues() < first.distinctValues();
 }
 
 }  // namespace

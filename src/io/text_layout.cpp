@@ -130,7 +130,9 @@ private:
             if (numbersBeforeRows_ == 2) result_.snapshot.time = number;
         }
         if (numbersBeforeRows_ <= 2) return;
-        file_.reject("more numbers than N and the time come before its rows. Start the others' lines with #.");
+        file_.reject(
+            "more numbers than N and the time come before its rows. Start the others' lines with "
+            "#.");
     }
 
     /// Whether a line has one word for each column, as a header or a row of units does.
@@ -160,7 +162,7 @@ private:
         for (std::size_t index = preamble_.size(); index-- > 0;) {
             const std::string_view line = preamble_[index];
             const std::string plain = withoutBrackets(withoutCommentMark(line));
-for (const char separator : separators) {
+            for (const char separator : separators) {
                 Cells names = cellsOf(plain, separator);
                 const auto known = [](std::string_view name) {
                     return columnNamed(name) != Column::Unused;
@@ -169,8 +171,9 @@ for (const char separator : separators) {
                 // Words may come first, as in "Columns: m x y z vx vy vz".
                 while (names.size() > width_ && !known(names.front())) names.erase(names.begin());
                 useNames(names, fmt::format("the header on line {}", index + 1));
-                const bool unitsFollow = index + 1 < preamble_.size() && hasAWordPerColumn(preamble_[index + 1]);
- if (unitsFollow || line.find_first_of("[(") != std::string_view::npos) {
+                const bool unitsFollow =
+                    index + 1 < preamble_.size() && hasAWordPerColumn(preamble_[index + 1]);
+                if (unitsFollow || line.find_first_of("[(") != std::string_view::npos) {
                     result_.snapshot.units.reset();
                     result_.unitsAssumed = false;
                 }
@@ -201,7 +204,8 @@ for (const char separator : separators) {
     void useCustomaryColumns() {
         for (std::size_t index = 0; index < preamble_.size(); ++index) {
             if (!hasAWordPerColumn(preamble_[index])) continue;
-            rejectColumns(fmt::format("line {} may be a header, but its names are not ones that pmsim knows", index + 1));
+            rejectColumns(fmt::format(
+                "line {} may be a header, but its names are not ones that pmsim knows", index + 1));
         }
         std::vector<std::vector<double>> sample;
         for (std::string_view rest = rows_; !rest.empty() && sample.size() < sampleRows;) {
@@ -212,7 +216,10 @@ for (const char separator : separators) {
             for (const std::string_view cell : cells) row.push_back(parseNumber(cell).value_or(0));
         }
         if (std::ranges::equal(sample.front(), std::views::iota(0, static_cast<int>(width_)))) {
-            file_.reject(fmt::format("line {} seems to number the columns. Replace it by their names, such as m,x,y,z,vx,vy,vz.", layout_.firstRowLine));
+            file_.reject(
+                fmt::format("line {} seems to number the columns. Replace it by their names, such "
+                            "as m,x,y,z,vx,vy,vz.",
+                            layout_.firstRowLine));
         }
         auto columns = customaryColumns(sample);
         if (!columns) {

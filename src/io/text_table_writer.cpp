@@ -78,8 +78,8 @@ Notes writeTextTable(const std::filesystem::path& path, const Snapshot& snapshot
 Notes writeCsvTable(const std::filesystem::path& path, const Snapshot& snapshot) {
     writeTable(path, snapshot, "id,type,m,x,y,z,vx,vy,vz\n", ',');
     Notes notes = lossesIn("CSV", {.doublePrecision = true, .types = true, .ids = true}, snapshot);
- if (!snapshot.units) notes.emplace_back(unknownUnitsNote);
- return notes;
+    if (!snapshot.units) notes.emplace_back(unknownUnitsNote);
+    return notes;
 }
 
 }  // namespace pmsim

@@ -42,10 +42,12 @@ std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
     return positionsAt(snapshot, sampleIndices(snapshot.size(), 1001));
 }
 
-double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot, const std::optional<double>& box) {
+double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot,
+                          const std::optional<double>& box) {
     const std::vector<Vec3d> sample = samplePositions(snapshot);
     std::vector<double> distances(sample.size());
-    std::ranges::transform(sample, distances.begin(), [&](const Vec3d& p) { return norm(separation(p, centre, box)); });
+    std::ranges::transform(sample, distances.begin(),
+                           [&](const Vec3d& p) { return norm(separation(p, centre, box)); });
     return quantile(distances, 0.5);
 }
 
@@ -55,21 +57,29 @@ void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain)
     const auto outside = std::ranges::count_if(positions, [&](const Vec3f& p) {
         return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
     });
-    refuseIf(!boxIsCertain && outside > std::ssize(positions) / 10,
-             fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
-                         "--boundary isolated, or --boundary periodic to wrap them.", box, outside));
+    refuseIf(
+        !boxIsCertain && outside > std::ssize(positions) / 10,
+        fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
+                    "--boundary isolated, or --boundary periodic to wrap them.",
+                    box, outside));
     if (outside == 0) return;
-    input.notes.push_back(fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
+    input.notes.push_back(
+        fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
 }
 
 Int3 automaticMesh(const ParticleFile& input, double box) {
     const Snapshot& snapshot = input.snapshot;
-    const int side = fftFriendlySize(std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+    const int side = fftFriendlySize(
+        std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
     if (!input.classic && snapshot.size() > 1) {
-        const double radius = medianDistanceFrom(middleOf(samplePositions(snapshot), box), snapshot, box);
-        refuseIf(radius < box / side,
-                 fmt::format("Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
-                             "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.", radius, box / side));
+        const double radius =
+            medianDistanceFrom(middleOf(samplePositions(snapshot), box), snapshot, box);
+        refuseIf(
+            radius < box / side,
+            fmt::format(
+                "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
+                "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
+                radius, box / side));
     }
     return {side, side, side};
 }
@@ -102,7 +112,7 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     checkParticlesAreInside(input, box, boxIsCertain);
     if (!gravity.mesh) gravity.mesh = automaticMesh(input, box);
     return {.cells = *gravity.mesh,
-.box = box,
+            .box = box,
             .gravitationalConstant = units.gravitationalConstant,
             .assignment = gravity.assignment,
             .gradientOrder = gravity.gradientOrder,
@@ -113,7 +123,8 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
 /// Half the spacing is near the softening with the least force error in a Plummer sphere.
 double automaticSoftening(const Snapshot& snapshot) {
     if (snapshot.softening) return *snapshot.softening;
-    const auto masses = std::visit([](const auto& set) { return MassRange::of(std::span(set.mass)); }, snapshot.particles);
+    const auto masses = std::visit(
+        [](const auto& set) { return MassRange::of(std::span(set.mass)); }, snapshot.particles);
     if (masses.isFewBodySystem()) return 0;
     return roundedToTwoFigures(typicalSpacing(snapshot) / 2);
 }
@@ -121,7 +132,8 @@ double automaticSoftening(const Snapshot& snapshot) {
 /// Single precision must hold positions to a small part of the softening. It cannot for a compact
 /// system far from the origin, or with no softening, where steps can be arbitrarily short.
 Precision automaticPrecision(const Snapshot& snapshot, double softening) {
-    const double rounding = std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot, std::nullopt);
+    const double rounding =
+        std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot, std::nullopt);
     return rounding < 1e-4 * softening ? Precision::Single : Precision::Double;
 }
 
@@ -160,8 +172,7 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
     const double softening =
         toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
     snapshot.softening = softening;
-    if (settle(gravity.precision, automaticPrecision(snapshot, softening)) ==
-        Precision::Single) {
+    if (settle(gravity.precision, automaticPrecision(snapshot, softening)) == Precision::Single) {
         useSinglePrecision(snapshot);
     } else {
         snapshot.setPrecision(Precision::Double);

@@ -57,8 +57,10 @@ public:
         try {
             addSection(YAML::Load(text), "");
             if (hasSecondDocument(text)) {
-                throw InputError(fmt::format("{}: more follows its first YAML document. Remove the --- or "
-                                             "stray comma that ends it.", source_.string()));
+                throw InputError(
+                    fmt::format("{}: more follows its first YAML document. Remove the --- or "
+                                "stray comma that ends it.",
+                                source_.string()));
             }
         } catch (const YAML::Exception& error) {
             reject(error.mark, fmt::format("this is not valid YAML ({}). Check the indentation, "

@@ -54,7 +54,8 @@ TEST_P(DirectRuns, ThreeBodiesGetNeitherAMeshNorASoftening) {
 
 TEST_P(DirectRuns, AStarWithManyAsteroidsIsAFewBodySystem) {
     std::string table = "m x y z vx vy vz\n1 0 0 0 0 0 0\n";
-    for (int n = 1; n <= 300; ++n) table += fmt::format("1e-12 {} 0 0 0 {} 0\n", n, 1 / std::sqrt(n));
+    for (int n = 1; n <= 300; ++n)
+        table += fmt::format("1e-12 {} 0 0 0 {} 0\n", n, 1 / std::sqrt(n));
     writeFile("belt.txt", table);
     EXPECT_THAT(run("-f belt.txt --steps 1"), HasSubstr("softening  0\n"));
 }
@@ -64,7 +65,8 @@ TEST_P(DirectRuns, ACompactSystemFarFromTheOriginGetsDoublePrecision) {
     for (const double offset : {0.0, 1e5}) {
         for (Body& body : bodies) body.position.x += offset;
         writeSnapshot("cluster.txt", snapshotOf(bodies, Precision::Double));
-        EXPECT_THAT(run("-f cluster.txt --method direct --steps 0"), HasSubstr(offset == 0 ? "in single" : "in double"));
+        EXPECT_THAT(run("-f cluster.txt --method direct --steps 0"),
+                    HasSubstr(offset == 0 ? "in single" : "in double"));
     }
 }
 
@@ -74,7 +76,8 @@ TEST_P(DirectRuns, ABoxThatDoesNotSuitItsParticlesIsNotUsedUnasked) {
     sphere.box = 1000;
     writeSnapshot("outside.hdf5", sphere);
     expectRefusal(on("-f outside.hdf5"), {"outside", "--boundary isolated"});
-    for (Vec3f& position : std::get<Particles<float>>(sphere.particles).position) position += {500, 500, 500};
+    for (Vec3f& position : std::get<Particles<float>>(sphere.particles).position)
+        position += {500, 500, 500};
     writeSnapshot("speck.hdf5", sphere);
     expectRefusal(on("-f speck.hdf5"), {"cells of 31.2", "--boundary isolated"});
     EXPECT_THAT(run("-f speck.hdf5 --boundary isolated --steps 1"), HasSubstr("direct summation"));

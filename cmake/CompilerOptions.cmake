@@ -15,6 +15,8 @@ endif()
 if(PMSIM_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  # With sanitizers, GCC raises this falsely throughout <regex>.
+  list(APPEND cxx_options $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_link_options(pmsim_options INTERFACE ${sanitizers})
 endif()
 if(PMSIM_FUZZ)

@@ -71,10 +71,10 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
     const double softening = snapshot.softening.value_or(
         toRunUnits(meshSoftening, Dimension::Length, job.units, "gravity.softening"));
 
-    const auto stepper = makeStepper(job.device, job.gravity, snapshot, {.acceleration = true});
     printSetUp(console, job);
     printKernel(console, job);
     printNotes(console, job.input.notes);
+    const auto stepper = makeStepper(job.device, job.gravity, snapshot, {.acceleration = true});
     const auto forces =
         sampleForces(*stepper, snapshot, wanted, job.units.gravitationalConstant, softening);
     const Vec3d centre =

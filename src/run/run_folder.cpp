@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 /// Marks a folder as a run's, and so its files as ours to overwrite.
 constexpr std::string_view configHeading = "# The settings of this run, as pmsim resolved them.";
 
+constexpr std::string_view lockName = ".pmsim-lock";
+
 bool isRunFile(const fs::path& file) {
     static const std::regex names(R"((snapshot_\d{4,9}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
                                   R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
@@ -47,8 +49,6 @@ RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
         throw InputError(fmt::format("{}: cannot be the output folder: {}. Give another with -o.",
                                      error.path1().string(), error.code().message()));
     }
-    // Once before the lock, so that a refusal leaves no lock file, and once under it.
-    folder.checkMayBeCleared(settings.input, overwrite);
     folder.lock();
     folder.checkMayBeCleared(settings.input, overwrite);
     // The config stays until it is replaced, so that the folder is a run's at every moment.
@@ -56,6 +56,14 @@ RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
         if (file != folder.config()) fs::remove(file);
     }
     return folder;
+}
+
+void RunFolder::checkAvailable(const Settings& settings, bool overwrite) {
+    RunFolder folder(settings.output.directory);
+    std::error_code ignored;
+    if (!fs::is_directory(folder.path_, ignored)) return;
+    if (fs::exists(folder.path_ / lockName, ignored)) folder.lock();
+    folder.checkMayBeCleared(settings.input, overwrite);
 }
 
 RunFolder RunFolder::reopen(const fs::path& path) {
@@ -108,7 +116,7 @@ void RunFolder::writeConfig(Settings resolved) const {
 }
 
 void RunFolder::lock() {
-    lock_.reset(std::fopen((path_ / ".pmsim-lock").c_str(), "ae"));
+    lock_.reset(std::fopen((path_ / lockName).c_str(), "ae"));
     if (!lock_) {
         throw InputError(fmt::format("{}: cannot be written to: {}. Give another folder with -o.",
                                      path_.string(), std::generic_category().message(errno)));

@@ -19,6 +19,9 @@ public:
     /// folder that holds a run is refused, unless `overwrite` lets us remove that run's files.
     static RunFolder create(const Settings& settings, bool overwrite);
 
+    /// Throws what `create` would for a folder that exists, but changes nothing.
+    static void checkAvailable(const Settings& settings, bool overwrite);
+
     /// Takes a folder that holds a run, and changes nothing in it.
     static RunFolder reopen(const std::filesystem::path& path);
 

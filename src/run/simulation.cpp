@@ -8,6 +8,7 @@
 #include "run/choose_schedule.hpp"
 #include "run/driver.hpp"
 #include "run/job.hpp"
+#include "run/memory_needs.hpp"
 
 namespace pmsim {
 namespace {
@@ -18,22 +19,35 @@ struct Origin {
     std::optional<int> snapshotIndex;  ///< None at the very start.
 };
 
-/// Constructing one does all that can go wrong with the input, and writes nothing.
+/// Goes through three stages, of which only the last writes anything.
 class Simulation {
 public:
+    /// Makes the quick checks.
     Simulation(Job job, Origin origin)
         : job_(std::move(job)),
           origin_(std::move(origin)),
           timeline_(chooseSchedule(job_.settings, job_.input, job_.units, origin_.record.startTime),
-                    origin_.record.step, job_.input.snapshot.time),
-          stepper_(makeStepper(job_.device, job_.gravity, job_.input.snapshot,
-                               job_.settings.output.fields)) {
+                    origin_.record.step, job_.input.snapshot.time) {
         if (timeline_.overrun()) {
             throw InputError(
                 fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
                             "more --steps, counted from its start.",
                             timeline_.step(), timeline_.time()));
         }
+        checkMemory(job_.device, job_.gravity,
+                    static_cast<std::int64_t>(job_.input.snapshot.size()),
+                    job_.settings.output.fields);
+    }
+
+    [[nodiscard]] const Settings& settings() const { return job_.settings; }
+
+    /// Says what was chosen, and then computes the first forces, which may take long.
+    void start(Console& console) {
+        printSetUp(console, job_);
+        printRunChoices(console, job_, timeline_.schedule());
+        printNotes(console, job_.input.notes);
+        stepper_ = makeStepper(job_.device, job_.gravity, job_.input.snapshot,
+                               job_.settings.output.fields);
         if (origin_.snapshotIndex) return;
         origin_.record.startEnergy = stepper_->measure().energy();
         if (std::isfinite(origin_.record.startEnergy)) return;
@@ -43,16 +57,11 @@ public:
                         job_.settings.input.string()));
     }
 
-    [[nodiscard]] const Settings& settings() const { return job_.settings; }
-
     std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch,
                            Console& console) {
         const StopRequest stop(job_.settings.time.wallLimit, sinceLaunch);
         folder.writeConfig(job_.settings);
-        printSetUp(console, job_);
-        printRunChoices(console, job_, timeline_.schedule());
         console.print("output     {}", folder.path().string());
-        printNotes(console, job_.input.notes);
 
         RunLog log(folder, origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
         SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot),
@@ -89,6 +98,8 @@ std::optional<int> runSimulation(const Settings& requested, bool overwrite, Cons
     Job job = prepareJob(requested);
     const Origin origin = veryStartOf(job);
     Simulation simulation(std::move(job), origin);
+    RunFolder::checkAvailable(simulation.settings(), overwrite);
+    simulation.start(console);
     return simulation.run(RunFolder::create(simulation.settings(), overwrite), sinceLaunch,
                           console);
 }
@@ -111,6 +122,7 @@ std::optional<int> resumeSimulation(const std::filesystem::path& directory,
     job.input.notes.insert(job.input.notes.end(), notes.begin(), notes.end());
 
     Simulation simulation(std::move(job), origin);
+    simulation.start(console);
     folder.setAsideFrom(origin.snapshotIndex.value_or(-1) + 1);
     return simulation.run(folder, sinceLaunch, console);
 }

@@ -76,7 +76,9 @@ TEST_F(BadInput, SettingsThatCannotBe) {
 TEST_F(BadInput, AStartThatCannotBeComputedSparesTheRunItWouldOverwrite) {
     mustRun("-f good.a.bin --steps 1 -o out");
     const auto before = filesIn("out");
-    expectRefusal("-f good.a.bin --box 1e-20 -o out --overwrite", {"not a finite number"});
+    const Outcome outcome = pmsim("-f good.a.bin --box 1e-20 -o out --overwrite");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.errors, testing::HasSubstr("not a finite number"));
     EXPECT_EQ(filesIn("out"), before);
 }
 

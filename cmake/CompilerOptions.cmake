@@ -5,7 +5,8 @@ target_include_directories(pmsim_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${P
 # Reproducibility rests on -ffp-contract=off and --fmad=false: an expression then rounds alike on
 # every path. The other two flags let loops with floor and sqrt use SIMD, and change no value.
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra)
-set(cxx_options ${host_options} -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor)
+set(cxx_options ${host_options} -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor
+  -Wno-psabi) # SIMD vectors are passed only to functions that are inlined.
 list(JOIN host_options "," joined_host_options)
 set(cuda_options --fmad=false --expt-relaxed-constexpr -lineinfo -Xcompiler=${joined_host_options})
 if(PMSIM_WERROR)

@@ -19,3 +19,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 add_library(Random123 INTERFACE IMPORTED)
 target_include_directories(Random123 INTERFACE ${RANDOM123_INCLUDE_DIR})
+
+find_path(STB_INCLUDE_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
+add_library(stb INTERFACE IMPORTED)
+target_include_directories(stb INTERFACE ${STB_INCLUDE_DIR})

@@ -17,7 +17,8 @@ namespace pmsim {
 namespace gpu {
 
 template <class Kernel>
-__global__ void __launch_bounds__(maxBlockSize) runBlockKernel(const Kernel kernel) {
+__global__ void __launch_bounds__(maxBlockSize)
+    runBlockKernel(const __grid_constant__ Kernel kernel) {
     auto* const shared = sharedMemory<float>();
     const ThreadIndex thread{.block = Vec3<unsigned>{blockIdx.x, blockIdx.y, blockIdx.z}.as<int>(),
                              .thread = static_cast<int>(threadIdx.x),

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "cuda/warp.cuh"
+
 namespace pmsim::gpu {
 namespace {
 
@@ -29,78 +31,131 @@ __global__ void takeMass(ulonglong2* mass, float2* real, std::int64_t pairCount)
     }
 }
 
-/// A thread takes one (ky, kz) in a few consecutive x planes.
-__global__ void applyGreen(cufftComplex* spectrum, const Int3 modes, const GreenFunction green) {
-    const int planeSize = modes.y * modes.z;
-    const auto inPlane = static_cast<int>(blockIdx.x * blockSize + threadIdx.x);
-    if (inPlane >= planeSize) return;
-    const Int3 first{static_cast<int>(blockIdx.y) * itemsPerThread, inPlane / modes.z,
-                     inPlane % modes.z};
-    cufftComplex* column = spectrum + (std::int64_t{first.x} * planeSize + inPlane);
-
-    // A plane past the end repeats the last one, so that all loads can start at once.
-    std::array<cufftComplex, itemsPerThread> values{};
-    PMSIM_UNROLL
-    for (int item = 0; item < itemsPerThread; ++item) {
-        values[item] = column[std::int64_t{min(item, modes.x - 1 - first.x)} * planeSize];
-    }
-    std::array<float, itemsPerThread> factors{};
-    PMSIM_UNROLL
-    for (int item = 0; item < itemsPerThread; ++item) {
-        factors[item] = green({min(first.x + item, modes.x - 1), first.y, first.z});
-    }
-    PMSIM_UNROLL
-    for (int item = 0; item < itemsPerThread; ++item) {
-        if (first.x + item >= modes.x) return;
-        column[std::int64_t{item} * planeSize] = {values[item].x * factors[item],
-                                                  values[item].y * factors[item]};
+/// The same for one row a warp, which it pads with zeros.
+__global__ void takeMassPadded(const MeshView<Quanta> mass, const MeshView<float> real,
+                               int length) {
+    const Int3 row{static_cast<int>(blockIdx.x * blockDim.y + threadIdx.y),
+                   static_cast<int>(blockIdx.y), 0};
+    if (row.x >= mass.cells.x) return;
+    Quanta* from = &mass[row];
+    float* to = &real[row];
+    for (auto first = static_cast<int>(threadIdx.x); first < length;
+         first += itemsPerThread * lanesPerWarp) {
+        std::array<Quanta, itemsPerThread> quanta{};
+        PMSIM_UNROLL
+        for (int item = 0; item < itemsPerThread; ++item) {
+            const int z = first + item * lanesPerWarp;
+            if (z < mass.cells.z) quanta[item] = __ldcs(from + z);
+        }
+        PMSIM_UNROLL
+        for (int item = 0; item < itemsPerThread; ++item) {
+            const int z = first + item * lanesPerWarp;
+            if (z < length) to[z] = static_cast<float>(quanta[item]);
+            if (quanta[item] != 0) from[z] = 0;
+        }
     }
 }
 
-Int3 modesOf(const Int3& cells) {
-    return {cells.x, cells.y, cells.z / 2 + 1};
+std::int64_t evenCount(const Int3& extent) {
+    return volume(extent) + volume(extent) % 2;
 }
 
-std::int64_t evenCellCount(const Int3& cells) {
-    return volume(cells) + volume(cells) % 2;
+/// Padded rows start on whole sectors of memory. What their spare places hold is never used.
+int rowLengthOf(const Int3& cells, const Int3& lengths) {
+    const int modes = lengths.z / 2 + 1;
+    return lengths == cells ? modes : divideRoundingUp(modes, 4) * 4;
 }
 
 }  // namespace
 
-PoissonSolver::PoissonSolver(const Int3& cells, const GreenTable& green)
+PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
     : cells_(cells),
-      forward_(cells, CUFFT_R2C),
-      inverse_(cells, CUFFT_C2R),
-      mass_(evenCellCount(cells)),
-      real_(evenCellCount(cells)),
-      spectrum_(volume(modesOf(cells))),
-      workArea_(std::max({forward_.workBytes(), inverse_.workBytes(), std::size_t{1}})),
-      eigenvalues_(green.eigenvalues().size()) {
-    PMSIM_CHECK(cufftSetWorkArea(forward_.handle(), workArea_.data()));
-    PMSIM_CHECK(cufftSetWorkArea(inverse_.handle(), workArea_.data()));
+      lengths_(lengths),
+      rowLength_(rowLengthOf(cells, lengths)),
+      mass_(evenCount(cells)),
+      real_(evenCount({cells.x, cells.y, lengths.z})),
+      spectrum_(volume({cells.x, lengths.y, rowLength_})),
+      totalQuanta_(1),
+      alongX_(pencilLayout(), lengths.x) {
+    if (isPadded()) {
+        const std::int64_t rows = std::int64_t{cells.x} * cells.y;
+        const FftPlan::Layout space{.element = 1, .transform = lengths.z};
+        const FftPlan::Layout modes{.element = 1, .transform = rowLength_};
+        const FftPlan::Layout pencils{.element = pencilLayout().rowStride, .transform = 1};
+        workArea_ = shareWorkArea(
+            {&toModes_.emplace(CUFFT_R2C, lengths.z, rows, space, modes),
+             &toSpace_.emplace(CUFFT_C2R, lengths.z, rows, modes, space),
+             &alongY_.emplace(CUFFT_C2C, lengths.y, pencils.element, pencils, pencils)});
+    } else {
+        const FftPlan::Extent plane{cells.y, cells.z};
+        workArea_ = shareWorkArea({&toModes_.emplace(CUFFT_R2C, plane, cells.x),
+                                   &toSpace_.emplace(CUFFT_C2R, plane, cells.x)});
+    }
     mass_.setToZero();
     real_.setToZero();
-    copyAsync(green.eigenvalues().data(), eigenvalues_.size(), eigenvalues_.data());
-    waitForStream();
-    graph_ = Graph([&] { enqueue(green.over(eigenvalues_.data())); });
+    spectrum_.setToZero();
+    totalQuanta_.setToZero();
 }
 
-void PoissonSolver::enqueue(const GreenFunction& green) {
-    const std::int64_t pairCount = evenCellCount(cells_) / 2;
+PencilLayout PoissonSolver::pencilLayout() const {
+    if (isPadded()) {
+        return {.rows = lengths_.y,
+                .perRow = rowLength_,
+                .rowStride = std::int64_t{cells_.x} * rowLength_,
+                .elementStride = rowLength_,
+                .stored = cells_.x};
+    }
+    const int plane = cells_.y * rowLength_;
+    return {.rows = 1, .perRow = plane, .rowStride = 0, .elementStride = plane, .stored = cells_.x};
+}
+
+std::vector<PencilMode> PoissonSolver::pencilModes() const {
+    std::vector<PencilMode> modes;
+    for (int y = 0; y < lengths_.y; ++y) {
+        for (int z = 0; z < rowLength_; ++z) modes.push_back({y, std::min(z, lengths_.z / 2)});
+    }
+    return modes;
+}
+
+MeshView<const float> PoissonSolver::potential() const {
+    if (!isPadded()) return MeshView<const float>::dense(real_.data(), cells_);
+    return {real_.data(), cells_, std::int64_t{cells_.x} * lengths_.z, lengths_.z};
+}
+
+void PoissonSolver::setGreenFunction(const GreenFunction& green) {
+    graph_ = Graph([&] {
+        enqueueTakingMass();
+        toModes_.value().forward(real_.data(), spectrum_.data());
+        if (alongY_) {
+            const std::size_t filled = volume({cells_.x, cells_.y, rowLength_});
+            PMSIM_CHECK(cudaMemsetAsync(spectrum_.data() + filled, 0,
+                                        (spectrum_.size() - filled) * sizeof(Complex),
+                                        cudaStreamPerThread));
+            alongY_->forward(spectrum_.data(), spectrum_.data());
+        }
+        alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
+        if (alongY_) alongY_->inverse(spectrum_.data(), spectrum_.data());
+        toSpace_.value().inverse(spectrum_.data(), real_.data());
+    });
+}
+
+void PoissonSolver::enqueueTakingMass() {
+    if (isPadded()) {
+        constexpr int rowsPerBlock = blockSize / lanesPerWarp;
+        const MeshView<const float> layout = potential();
+        launch(takeMassPadded,
+               {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y),
+                .threads = dim3(lanesPerWarp, rowsPerBlock)},
+               mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride},
+               lengths_.z);
+        return;
+    }
+    const std::int64_t pairCount = evenCount(cells_) / 2;
     launch(takeMass,
            {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)),
             .threads = dim3(blockSize)},
            reinterpret_cast<ulonglong2*>(mass_.data()), reinterpret_cast<float2*>(real_.data()),
            pairCount);
-    PMSIM_CHECK(cufftExecR2C(forward_.handle(), real_.data(), spectrum_.data()));
-
-    const Int3 modes = modesOf(cells_);
-    launch(applyGreen,
-           {.blocks = dim3(divideRoundingUp(modes.y * modes.z, blockSize),
-                           divideRoundingUp(modes.x, itemsPerThread)),
-            .threads = dim3(blockSize)},
-           spectrum_.data(), modes, green);
-    PMSIM_CHECK(cufftExecC2R(inverse_.handle(), spectrum_.data(), real_.data()));
 }
 
 }  // namespace pmsim::gpu

@@ -1,39 +1,50 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <vector>
 
 #include "cuda/fft_plan.cuh"
-#include "cuda/runtime.cuh"
-#include "physics/green_function.hpp"
+#include "cuda/pencil_convolver.cuh"
 #include "physics/mass_quantum.hpp"
 #include "physics/mesh.hpp"
+#include "stepper/green_tables.hpp"
 
 namespace pmsim::gpu {
 
-/// Solves Poisson's equation with cuFFT, as one CUDA graph.
+/// Solves Poisson's equation as one CUDA graph: cuFFT along z and y, and a convolution along x.
+/// cpu::PoissonSolver documents the members.
+///
+/// A periodic mesh goes through cuFFT plane by plane, as [x][y][z]. An isolated one goes as
+/// [y][x][z], in which the rows that hold mass are one batch, and the pencils along y another.
 class PoissonSolver {
 public:
-    PoissonSolver(const Int3& cells, const GreenTable& green);
+    PoissonSolver(const Int3& cells, const Int3& lengths);
+
+    [[nodiscard]] std::vector<PencilMode> pencilModes() const;
 
     [[nodiscard]] MeshView<Quanta> mass() { return MeshView<Quanta>::dense(mass_.data(), cells_); }
-    [[nodiscard]] MeshView<const float> potential() const {
-        return MeshView<const float>::dense(real_.data(), cells_);
-    }
+    [[nodiscard]] MeshView<const float> potential() const;
+    [[nodiscard]] const float* totalQuanta() const { return totalQuanta_.data(); }
 
-    /// Computes the potential of the mass mesh, and leaves that mesh empty.
+    void setGreenFunction(const GreenFunction& green);
     void solve() { graph_.replay(); }
 
 private:
-    void enqueue(const GreenFunction& green);
+    [[nodiscard]] bool isPadded() const { return lengths_ != cells_; }
+    [[nodiscard]] PencilLayout pencilLayout() const;
+    void enqueueTakingMass();
 
     Int3 cells_;
-    FftPlan forward_;
-    FftPlan inverse_;
+    Int3 lengths_;
+    int rowLength_;  ///< Of the spectrum along z.
     DeviceArray<Quanta> mass_;
     DeviceArray<float> real_;  ///< The mass going in, the potential coming out.
-    DeviceArray<cufftComplex> spectrum_;
+    DeviceArray<Complex> spectrum_;
+    DeviceArray<float> totalQuanta_;
+    std::optional<FftPlan> toModes_, toSpace_, alongY_;
     DeviceArray<std::byte> workArea_;
-    DeviceArray<float> eigenvalues_;
+    PencilConvolver alongX_;
     Graph graph_;
 };
 

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 /// Throws, naming the call and its place, unless a CUDA or cuFFT call succeeded.
 #define PMSIM_CHECK(call) ::pmsim::gpu::check((call), #call, __FILE_NAME__, __LINE__)
@@ -69,6 +70,13 @@ public:
         void* memory = nullptr;
         if (count > 0) PMSIM_CHECK(cudaMalloc(&memory, count * sizeof(T)));
         data_.reset(static_cast<T*>(memory));
+    }
+
+    /// A copy from pageable memory has read its source by the time that it returns.
+    static DeviceArray copyOf(const std::vector<T>& values) {
+        DeviceArray copy(values.size());
+        copyAsync(values.data(), values.size(), copy.data());
+        return copy;
     }
 
     [[nodiscard]] T* data() { return data_.get(); }

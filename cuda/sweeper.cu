@@ -16,37 +16,62 @@ constexpr int blocksPerMultiprocessor = 1;
 constexpr int blocksPerMultiprocessor = 2;
 #endif
 
+/// What a kernel need do for particles that feel a periodic mesh and nothing else.
+struct PlainRules {
+    __device__ static const PeriodicGeometry& geometryOf(const Sweep& sweep) { return sweep.mesh; }
+    __device__ static Felt feltAt(const Sweep& /*sweep*/, const Vec3f& /*position*/,
+                                  const Gravity& onCloud) {
+        return Felt::inMesh(onCloud);
+    }
+};
+
+struct GeneralRules {
+    __device__ static const MeshGeometry& geometryOf(const Sweep& sweep) { return sweep.mesh; }
+    __device__ static Felt feltAt(const Sweep& sweep, const Vec3f& position,
+                                  const Gravity& onCloud) {
+        return sweep.feltAt(position, onCloud);
+    }
+};
+
 // Both kernels put strays off until after their main loop. A warp then waits for global memory
 // once rather than at every stray, and the slow path takes no registers from the fast one.
 
-template <class Scheme, class Stencil>
+template <class Scheme, class Stencil, class Rules>
 __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     stepKernel(const __grid_constant__ SweepLaunch launch, Quanta* strayCount) {
     const Sweep& sweep = launch.sweep;
+    const auto& mesh = Rules::geometryOf(sweep);
     const Chunk chunk = launch.chunks[blockIdx.x];
     const BlockWindow<Scheme, Stencil> window(launch, chunk, sharedMemory<float>());
     const OwnParticles own(sweep.particles, chunk);
     window.loadPotential();
     window.clearMass();
 
-    const auto move = [&](std::uint32_t i, const Particle& old, const Gravity& gravity) {
-        const Vec3f velocity = sweep.leap.kick(old.velocity, gravity.acceleration);
-        const Vec3f position = sweep.mesh.wrap(sweep.leap.drift(old.position, velocity));
+    const auto move = [&](std::uint32_t i, const Particle& old, const Gravity& onCloud) {
+        const Vec3f velocity = sweep.leap.kick(
+            old.velocity, Rules::feltAt(sweep, old.position, onCloud).gravity.acceleration);
+        const Vec3f position = mesh.wrap(sweep.leap.drift(old.position, velocity));
         own.storeVelocity(i, velocity);
         own.storePosition(i, position);
-        return Cloud<Scheme>::at(position, sweep.mesh);
+        return position;
+    };
+    const auto depositStray = [&](const Vec3f& position, float quanta) {
+        if (mesh.holds(position))
+            depositAtomically(Cloud<Scheme>::at(position, mesh), quanta, sweep.mass);
     };
 
     OwnParticles::Set unmoved = 0;
     OwnParticles::Set undeposited = 0;
     own.forEach([&](std::uint32_t i, const Particle& old, OwnParticles::Set member) {
-        const auto before = Cloud<Scheme>::at(old.position, sweep.mesh);
+        const auto before = Cloud<Scheme>::at(old.position, mesh);
         const int oldPlace = window.locate(before);
         if (oldPlace < 0) {
             unmoved |= member;
             return;
         }
-        const auto after = move(i, old, window.gravityAt(before, oldPlace));
+        const Vec3f position = move(i, old, window.gravityAt(before, oldPlace));
+        if (!mesh.holds(position)) return;
+        const auto after = Cloud<Scheme>::at(position, mesh);
         const int newPlace = window.locate(after);
         if (newPlace < 0 || old.quanta >= narrowQuantaLimit) {
             undeposited |= member;
@@ -58,11 +83,11 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     const int strays = warpSum(chunk.hasWindow ? __popc(unmoved) : 0);
     if (strays > 0 && threadInBlock() % lanesPerWarp == 0) addAtomically(*strayCount, strays);
     own.forEachOf(unmoved, [&](std::uint32_t i, const Particle& old) {
-        depositAtomically(move(i, old, sweep.gravityAt<Scheme, Stencil>(old.position)), old.quanta,
-                          sweep.mass);
+        depositStray(move(i, old, sweep.gravityOn<Stencil>(Cloud<Scheme>::at(old.position, mesh))),
+                     old.quanta);
     });
     own.forEachOf(undeposited, [&](std::uint32_t /*i*/, const Particle& moved) {
-        depositAtomically(Cloud<Scheme>::at(moved.position, sweep.mesh), moved.quanta, sweep.mass);
+        depositStray(moved.position, moved.quanta);
     });
     __syncthreads();
     window.flushMass();
@@ -80,12 +105,12 @@ __global__ void __launch_bounds__(sweepBlockSize)
     window.loadPotential();
 
     ExactTotals sums{};
-    const auto kickAndSum = [&](std::uint32_t i, const Particle& old, const Gravity& gravity) {
-        const Vec3f velocity = sweep.leap.kick(old.velocity, gravity.acceleration);
+    const auto kickAndSum = [&](std::uint32_t i, const Particle& old, const Gravity& onCloud) {
+        const Felt felt = sweep.feltAt(old.position, onCloud);
+        const Vec3f velocity = sweep.leap.kick(old.velocity, felt.gravity.acceleration);
         own.storeVelocity(i, velocity);
-        sums.add(sweep.conservedTerms(old.quanta, old.position, velocity, gravity.potential),
-                 splitters);
-        if (gravityOut != nullptr) gravityOut[i] = gravity;
+        sums.add(sweep.conservedTerms(old.quanta, old.position, velocity, felt.energy), splitters);
+        if (gravityOut != nullptr) gravityOut[i] = felt.gravity;
     };
 
     OwnParticles::Set strays = 0;
@@ -98,7 +123,7 @@ __global__ void __launch_bounds__(sweepBlockSize)
         }
     });
     own.forEachOf(strays, [&](std::uint32_t i, const Particle& old) {
-        kickAndSum(i, old, sweep.gravityAt<Scheme, Stencil>(old.position));
+        kickAndSum(i, old, sweep.gravityOn<Stencil>(Cloud<Scheme>::at(old.position, sweep.mesh)));
     });
     __syncthreads();
     sums.addBlockTo(totals, sharedMemory<ExactTotals>());
@@ -144,7 +169,8 @@ Sweeper::Sweeper(const PmConfig& config, std::int64_t particleCount, const Conse
             PMSIM_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                              static_cast<int>(grid.sharedBytes)));
         };
-        allow(stepKernel<Scheme, Stencil>, gridWith(2));
+        allow(stepKernel<Scheme, Stencil, PlainRules>, gridWith(2));
+        allow(stepKernel<Scheme, Stencil, GeneralRules>, gridWith(2));
         allow(synchroniseKernel<Scheme, Stencil>, gridWith(1));
     });
 }
@@ -158,7 +184,9 @@ void Sweeper::setChunks(const std::vector<Chunk>& chunks) {
 
 void Sweeper::step(const Sweep& sweep) {
     withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        launch(stepKernel<Scheme, Stencil>, gridWith(2), launchOf(sweep), strays_.data());
+        launch(sweep.isPlain() ? stepKernel<Scheme, Stencil, PlainRules>
+                               : stepKernel<Scheme, Stencil, GeneralRules>,
+               gridWith(2), launchOf(sweep), strays_.data());
     });
     PMSIM_CHECK(cudaEventRecord(stepped_.get(), cudaStreamPerThread));
 }

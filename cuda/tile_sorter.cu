@@ -12,9 +12,9 @@ constexpr int blockSize = 512;
 constexpr int itemsPerThread = 4;
 constexpr std::uint32_t noTile = ~0U;
 
-/// A block's tally of its particles by tile. They lie in few tiles, so a small hash table saves
+/// A block's count of its particles by tile. They lie in few tiles, so a small hash table saves
 /// nearly all global atomics, which would queue up on the densest tiles.
-struct Tally {
+struct TileCounts {
     static constexpr int slotBits = 9;
     static_assert(1 << slotBits == blockSize, "each thread looks after one slot");
 
@@ -32,9 +32,9 @@ struct Tally {
 __global__ void __launch_bounds__(blockSize)
     claimPlaces(const ParticleView particles, const Tiling tiling, std::uint32_t* cursors,
                 std::uint32_t* destination) {
-    __shared__ Tally tally;
-    tally.tile[threadIdx.x] = noTile;
-    tally.count[threadIdx.x] = 0;
+    __shared__ TileCounts counts;
+    counts.tile[threadIdx.x] = noTile;
+    counts.count[threadIdx.x] = 0;
 
     const auto particle = [](int item) {
         return (std::int64_t{blockIdx.x} * itemsPerThread + item) * blockSize + threadIdx.x;
@@ -57,10 +57,10 @@ __global__ void __launch_bounds__(blockSize)
         const int leader = __ffs(static_cast<int>(peers)) - 1;
         std::uint32_t first = 0;
         if (lane == leader && tile != noTile) {
-            const std::uint32_t slot = Tally::slotOf(tile);
-            const std::uint32_t owner = atomicCAS(&tally.tile[slot], noTile, tile);
+            const std::uint32_t slot = TileCounts::slotOf(tile);
+            const std::uint32_t owner = atomicCAS(&counts.tile[slot], noTile, tile);
             const auto run = static_cast<std::uint32_t>(__popc(peers));
-            first = owner == noTile || owner == tile ? atomicAdd(&tally.count[slot], run)
+            first = owner == noTile || owner == tile ? atomicAdd(&counts.count[slot], run)
                                                      : atomicAdd(&cursors[tile], run);
         }
         places[item] = __shfl_sync(allLanes, first, leader) + __popc(peers & ((1U << lane) - 1));
@@ -68,8 +68,8 @@ __global__ void __launch_bounds__(blockSize)
     __syncthreads();
 
     // Each slot's count becomes the first of the places that it claims.
-    if (const std::uint32_t tile = tally.tile[threadIdx.x]; tile != noTile) {
-        tally.count[threadIdx.x] = atomicAdd(&cursors[tile], tally.count[threadIdx.x]);
+    if (const std::uint32_t tile = counts.tile[threadIdx.x]; tile != noTile) {
+        counts.count[threadIdx.x] = atomicAdd(&cursors[tile], counts.count[threadIdx.x]);
     }
     if (destination == nullptr) return;
     __syncthreads();
@@ -77,31 +77,31 @@ __global__ void __launch_bounds__(blockSize)
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
         if (tiles[item] == noTile) return;
-        const std::uint32_t slot = Tally::slotOf(tiles[item]);
+        const std::uint32_t slot = TileCounts::slotOf(tiles[item]);
         destination[particle(item)] =
-            places[item] + (tally.tile[slot] == tiles[item] ? tally.count[slot] : 0);
+            places[item] + (counts.tile[slot] == tiles[item] ? counts.count[slot] : 0);
     }
 }
 
 }  // namespace
 
-TileSorter::TileSorter(const Tiling& tiling)
-    : tiling_(tiling), cursors_(tiling.tileCount()), tileStarts_(tiling.tileCount() + 1) {}
+TileSorter::TileSorter(std::uint32_t tileCount) : cursors_(tileCount), tileStarts_(tileCount + 1) {}
 
-std::span<const std::uint32_t> TileSorter::place(const ParticleView& particles,
+std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
+                                                 const ParticleView& particles,
                                                  std::uint32_t* destination) {
     constexpr std::int64_t perBlock = std::int64_t{blockSize} * itemsPerThread;
     const Grid grid{.blocks = dim3(divideRoundingUp(particles.count, perBlock)),
                     .threads = dim3(blockSize)};
 
     cursors_.setToZero();
-    launch(claimPlaces, grid, particles, tiling_, cursors_.data(), nullptr);
+    launch(claimPlaces, grid, particles, tiling, cursors_.data(), nullptr);
     copyAsync(cursors_.data(), cursors_.size(), tileStarts_.data());
     waitForStream();
 
     std::exclusive_scan(tileStarts_.begin(), tileStarts_.end(), tileStarts_.begin(), 0U);
     copyAsync(tileStarts_.data(), cursors_.size(), cursors_.data());
-    launch(claimPlaces, grid, particles, tiling_, cursors_.data(), destination);
+    launch(claimPlaces, grid, particles, tiling, cursors_.data(), destination);
     return tileStarts_;
 }
 

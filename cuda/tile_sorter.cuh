@@ -14,14 +14,14 @@ namespace pmsim::gpu {
 /// depends on.
 class TileSorter {
 public:
-    explicit TileSorter(const Tiling& tiling);
+    explicit TileSorter(std::uint32_t tileCount);
 
     /// Writes each particle's place in tile order to `destination`. Returns where each tile
     /// starts, followed by the particle count.
-    std::span<const std::uint32_t> place(const ParticleView& particles, std::uint32_t* destination);
+    std::span<const std::uint32_t> place(const Tiling& tiling, const ParticleView& particles,
+                                         std::uint32_t* destination);
 
 private:
-    Tiling tiling_;
     DeviceArray<std::uint32_t> cursors_;
     std::vector<std::uint32_t> tileStarts_;
 };

@@ -3,14 +3,21 @@
 add_library(pmsim_core STATIC core/memory.cpp core/snapshot.cpp core/text.cpp core/units.cpp)
 target_link_libraries(pmsim_core PUBLIC pmsim_options PRIVATE fmt::fmt)
 
-add_library(pmsim_stepper STATIC stepper/direct_config.cpp stepper/tiling.cpp)
+add_library(pmsim_stepper STATIC
+  stepper/direct_config.cpp
+  stepper/green_tables.cpp
+  stepper/pencil_convolution.cpp
+  stepper/pm_config.cpp
+  stepper/tiling.cpp)
 target_link_libraries(pmsim_stepper PUBLIC pmsim_core)
 
 add_library(pmsim_cpu STATIC
+  cpu/census.cpp
   cpu/cpu_stepper.cpp
   cpu/fft_batch.cpp
   cpu/pair_summer.cpp
   cpu/pair_tiles.cpp
+  cpu/pencil_convolver.cpp
   cpu/poisson_solver.cpp
   cpu/sweeper.cpp
   cpu/tile_sorter.cpp)
@@ -45,41 +52,59 @@ target_link_libraries(pmsim_io
   PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX PkgConfig::XXHASH PNG::PNG)
 
 add_library(pmsim_models STATIC
+  models/assembly.cpp
   models/exponential_disc.cpp
-  models/spheres.cpp)
+  models/galaxy.cpp
+  models/isotropic_sphere.cpp
+  models/mass_profile.cpp
+  models/recipe.cpp
+  models/spheres.cpp
+  models/warm_disc.cpp)
 target_link_libraries(pmsim_models
   PUBLIC pmsim_core Random123
-  PRIVATE Boost::headers OpenMP::OpenMP_CXX)
+  PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX)
 
 add_library(pmsim_analysis STATIC
   analysis/bulk.cpp
+  analysis/caption.cpp
   analysis/density_camera.cpp
   analysis/ewald.cpp
   analysis/exact_force.cpp
+  analysis/mesh_fit.cpp
   analysis/palette.cpp
-  analysis/sample.cpp)
-target_link_libraries(pmsim_analysis PUBLIC pmsim_core PRIVATE OpenMP::OpenMP_CXX)
+  analysis/profiles.cpp
+  analysis/sample.cpp
+  analysis/structure.cpp)
+target_link_libraries(pmsim_analysis PUBLIC pmsim_cpu PRIVATE fmt::fmt OpenMP::OpenMP_CXX stb)
 
 add_library(pmsim_settings STATIC
   settings/codecs.cpp
   settings/config_file.cpp
+  settings/external_codec.cpp
+  settings/model_file.cpp
   settings/physical_codecs.cpp
-  settings/setting_table.cpp)
+  settings/setting_table.cpp
+  settings/yaml.cpp)
 target_link_libraries(pmsim_settings
-  PUBLIC pmsim_stepper fmt::fmt
+  PUBLIC pmsim_models pmsim_stepper fmt::fmt
   PRIVATE pmsim_io yaml-cpp::yaml-cpp)
 
 add_library(pmsim_run STATIC
   run/checkpoint.cpp
   run/choose_gravity.cpp
+  run/choose_mesh.cpp
   run/choose_schedule.cpp
   run/device.cpp
+  run/diagnostics.cpp
   run/direct_comparison.cpp
   run/driver.cpp
   run/force_check.cpp
   run/input.cpp
   run/job.cpp
   run/memory_needs.cpp
+  run/mesh_keeper.cpp
+  run/model_input.cpp
+  run/picture_writer.cpp
   run/pm_comparison.cpp
   run/report.cpp
   run/run_folder.cpp
@@ -93,6 +118,7 @@ target_link_libraries(pmsim_run
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads)
 
 add_library(pmsim_cli STATIC
+  cli/analyze.cpp
   cli/check.cpp
   cli/command_line.cpp
   cli/compare.cpp
@@ -100,6 +126,8 @@ add_library(pmsim_cli STATIC
   cli/devices.cpp
   cli/ic.cpp
   cli/info.cpp
+  cli/render.cpp
+  cli/snapshot_options.cpp
   cli/table.cpp)
 target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11)
 target_compile_definitions(pmsim_cli PRIVATE PMSIM_VERSION="${PROJECT_VERSION}")

@@ -6,22 +6,28 @@ set(PMSIM_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 add_executable(pmsim_tests
   analysis/density_camera_test.cpp
   analysis/exact_force_test.cpp
+  analysis/structure_test.cpp
   core/core_test.cpp
   io/abin_test.cpp
   io/formats_test.cpp
   io/gadget_test.cpp
   io/text_table_test.cpp
   models/exponential_disc_test.cpp
+  models/galaxy_test.cpp
   models/spheres_test.cpp
   run/bad_input_test.cpp
   run/commands_test.cpp
   run/direct_run_test.cpp
+  run/external_test.cpp
+  run/galaxy_run_test.cpp
+  run/isolated_run_test.cpp
   run/resume_test.cpp
   run/run_test.cpp
   run/timeline_test.cpp
   run/units_test.cpp
   settings/settings_test.cpp
   stepper/direct_test.cpp
+  stepper/isolated_test.cpp
   stepper/pm_force_test.cpp
   stepper/pm_pitfalls_test.cpp
   stepper/pm_reproducibility_test.cpp

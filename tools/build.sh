@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 tools/install-packages.sh g++ cmake ninja-build pkgconf libboost-dev libcli11-dev libfftw3-dev \
   libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwy-dev libpng-dev librandom123-dev \
-  libxxhash-dev libyaml-cpp-dev
+  libstb-dev libxxhash-dev libyaml-cpp-dev
 
 [[ -e build/CMakeCache.txt ]] || export CMAKE_GENERATOR=Ninja
 cmake -S . -B build --log-level=WARNING "${@:2}"

@@ -2,31 +2,79 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "analysis/palette.hpp"
 #include "analysis/sample.hpp"
+#include "cpu/census.hpp"
 
 namespace pmsim {
 namespace {
 
-constexpr int panelPixels = 600;
 constexpr int gapPixels = 4;
 
 /// The view is this many times as wide as a cube that holds 90% of the particles.
 constexpr double zoomOut = 2.2;
 constexpr double largestContrast = 1e4;
 
+std::uint64_t countOf(unsigned types, const Snapshot& snapshot) {
+    std::uint64_t count = 0;
+    for (int type = 0; type < particleTypeCount; ++type)
+        count += (types >> type & 1) * snapshot.countByType[type];
+    return count;
+}
+
+unsigned visibleTypes(const Snapshot& snapshot) {
+    constexpr unsigned stars = TypeSelection::allTypes & ~(1U << haloType);
+    const std::uint64_t count = countOf(stars, snapshot);
+    return count >= 1000 && count < snapshot.size() && !snapshot.box ? stars
+                                                                     : TypeSelection::allTypes;
+}
+
 /// Few particles get coarse bins, so that they show.
-int binsFor(std::size_t particleCount) {
-    if (particleCount >= 1'000'000) return panelPixels;
-    return particleCount >= 100'000 ? panelPixels / 2 : panelPixels / 4;
+int binsFor(std::uint64_t particleCount, int pixels) {
+    int pixelsPerBin = 1;
+    while (pixelsPerBin < 4 && 2.7 * square<double>(pixels) > static_cast<double>(particleCount) *
+                                                                  std::pow(pixelsPerBin, 3.3)) {
+        pixelsPerBin *= 2;
+    }
+    return pixels / pixelsPerBin;
+}
+
+std::vector<Vec3d> sampleOf(unsigned types, const Snapshot& snapshot) {
+    const TypeSelection selection = TypeSelection::of(snapshot, types);
+    const std::uint64_t wanted = 20'000 * snapshot.size() / countOf(types, snapshot);
+    std::vector<std::size_t> indices = sampleIndices(snapshot.size(), wanted);
+    std::erase_if(indices,
+                  [&](std::size_t i) { return !selection.has(static_cast<std::int64_t>(i)); });
+    return positionsAt(snapshot, indices);
 }
 
 }  // namespace
 
-DensityCamera::DensityCamera(const Snapshot& first) : bins_(binsFor(first.size())) {
-    const std::vector<Vec3d> sample = positionsAt(first, sampleIndices(first.size(), 20'000));
-    centre_ = middleOf(sample, first.box);
+DensityCamera::DensityCamera(const Settings& settings, const Snapshot& any, const View& view)
+    : linesOfSight_(view.linesOfSight),
+      panelPixels_(view.panelPixels),
+      types_(view.types.value_or(visibleTypes(any))),
+      bins_(binsFor(countOf(types_, any), panelPixels_)),
+      centre_{settings[0], settings[1], settings[2]},
+      width_(settings[3]),
+      depth_(view.depth.value_or(std::numeric_limits<double>::infinity())),
+      colourRange_{settings[4], settings[5]} {}
+
+DensityCamera::DensityCamera(const Snapshot& first, const View& view)
+    : DensityCamera({0, 0, 0, 1, 1, 10}, first, view) {
+    frame(first, view);
+    if (view.colourRange) {
+        colourRange_ = *view.colourRange;
+    } else {
+        chooseColours(first);
+    }
+}
+
+void DensityCamera::frame(const Snapshot& first, const View& view) {
+    const std::vector<Vec3d> sample = sampleOf(types_, first);
+    centre_ = view.centre.value_or(middleOf(sample, first.box));
 
     std::vector<double> reach(sample.size());
     std::ranges::transform(sample, reach.begin(), [&](const Vec3d& position) {
@@ -34,86 +82,87 @@ DensityCamera::DensityCamera(const Snapshot& first) : bins_(binsFor(first.size()
         return std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
     });
     // A halo with a long tail is framed by its inner half.
-    width_ = zoomOut * 2 * std::min(quantile(reach, 0.9), 3 * quantile(reach, 0.5));
-    if (first.box && (width_ >= *first.box || sample.size() == 1)) {
+    width_ =
+        view.width.value_or(zoomOut * 2 * std::min(quantile(reach, 0.9), 3 * quantile(reach, 0.5)));
+    if (first.box && !view.width && (width_ >= *first.box || sample.size() == 1)) {
         width_ = *first.box;
-        centre_ = Vec3d{1, 1, 1} * (width_ / 2);
+        centre_ = view.centre.value_or(Vec3d{1, 1, 1} * (width_ / 2));
     }
     if (width_ == 0) width_ = 1;
-
-    // The scale is set by the face-on view, with room above it for what collapses later.
-    std::vector<double> masses = project(first);
-    masses.resize(masses.size() / 2);
-    std::erase(masses, 0.0);
-    if (masses.empty()) return;
-    const auto [lightest, heaviest] = std::ranges::minmax(masses);
-    brightest_ = 4 * heaviest;
-    faintest_ = std::max(lightest / 2, brightest_ / largestContrast);
 }
 
-DensityCamera::DensityCamera(const Settings& settings, std::size_t particleCount)
-    : centre_{settings[0], settings[1], settings[2]},
-      width_(settings[3]),
-      bins_(binsFor(particleCount)),
-      faintest_(settings[4]),
-      brightest_(settings[5]) {}
+/// By the first panel, with room above it for what collapses later.
+void DensityCamera::chooseColours(const Snapshot& first) {
+    DensityCamera onePanel = *this;
+    onePanel.linesOfSight_.resize(1);
+    std::vector<double> densities = onePanel.expose(first).front();
+    std::erase(densities, 0.0);
+    if (densities.empty()) return;
+    const auto [least, most] = std::ranges::minmax(densities);
+    colourRange_ = {std::max(least / 2, 4 * most / largestContrast), 4 * most};
+}
 
 DensityCamera::Settings DensityCamera::settings() const {
-    return {centre_.x, centre_.y, centre_.z, width_, faintest_, brightest_};
+    return {centre_.x, centre_.y, centre_.z, width_, colourRange_[0], colourRange_[1]};
 }
 
-std::vector<double> DensityCamera::project(const Snapshot& snapshot) const {
-    const std::size_t bins = bins_;
-    std::vector<double> masses(2 * bins * bins);
-    const auto inside = [&](double place) { return place >= 0 && place < bins_; };
-    const Vec3d half = Vec3d{1, 1, 1} * (width_ / 2);
-    const double binsPerLength = bins_ / width_;
-    std::visit(
-        [&](const auto& particles) {
-            for (std::size_t i = 0; i < particles.size(); ++i) {
-                const Vec3d position = particles.position[i].template as<double>();
-                const Vec3d place =
-                    (separation(position, centre_, snapshot.box) + half) * binsPerLength;
-                if (!inside(place.x)) continue;
-                const auto bin = [](double u) {
-                    return static_cast<std::size_t>(static_cast<int>(u));
-                };
-                const double mass = particles.mass[i];
-                if (inside(place.y)) masses[bin(place.y) * bins + bin(place.x)] += mass;
-                if (inside(place.z)) masses[(bins + bin(place.z)) * bins + bin(place.x)] += mass;
-            }
-        },
-        snapshot.particles);
-    return masses;
+DensityCamera::Exposure DensityCamera::expose(const Census& census, const Snapshot& like,
+                                              double meanMass) const {
+    // Tracers alone are counted.
+    const double densityPerWeight = (meanMass > 0 ? meanMass : 1) * square(bins_ / width_);
+    Exposure exposure;
+    for (const int axis : linesOfSight_) {
+        tally::Projection projection{.frame = {centre_, like.box.value_or(0)},
+                                     .right = {},
+                                     .up = {},
+                                     .width = width_,
+                                     .depth = depth_,
+                                     .binsPerSide = bins_,
+                                     .types = TypeSelection::of(like, types_)};
+        projection.right[axis == 0 ? 1 : 0] = 1;
+        projection.up[axis == 2 ? 1 : 2] = 1;
+        for (double& bin : exposure.emplace_back(census(projection))) bin *= densityPerWeight;
+    }
+    return exposure;
 }
 
-Picture DensityCamera::draw(const Snapshot& snapshot) const {
-    const std::vector<double> masses = project(snapshot);
-    std::vector<std::uint8_t> levels(masses.size());
-    const double levelsPerLog = 255 / std::log(brightest_ / faintest_);
-    std::ranges::transform(masses, levels.begin(), [&](double mass) -> std::uint8_t {
-        if (mass <= faintest_) return 0;
-        return static_cast<std::uint8_t>(
-            std::min(levelsPerLog * std::log(mass / faintest_), 255.0));
-    });
+DensityCamera::Exposure DensityCamera::expose(const Snapshot& snapshot) const {
+    return expose(censusOf(snapshot), snapshot, massRangeOf(snapshot).mean());
+}
 
-    constexpr int width = 2 * panelPixels + gapPixels;
+Picture DensityCamera::develop(const Exposure& exposure) const {
     constexpr std::uint8_t gapLevel = 64;
+    const auto panels = static_cast<int>(exposure.size());
+    const int width = panels * (panelPixels_ + gapPixels) - gapPixels;
     Picture picture{.width = width,
-                    .height = panelPixels,
-                    .pixels = std::vector(std::size_t{width} * panelPixels, gapLevel),
+                    .height = panelPixels_,
+                    .pixels = std::vector(std::size_t{1} * width * panelPixels_, gapLevel),
                     .palette = densityPalette()};
-    const int pixelsPerBin = panelPixels / bins_;
-    for (int panel = 0; panel < 2; ++panel) {
-        for (int row = 0; row < panelPixels; ++row) {
-            const int firstBin = (panel * bins_ + (panelPixels - 1 - row) / pixelsPerBin) * bins_;
-            const int firstPixel = row * width + panel * (panelPixels + gapPixels);
-            for (int column = 0; column < panelPixels; ++column) {
-                picture.pixels[firstPixel + column] = levels[firstBin + column / pixelsPerBin];
+
+    const auto [faintest, brightest] = colourRange_;
+    const double levelsPerLog = 255 / std::log(brightest / faintest);
+    std::vector<std::uint8_t> levels(exposure.front().size());
+    for (int panel = 0; panel < panels; ++panel) {
+        std::ranges::transform(
+            exposure[panel], levels.begin(), [&](double density) -> std::uint8_t {
+                if (density <= faintest) return 0;
+                return static_cast<std::uint8_t>(
+                    std::min(levelsPerLog * std::log(density / faintest), 255.0));
+            });
+        for (int row = 0; row < panelPixels_; ++row) {
+            const int firstBin = (panelPixels_ - 1 - row) * bins_ / panelPixels_ * bins_;
+            const int firstPixel = row * width + panel * (panelPixels_ + gapPixels);
+            for (int column = 0; column < panelPixels_; ++column) {
+                picture.pixels[firstPixel + column] =
+                    levels[firstBin + column * bins_ / panelPixels_];
             }
         }
     }
     return picture;
+}
+
+Picture DensityCamera::draw(const Snapshot& snapshot) const {
+    return develop(expose(snapshot));
 }
 
 }  // namespace pmsim

@@ -1,39 +1,67 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "core/picture.hpp"
-#include "core/snapshot.hpp"
+#include "stepper/tallies.hpp"
 
 namespace pmsim {
 
-/// Draws projected density on a log scale: face-on (x right, y up) beside edge-on (x right, z up).
-/// The region and the colour scale are fixed by the first snapshot, so pictures can be compared.
+/// What a picture shows. What is left empty is chosen from the first snapshot.
+struct View {
+    std::vector<int> linesOfSight{2, 1};  ///< An axis for each panel: face-on beside edge-on.
+    int panelPixels = 600;
+    std::optional<unsigned>
+        types{};  ///< A bit for each. By default a halo is left out round stars.
+    std::optional<Vec3d> centre{};
+    std::optional<double> width{};
+    std::optional<double> depth{};  ///< By default, everything is seen.
+    std::optional<std::array<double, 2>> colourRange{};
+};
+
+/// Draws surface density on a log scale. Along z, x is to the right and y up; along y, x and z;
+/// along x, y and z. The first snapshot fixes the region and the colours, so pictures can be
+/// compared.
 class DensityCamera {
 public:
-    /// All that is needed to make the same camera again.
+    /// With the view, all that is needed to make the same camera again.
     using Settings = std::array<double, 6>;
 
-    explicit DensityCamera(const Snapshot& first);
-    DensityCamera(const Settings& settings, std::size_t particleCount);
+    /// Each panel's surface density, row by row from the bottom.
+    using Exposure = std::vector<std::vector<double>>;
+
+    explicit DensityCamera(const Snapshot& first, const View& view = {});
+    DensityCamera(const Settings& settings, const Snapshot& any, const View& view = {});
 
     [[nodiscard]] Settings settings() const;
 
+    /// The quick part, which needs the particles. `like` has their types and box.
+    [[nodiscard]] Exposure expose(const Census& census, const Snapshot& like,
+                                  double meanMass) const;
+    [[nodiscard]] Exposure expose(const Snapshot& snapshot) const;
+    [[nodiscard]] Picture develop(const Exposure& exposure) const;
     [[nodiscard]] Picture draw(const Snapshot& snapshot) const;
 
     [[nodiscard]] const Vec3d& centre() const { return centre_; }
     [[nodiscard]] double width() const { return width_; }
 
-private:
-    /// Mass per bin: the face-on panel, then the edge-on one, each row by row from the bottom.
-    [[nodiscard]] std::vector<double> project(const Snapshot& snapshot) const;
+    /// The surface densities at the ends of the colour scale.
+    [[nodiscard]] const std::array<double, 2>& colourRange() const { return colourRange_; }
 
+private:
+    void frame(const Snapshot& first, const View& view);
+    void chooseColours(const Snapshot& first);
+
+    std::vector<int> linesOfSight_;
+    int panelPixels_;
+    unsigned types_;
+    int bins_;
     Vec3d centre_{};
     double width_ = 1;
-    int bins_;
-    double faintest_ = 1;  ///< The masses per bin at the ends of the colour scale.
-    double brightest_ = 1;
+    double depth_;
+    std::array<double, 2> colourRange_{1, 10};
 };
 
 }  // namespace pmsim

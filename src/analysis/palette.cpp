@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/vec3.hpp"
+#include "core/rotation.hpp"
 
 namespace pmsim {
 namespace {
@@ -30,7 +30,6 @@ Rgb fromOklab(const Vec3d& lab) {
 }  // namespace
 
 Palette densityPalette() {
-    constexpr double degree = std::numbers::pi / 180;
     Palette palette{};
     for (std::size_t level = 0; level < palette.size(); ++level) {
         const double t = static_cast<double>(level) / (palette.size() - 1);

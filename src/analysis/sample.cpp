@@ -20,6 +20,10 @@ double middleAlong(int axis, const std::vector<Vec3d>& points, const std::option
     return *box / 2 + std::arg(-sum) / radiansPerLength;
 }
 
+std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
+    return positionsAt(snapshot, sampleIndices(snapshot.size(), 1001));
+}
+
 }  // namespace
 
 std::vector<std::size_t> sampleIndices(std::size_t count, std::size_t wanted) {
@@ -54,6 +58,19 @@ double quantile(std::vector<double> values, double fraction) {
 
 Vec3d middleOf(const std::vector<Vec3d>& points, const std::optional<double>& box) {
     return {middleAlong(0, points, box), middleAlong(1, points, box), middleAlong(2, points, box)};
+}
+
+Vec3d middleOf(const Snapshot& snapshot) {
+    return middleOf(samplePositions(snapshot), snapshot.box);
+}
+
+double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot) {
+    const std::vector<Vec3d> sample = samplePositions(snapshot);
+    std::vector<double> distances(sample.size());
+    std::ranges::transform(sample, distances.begin(), [&](const Vec3d& p) {
+        return norm(separation(p, centre, snapshot.box));
+    });
+    return quantile(distances, 0.5);
 }
 
 }  // namespace pmsim

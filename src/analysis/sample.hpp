@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/snapshot.hpp"
+#include "stepper/tallies.hpp"
 
 namespace pmsim {
 
@@ -22,14 +23,14 @@ double quantile(std::vector<double> values, double fraction);
 /// on a circle, which finds a clump that straddles a face.
 Vec3d middleOf(const std::vector<Vec3d>& points, const std::optional<double>& box);
 
+/// Of a sample of the particles.
+Vec3d middleOf(const Snapshot& snapshot);
+double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot);
+
 /// The way from `centre` to the nearest periodic image of `position`, both being inside the box.
 inline Vec3d separation(const Vec3d& position, const Vec3d& centre,
                         const std::optional<double>& box) {
-    const auto nearest = [side = box.value_or(0)](double d) {
-        return d + (d < -side / 2 ? side : 0) - (d >= side / 2 ? side : 0);
-    };
-    return {nearest(position.x - centre.x), nearest(position.y - centre.y),
-            nearest(position.z - centre.z)};
+    return tally::Frame{centre, box.value_or(0)}.offsetOf(position);
 }
 
 }  // namespace pmsim

@@ -61,13 +61,15 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
                                              sampleSize, "--sample");
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
-    // A mesh takes no softening, but the sum that it is judged by may.
+    // A periodic mesh takes no softening, but the sum that it is judged by may.
     ParticleFile input = loadInput(settings);
-    const bool onMesh = chooseMethod(settings.gravity, input) == Method::Pm;
+    const bool onMesh =
+        chooseMethod(settings.gravity, input) == Method::Pm && isPeriodic(settings.gravity, input);
     Quantity meshSoftening =
         onMesh ? std::exchange(settings.gravity.softening, {}).value_or(Quantity{}) : Quantity{};
     Job job = prepareJob(settings, std::move(input));
     Snapshot& snapshot = job.input.snapshot;
+    keepOnlySelfGravity(job);
     const double softening = snapshot.softening.value_or(
         toRunUnits(meshSoftening, Dimension::Length, job.units, "gravity.softening"));
 

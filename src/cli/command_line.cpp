@@ -25,6 +25,8 @@ public:
         declareCheck();
         declareIc();
         declareConvertAndInfo();
+        declareRender();
+        declareAnalyze();
         declare("devices", "List the CPU and each GPU, with the largest run that fits",
                 [this] { devices(console_); });
     }
@@ -82,8 +84,8 @@ private:
             declare("compare", "Time every kernel variant on one input, and show that they agree",
                     [this] { compare(flags_.settings(), target_, console_); });
         flags_.addConfigAndSet(command);
-        flags_.add(command, {"input", "columns", "units", "device", "threads", "gravity.",
-                             "time.dt", "time.steps"});
+        flags_.add(command, {"input", "model", "particles", "seed", "columns", "units", "device",
+                             "threads", "gravity.", "time.dt", "time.steps"});
         command.remove_option(command.get_option("--kernel"));
         command.get_option("--steps")->description("How many steps to time");
         addTarget(command, "--csv", "Also write the table to this file", false);
@@ -94,21 +96,73 @@ private:
             declare("check", "Measure the force error against direct summation",
                     [this] { check(flags_.settings(), sampleSize_, target_, console_); });
         flags_.addConfigAndSet(command);
-        flags_.add(command, {"input", "columns", "units", "device", "threads", "gravity."});
+        flags_.add(command, {"input", "model", "particles", "seed", "columns", "units", "device",
+                             "threads", "gravity."});
         command.add_option("--sample", sampleSize_, "How many particles to check. Default: 1000.")
             ->type_name("N");
         addTarget(command, "--csv", "Also write the table to this file", false);
     }
 
     void declareIc() {
-        CLI::App& command =
-            declare("ic", "Make initial conditions", [this] { ic(ic_, target_, console_); });
-        command.add_option("model", ic_.model, codec::Choice{builtInModels}.expects())->required();
-        command.add_option("-n,--count", ic_.count, "The number of particles")
-            ->type_name("N")
-            ->required();
-        command.add_option("--seed", ic_.seed, "The random seed. Default: 1.")->type_name("S");
+        CLI::App& command = declare("ic", "Make initial conditions",
+                                    [this] { ic(flags_.settings(), target_, console_); });
+        flags_.addArgument(command, "model", "model",
+                           "A YAML file, or " + codec::Choice{builtInModels}.expects());
+        flags_.add(command, {"particles", "seed"});
         addTarget(command, "-o,--output", targetHelp, true);
+    }
+
+    static void addText(CLI::App& command, const std::string& name, std::string& text,
+                        const std::string& help) {
+        command
+            .add_option(name, text,
+                        text.empty() ? help : fmt::format("{}. Default: {}.", help, text))
+            ->type_name("VALUE");
+    }
+
+    void addSnapshotOptions(CLI::App& command, SnapshotOptions& options) {
+        command
+            .add_option("snapshots", options.arguments,
+                        "Particle files of any format, or a run's folder")
+            ->type_name("PATH")
+            ->required();
+        addText(command, "--type", options.types,
+                "all, or any of halo, disc, bulge, stars and the numbers 1 to 5");
+        addText(command, "--centre,--center", options.centre,
+                "X,Y,Z; by default that of the particles");
+        flags_.add(command, {"columns", "units"});
+    }
+
+    void declareAnalyze() {
+        CLI::App& command = declare(
+            "analyze", "Radial profiles by type, or the bar and the Lagrangian radii, as CSV",
+            [this] { analyze(flags_.settings(), analyze_, target_, console_); });
+        addSnapshotOptions(command, analyze_.common);
+        command.add_flag("--structure", analyze_.structure,
+                         "One row a snapshot: the centre, Lagrangian radii, and the bar's strength "
+                         "and pattern speed");
+        addText(command, "--bins", analyze_.bins, "The number of radial bins");
+        addText(command, "--range", analyze_.range,
+                "MIN,MAX of the radius. Bins are logarithmic, or equal if MIN is 0");
+        addTarget(command, "-o,--output", "The CSV file to write, in place of printing it", false);
+    }
+
+    void declareRender() {
+        CLI::App& command =
+            declare("render",
+                    "Draw the surface density, with one region and colour scale for all snapshots",
+                    [this] { render(flags_.settings(), render_, target_, console_); });
+        addSnapshotOptions(command, render_.common);
+        addText(command, "--axis", render_.axes, "The line of sight of each panel");
+        addText(command, "--size", render_.size, "A panel's side in pixels");
+        addText(command, "--width", render_.width,
+                "The side of the region; by default it frames the particles");
+        addText(command, "--depth", render_.depth,
+                "Shows only a slab this thick, about the centre");
+        addText(command, "--range", render_.range,
+                "MIN,MAX of the colour scale, as surface densities in the snapshot's units");
+        addTarget(command, "-o,--output",
+                  "A .png file, or a folder; by default each goes beside its snapshot", false);
     }
 
     void declareConvertAndInfo() {
@@ -117,7 +171,7 @@ private:
         CLI::App& describing = declare("info", "Describe a particle file",
                                        [this] { info(flags_.settings(), console_); });
         for (CLI::App* command : {&converting, &describing}) {
-            flags_.addInputArgument(*command);
+            flags_.addArgument(*command, "file", "input", "A particle file of any format");
             flags_.add(*command, {"columns", "units"});
         }
         addTarget(converting, "output", targetHelp, true);
@@ -136,7 +190,8 @@ private:
     Target target_;
     std::filesystem::path resume_;
     std::string sampleSize_ = "1000";
-    IcOptions ic_;
+    AnalyzeOptions analyze_;
+    RenderOptions render_;
 };
 
 }  // namespace

@@ -19,13 +19,43 @@ void compare(const Settings& settings, const Target& csv, Console& console);
 
 void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 
-struct IcOptions {
-    std::string model;
-    std::string count;
-    std::string seed = "1";
+void ic(const Settings& settings, const Target& output, Console& console);
+
+/// An empty text is an option that was not given.
+struct SnapshotOptions {
+    std::vector<std::string> arguments;  ///< Snapshots, or folders of runs.
+    std::string types;
+    std::string centre;
+
+    [[nodiscard]] std::vector<std::filesystem::path> snapshots() const;
+
+    /// A bit for each type. Refuses types that the snapshot at `path` lacks.
+    [[nodiscard]] std::optional<unsigned> typesIn(const Snapshot& snapshot,
+                                                  const std::filesystem::path& path) const;
+    [[nodiscard]] std::optional<Vec3d> centreIn(const Snapshot& snapshot) const;
 };
 
-void ic(const IcOptions& options, const Target& output, Console& console);
+struct AnalyzeOptions {
+    SnapshotOptions common;
+    bool structure = false;
+    std::string bins = "30";
+    std::string range;
+};
+
+void analyze(const Settings& settings, const AnalyzeOptions& options, const Target& csv,
+             Console& console);
+
+struct RenderOptions {
+    SnapshotOptions common;
+    std::string axes = "z,y";
+    std::string size = "600";
+    std::string width;
+    std::string depth;
+    std::string range;
+};
+
+void render(const Settings& settings, const RenderOptions& options, const Target& output,
+            Console& console);
 
 void convert(const Settings& settings, const Target& output, Console& console);
 

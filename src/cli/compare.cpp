@@ -97,6 +97,7 @@ void compare(const Settings& settings, const Target& csv, Console& console) {
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
     Job job = prepareJob(settings);
+    keepOnlySelfGravity(job);
     printSetUp(console, job);
     printNotes(console, job.input.notes);
     const Table table = std::holds_alternative<PmConfig>(job.gravity)

@@ -1,25 +1,27 @@
 #include "cli/commands.hpp"
-#include "core/memory.hpp"
 #include "io/formats.hpp"
-#include "models/models.hpp"
+#include "physics/mass_quantum.hpp"
+#include "run/model_input.hpp"
 #include "run/report.hpp"
-#include "settings/codecs.hpp"
 
 namespace pmsim::cli {
 
-void ic(const IcOptions& options, const Target& output, Console& console) {
-    using Count = codec::WholeNumber<std::int64_t>;
-    constexpr std::int64_t largestSeed = (std::int64_t{1} << 53) - 1;
-    const ModelMaker makeModel =
-        codec::parseOrReject(codec::Choice{builtInModels}, options.model, "The model");
-    const auto count = codec::parseOrReject(Count{1, maxParticles}, options.count, "-n");
-    const auto seed = codec::parseOrReject(Count{0, largestSeed}, options.seed, "--seed");
+void ic(const Settings& settings, const Target& output, Console& console) {
     checkOutputFile(output.path, output.overwrite);
-    checkRoomForParticles("-n", count, 7 * sizeof(float));
+    const ParticleFile model = makeModel(settings);
+    const Snapshot& snapshot = model.snapshot;
+    const Notes losses = writeSnapshot(output.path, snapshot);
 
-    const Notes losses = writeSnapshot(output.path, makeModel(count, seed));
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const std::uint64_t count = snapshot.countByType[type];
+        if (count == 0) continue;
+        console.print("type {}     {} particles, of mass {:.6g} in all", type, count,
+                      massRangeOf(snapshot, type).total);
+    }
+    printExternal(console, snapshot.external);
+    printNotes(console, model.notes);
     printNotes(console, losses);
-    console.print("Wrote {} particles to {}", count, output.path.string());
+    console.print("Wrote {} particles to {}", snapshot.size(), output.path.string());
 }
 
 }  // namespace pmsim::cli

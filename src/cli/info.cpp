@@ -73,11 +73,13 @@ void info(const Settings& settings, Console& console) {
                       cosmology->omegaLambda, cosmology->hubble);
     } else {
         console.print("time       {}", snapshot.time);
-        if (const std::string ratios = describeVirialRatio(bulk, snapshot.units); !ratios.empty()) {
+        if (const std::string ratios = describeVirialRatio(bulk, snapshot.units);
+            !ratios.empty() && snapshot.external.empty()) {
             console.print("2K/|W|     {}", ratios);
         }
     }
     if (snapshot.softening) console.print("softening  {:g}", *snapshot.softening);
+    printExternal(console, snapshot.external);
     printNotes(console, input.notes);
 }
 

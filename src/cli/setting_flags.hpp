@@ -47,10 +47,10 @@ public:
             ->allow_extra_args(false);
     }
 
-    void addInputArgument(CLI::App& command) {
-        command
-            .add_option_function<std::string>("file", storeAs("input", "the file"),
-                                              "A particle file of any format")
+    /// Lets the argument `name` set `key`.
+    void addArgument(CLI::App& command, const std::string& name, const std::string& key,
+                     const std::string& help) {
+        command.add_option_function<std::string>(name, storeAs(key, "the " + name), help)
             ->type_name("PATH")
             ->required();
     }
@@ -85,7 +85,9 @@ private:
 
     void addFlag(CLI::App& command, const Setting& setting) {
         const std::string flags(setting.flags);
-        const auto store = storeAs(std::string(setting.key), flags.substr(flags.find("--")));
+        std::string origin = flags;
+        std::ranges::replace(origin, ',', '/');
+        const auto store = storeAs(std::string(setting.key), origin);
         const std::string help(setting.help);
         if (setting.kind == Setting::Kind::Switch) {
             command.add_flag_callback(flags, [store] { store("true"); }, help);

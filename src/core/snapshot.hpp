@@ -10,6 +10,7 @@
 #include <span>
 #include <variant>
 
+#include "core/external_potential.hpp"
 #include "core/host_array.hpp"
 #include "core/names.hpp"
 #include "core/units.hpp"
@@ -38,6 +39,7 @@ struct Particles {
 /// Mass per volume at the cell centres, with z varying fastest.
 struct DensityMesh {
     Int3 cells{};
+    Vec3d origin{};  ///< The corner of the first cell.
     Vec3d spacing{};
     HostArray<float> values;
 };
@@ -57,6 +59,7 @@ inline constexpr int particleTypeCount = 6;
 inline constexpr int gasType = 0;
 inline constexpr int haloType = 1;
 inline constexpr int discType = 2;
+inline constexpr int bulgeType = 3;
 inline constexpr int starType = 4;
 
 enum class Precision : std::uint8_t { Single, Double };
@@ -81,6 +84,7 @@ struct Snapshot {
     std::optional<double> box;  ///< The side L of the periodic cube [0, L); none if isolated.
     std::optional<Units> units = Units::nbody();  ///< None if unknown.
     std::optional<double> softening;
+    ExternalPotentials external;
     /// If set, `time` is the scale factor a, positions are comoving, and velocities are sqrt(a)
     /// dx/dt.
     std::optional<Cosmology> cosmology;

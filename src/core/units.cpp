@@ -38,6 +38,13 @@ constexpr std::array knownUnits{
 
 }  // namespace
 
+double Units::of(Dimension dimension) const {
+    if (dimension == Dimension::Length) return length;
+    if (dimension == Dimension::Mass) return mass;
+    if (dimension == Dimension::Velocity) return velocity;
+    return dimension == Dimension::Time ? time() : 1 / time();
+}
+
 std::string describe(const Units& units) {
     if (units == Units::nbody()) return "nbody, G = 1";
     return fmt::format("{:.4g} kpc, {:.4g} Msun, {:.4g} km/s, G = {:.6g}",
@@ -46,12 +53,15 @@ std::string describe(const Units& units) {
 }
 
 std::optional<double> unitInCgs(std::string_view text, Dimension dimension) {
-    if (dimension == Dimension::Velocity) {
-        const auto parts = splitAtAny(text, "/");
-        if (parts.size() != 2) return std::nullopt;
-        const auto length = unitInCgs(parts[0], Dimension::Length);
-        const auto time = unitInCgs(parts[1], Dimension::Time);
-        return length && time ? std::optional(*length / *time) : std::nullopt;
+    if (dimension == Dimension::Velocity || dimension == Dimension::Rate) {
+        const bool rate = dimension == Dimension::Rate;
+        const std::size_t slash = text.rfind('/');
+        if (slash == std::string_view::npos) return std::nullopt;
+        const auto above =
+            unitInCgs(text.substr(0, slash), rate ? Dimension::Velocity : Dimension::Length);
+        const auto below =
+            unitInCgs(text.substr(slash + 1), rate ? Dimension::Length : Dimension::Time);
+        return above && below ? std::optional(*above / *below) : std::nullopt;
     }
     const std::string lower = lowerCase(trimmed(text));
     for (const Unit& unit : knownUnits) {
@@ -65,6 +75,8 @@ std::optional<double> unitInCgs(std::string_view text, Dimension dimension) {
 }
 
 std::string unitNames(Dimension dimension) {
+    if (dimension == Dimension::Velocity) return "such as km/s";
+    if (dimension == Dimension::Rate) return "such as km/s/kpc";
     std::string names;
     for (const Unit& unit : knownUnits) {
         if (unit.dimension == dimension)

@@ -19,6 +19,8 @@ inline constexpr double year = 3.15576e7;
 inline constexpr double gigayear = 1e9 * year;
 }  // namespace cgs
 
+enum class Dimension : std::uint8_t { Length, Mass, Time, Velocity, Rate };
+
 /// The code units of length, mass and velocity in cgs, and G expressed in them. In a cosmological
 /// snapshot, lengths and masses are in these units over h.
 struct Units {
@@ -28,6 +30,9 @@ struct Units {
     double gravitationalConstant;
 
     [[nodiscard]] double time() const { return length / velocity; }
+
+    /// The code unit of any dimension, in cgs.
+    [[nodiscard]] double of(Dimension dimension) const;
 
     static Units physical(double length, double mass, double velocity) {
         return {length, mass, velocity,
@@ -55,12 +60,11 @@ struct Units {
 /// Such as "1 kpc, 1e+10 Msun, 1 km/s, G = 43009".
 std::string describe(const Units& units);
 
-enum class Dimension : std::uint8_t { Length, Mass, Time, Velocity };
-
-/// The size in cgs of a unit such as "kpc", "1e10 Msun", "Myr" or "km/s", in any letter case.
+/// The size in cgs of a unit such as "kpc", "1e10 Msun", "Myr", "km/s" or "km/s/kpc", in any letter
+/// case.
 std::optional<double> unitInCgs(std::string_view text, Dimension dimension);
 
-/// The names that `unitInCgs` knows for a length, a mass or a time.
+/// The names that `unitInCgs` knows, or an example of them.
 std::string unitNames(Dimension dimension);
 
 }  // namespace pmsim

@@ -50,6 +50,12 @@ PMSIM_HD constexpr Vec3<T> operator*(const Vec3<T>& a, T factor) {
     return {a.x * factor, a.y * factor, a.z * factor};
 }
 
+/// Component by component.
+template <class T>
+PMSIM_HD constexpr Vec3<T> productOf(const Vec3<T>& a, const Vec3<T>& b) {
+    return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 template <class T>
 PMSIM_HD constexpr T dot(const Vec3<T>& a, const Vec3<T>& b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -5,11 +5,9 @@
 #include <cstdint>
 #include <memory>
 
-namespace pmsim::cpu {
+#include "core/complex.hpp"
 
-struct Complex {
-    float re, im;
-};
+namespace pmsim::cpu {
 
 /// A fixed FFTW plan for `count` one-dimensional transforms, out of place and unnormalised.
 ///

@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "cpu/simd_clones.hpp"
 
@@ -15,9 +14,7 @@ namespace pmsim::cpu {
 namespace {
 
 constexpr int rowPairsPerBatch = 8;
-constexpr int pencilsPerBundle = 32;
 constexpr int perCacheLine = 8;
-constexpr int bundleStride = pencilsPerBundle + perCacheLine;
 
 /// The next odd number of cache lines: such a stride spreads a column over all cache sets.
 constexpr std::int64_t paddedStride(std::int64_t count) {
@@ -92,38 +89,18 @@ PMSIM_SIMD_CLONES void combineSpectra(const Complex* a, Complex* b, int length, 
     reverse(b + 1, half, c + length - half);
 }
 
-PMSIM_SIMD_CLONES void applyGreen(const GreenFunction green, int ky, int kz, int length,
-                                  Complex* pencil) {
-    PMSIM_INDEPENDENT
-    for (int kx = 0; kx < length; ++kx) {
-        const float factor = green({kx, ky, kz});
-        pencil[kx].re *= factor;
-        pencil[kx].im *= factor;
-    }
-}
-
-PMSIM_SIMD_CLONES void copyBundle(const Complex* from, std::int64_t fromStride, int length,
-                                  Complex* to, std::int64_t toStride) {
-    for (int x = 0; x < length; ++x) {
-        PMSIM_INDEPENDENT
-        for (int pencil = 0; pencil < pencilsPerBundle; ++pencil) {
-            to[x * toStride + pencil].re = from[x * fromStride + pencil].re;
-            to[x * toStride + pencil].im = from[x * fromStride + pencil].im;
-        }
-    }
-}
-
 }  // namespace
 
-PoissonSolver::PoissonSolver(const Int3& cells, GreenTable green)
+PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
     : cells_(cells),
-      modesZ_(cells.z / 2 + 1),
+      lengths_(lengths),
+      modesZ_(lengths.z / 2 + 1),
       planeRowStride_(static_cast<int>(paddedStride(modesZ_))),
-      spectrumPlaneStride_(paddedStride(std::int64_t{modesZ_} * cells.y + pencilsPerBundle)),
-      green_(std::move(green)),
-      alongZ_(cells.z, rowPairsPerBatch, {1, cells.z}, {1, cells.z}),
-      alongY_(cells.y, modesZ_, {planeRowStride_, 1}, {1, cells.y}),
-      alongX_(cells.x, pencilsPerBundle, {bundleStride, 1}, {1, cells.x}),
+      // The last bundle reaches into the planes' padding, which holds zeros.
+      spectrumPlaneStride_(paddedStride(std::int64_t{modesZ_} * lengths.y + pencilsPerBundle)),
+      alongZ_(lengths.z, rowPairsPerBatch, {1, lengths.z}, {1, lengths.z}),
+      alongY_(lengths.y, modesZ_, {planeRowStride_, 1}, {1, lengths.y}),
+      alongX_(cells.x, lengths.x, spectrumPlaneStride_),
       mass_(volume(cells)),
       spectrum_(cells.x * spectrumPlaneStride_),
       workspaces_(omp_get_max_threads()) {
@@ -132,12 +109,20 @@ PoissonSolver::PoissonSolver(const Int3& cells, GreenTable green)
         std::fill_n(&mass()[{x, 0, 0}], mass().planeStride, 0);
         std::fill_n(&spectrum_[x * spectrumPlaneStride_], spectrumPlaneStride_, Complex{});
     }
-    const int batchSize = std::max(rowPairsPerBatch * cells.z, bundleStride * cells.x);
     for (Workspace& work : workspaces_) {
-        work.space.assign(batchSize, {});
-        work.modes.assign(batchSize, {});
-        work.plane.assign(std::size_t{1} * (cells.y + 1) * planeRowStride_, {});
+        work.space.assign(std::size_t{rowPairsPerBatch} * lengths.z, {});
+        work.modes.assign(work.space.size(), {});
+        work.plane.assign(std::size_t{1} * (lengths.y + 1) * planeRowStride_, {});
+        work.pencils = alongX_.makeScratch();
     }
+}
+
+std::vector<PencilMode> PoissonSolver::pencilModes() const {
+    std::vector<PencilMode> modes;
+    for (int z = 0; z < modesZ_; ++z) {
+        for (int y = 0; y < lengths_.y; ++y) modes.push_back({y, z});
+    }
+    return modes;
 }
 
 MeshView<const float> PoissonSolver::potential() const {
@@ -146,15 +131,16 @@ MeshView<const float> PoissonSolver::potential() const {
 }
 
 void PoissonSolver::solve() {
-    const std::int64_t pencils = std::int64_t{modesZ_} * cells_.y;
+    const int pencils = modesZ_ * lengths_.y;
 #pragma omp parallel num_threads(workspaces_.size())
     {
         Workspace& work = workspaces_[omp_get_thread_num()];
 #pragma omp for schedule(static)
         for (int x = 0; x < cells_.x; ++x) forwardPlane(x, work);
 #pragma omp for schedule(static)
-        for (std::int64_t first = 0; first < pencils; first += pencilsPerBundle) {
-            convolvePencils(first, work);
+        for (int first = 0; first < pencils; first += pencilsPerBundle) {
+            const float firstMode = alongX_(&spectrum_[first], first, green_, work.pencils.data());
+            if (first == 0) totalQuanta_ = firstMode;
         }
 #pragma omp for schedule(static)
         for (int x = 0; x < cells_.x; ++x) inversePlane(x, work);
@@ -164,40 +150,24 @@ void PoissonSolver::solve() {
 // An odd last row is paired with itself; its twin's spectrum goes to the plane's spare row.
 
 void PoissonSolver::forwardPlane(int x, Workspace& work) {
-    const std::int64_t length = cells_.z;
+    const std::int64_t length = lengths_.z;
     for (int firstRow = 0; firstRow < cells_.y; firstRow += 2 * rowPairsPerBatch) {
         const int pairs = std::min(rowPairsPerBatch, (cells_.y - firstRow + 1) / 2);
         for (int pair = 0; pair < pairs; ++pair) {
             const int y = firstRow + 2 * pair;
             packMassRows(&mass()[{x, y, 0}], &mass()[{x, std::min(y + 1, cells_.y - 1), 0}],
                          cells_.z, &work.space[pair * length]);
+            std::fill_n(work.space.data() + pair * length + cells_.z, length - cells_.z, Complex{});
         }
         alongZ_.forward(work.space.data(), work.modes.data());
         for (int pair = 0; pair < pairs; ++pair) {
             Complex* row = &work.plane[std::size_t{1} * (firstRow + 2 * pair) * planeRowStride_];
-            separateSpectra(&work.modes[pair * length], cells_.z, row, row + planeRowStride_);
+            separateSpectra(&work.modes[pair * length], lengths_.z, row, row + planeRowStride_);
         }
     }
+    std::fill(work.plane.begin() + std::int64_t{cells_.y} * planeRowStride_, work.plane.end(),
+              Complex{});
     alongY_.forward(work.plane.data(), &spectrum_[x * spectrumPlaneStride_]);
-}
-
-void PoissonSolver::convolvePencils(std::int64_t firstPencil, Workspace& work) {
-    const GreenFunction green = green_.over(green_.eigenvalues().data());
-    const std::int64_t length = cells_.x;
-    // The last bundle reaches into the planes' padding, which holds zeros.
-    const std::int64_t count =
-        std::min<std::int64_t>(pencilsPerBundle, std::int64_t{modesZ_} * cells_.y - firstPencil);
-
-    copyBundle(&spectrum_[firstPencil], spectrumPlaneStride_, cells_.x, work.space.data(),
-               bundleStride);
-    alongX_.forward(work.space.data(), work.modes.data());
-    for (std::int64_t pencil = 0; pencil < count; ++pencil) {
-        const auto mode = static_cast<int>(firstPencil + pencil);
-        applyGreen(green, mode % cells_.y, mode / cells_.y, cells_.x, &work.modes[pencil * length]);
-    }
-    alongX_.inverse(work.modes.data(), work.space.data());
-    copyBundle(work.space.data(), bundleStride, cells_.x, &spectrum_[firstPencil],
-               spectrumPlaneStride_);
 }
 
 void PoissonSolver::inversePlane(int x, Workspace& work) {
@@ -205,20 +175,21 @@ void PoissonSolver::inversePlane(int x, Workspace& work) {
     alongY_.inverse(spectrum, work.plane.data());
 
     auto* potential = reinterpret_cast<float*>(spectrum);
-    const std::int64_t length = cells_.z;
+    const std::int64_t rowStride = cells_.z;
+    const std::int64_t length = lengths_.z;
     for (int firstRow = 0; firstRow < cells_.y; firstRow += 2 * rowPairsPerBatch) {
         const int pairs = std::min(rowPairsPerBatch, (cells_.y - firstRow + 1) / 2);
         for (int pair = 0; pair < pairs; ++pair) {
             const int y = firstRow + 2 * pair;
             Complex* row = &work.plane[std::size_t{1} * y * planeRowStride_];
             if (y + 1 == cells_.y) std::fill_n(row + planeRowStride_, modesZ_, Complex{});
-            combineSpectra(row, row + planeRowStride_, cells_.z, &work.modes[pair * length]);
+            combineSpectra(row, row + planeRowStride_, lengths_.z, &work.modes[pair * length]);
         }
         alongZ_.inverse(work.modes.data(), work.space.data());
         for (int pair = 0; pair < pairs; ++pair) {
             const int y = firstRow + 2 * pair;
-            unpackPotentialRows(&work.space[pair * length], cells_.z, potential + y * length,
-                                potential + std::min(y + 1, cells_.y - 1) * length);
+            unpackPotentialRows(&work.space[pair * length], cells_.z, potential + y * rowStride,
+                                potential + std::min(y + 1, cells_.y - 1) * rowStride);
         }
     }
 }

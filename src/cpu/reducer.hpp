@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "core/vec3.hpp"
+#include "physics/mass_quantum.hpp"
+#include "stepper/tallies.hpp"
 
 namespace pmsim::cpu {
 
@@ -30,6 +32,26 @@ struct Reducer {
         }
         return std::accumulate(pieces.begin(), pieces.end(), Value{}, combine);
     }
+
+    /// The sum in each bin of what `spread(i, add)` gives to `add(bin, amount)`.
+    template <class Spread>
+    [[nodiscard]] std::vector<Quanta> histogram(std::int64_t count, int binCount,
+                                                const Spread& spread) const {
+        std::vector<Quanta> totals(binCount);
+#pragma omp parallel firstprivate(spread) if (count > 4 * std::int64_t{binCount})
+        {
+            std::vector<Quanta> own(binCount);
+#pragma omp for schedule(static) nowait
+            for (std::int64_t i = 0; i < count; ++i) {
+                spread(i, [&](int bin, Quanta amount) { own[bin] += amount; });
+            }
+#pragma omp critical
+            std::ranges::transform(totals, own, totals.begin(), std::plus{});
+        }
+        return totals;
+    }
+
+    [[nodiscard]] std::vector<double> answer(const Tally& question, const Bodies& bodies) const;
 };
 
 }  // namespace pmsim::cpu

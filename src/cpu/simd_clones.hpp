@@ -2,8 +2,9 @@
 
 /// Compiles a function, and all that it calls, for AVX-512, AVX2 and plain x86-64; the loader
 /// picks one. The build forbids FMA contraction, so every clone, and the scalar tail of every
-/// loop, gives the same bits. Clang cannot clone templates, and gets the plain version.
-#if defined(__x86_64__) && !defined(__clang__)
+/// loop, gives the same bits. Clang cannot clone templates, and gets the plain version, as
+/// does a sanitized build, whose clones would take minutes to compile.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
 #define PMSIM_SIMD_CLONES \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
 #else

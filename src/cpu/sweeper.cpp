@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "cpu/simd_clones.hpp"
 #include "cpu/windows.hpp"
@@ -24,6 +25,31 @@ constexpr int batchSize = 256;
 template <class T>
 using Batch = std::array<T, batchSize>;
 
+// These two are the same for every scheme, and are kept out of line so as to be compiled once.
+
+[[gnu::noinline]] Felt feltAt(const Sweep& sweep, const Vec3f& position, const Gravity& onCloud) {
+    return sweep.feltAt(position, onCloud);
+}
+
+/// Turns the gravity on a batch's clouds into that of `feltAt`, one potential at a time.
+[[gnu::noinline]] PMSIM_SIMD_CLONES void completeGravity(const Sweep& sweep, std::int64_t first,
+                                                         int count, Gravity* gravity) {
+    const VectorColumns position = sweep.particles.position;
+    const MeshGeometry mesh = sweep.mesh;
+    int outside = 0;
+    for (int n = 0; n < count; ++n) outside += mesh.holds(position.load(first + n)) ? 0 : 1;
+    for (int n = 0; outside > 0 && n < count; ++n) {
+        const Vec3f here = position.load(first + n);
+        if (!mesh.holds(here)) gravity[n] = sweep.fromOutside(gravity[n], here);
+    }
+    sweep.external.forEachTerm([&](const Vec3f& /*centre*/, const auto& gravityAt) {
+        PMSIM_INDEPENDENT
+        for (int n = 0; n < count; ++n) {
+            gravity[n].acceleration += gravityAt(position.load(first + n)).acceleration;
+        }
+    });
+}
+
 /// One thread's pass over one chunk.
 template <class Scheme, class Stencil>
 class ChunkPass {
@@ -37,6 +63,7 @@ public:
     /// Returns the number of strays.
     PMSIM_SIMD_CLONES std::uint64_t step(const SharedMassMesh& mesh) {
         forEachBatch([&] {
+            if (!sweep_.isPlain()) completeGravity(sweep_, first_, count_, gravity_.data());
             kickAndDrift();
             deposit(mesh);
         });
@@ -51,11 +78,15 @@ public:
             const ParticleView& particles = sweep_.particles;
             for (int n = 0; n < count_; ++n) {
                 const std::int64_t i = first_ + n;
+                const Vec3f position = particles.position.load(i);
+                const Felt felt = sweep_.isPlain() ? Felt::inMesh(gravity_[n])
+                                                   : feltAt(sweep_, position, gravity_[n]);
                 const Vec3f velocity =
-                    sweep_.leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
+                    sweep_.leap.kick(particles.velocity.load(i), felt.gravity.acceleration);
                 particles.velocity.store(i, velocity);
-                sums += sweep_.conservedTerms(particles.quantaOf(i), particles.position.load(i),
-                                              velocity, gravity_[n].potential);
+                sums +=
+                    sweep_.conservedTerms(particles.quantaOf(i), position, velocity, felt.energy);
+                gravity_[n] = felt.gravity;
             }
             if (gravityOut != nullptr) std::copy_n(gravity_.data(), count_, gravityOut + first_);
         });
@@ -130,21 +161,30 @@ private:
     }
 
     [[gnu::noinline]] void gatherStray(int n) {
-        gravity_[n] = sweep_.gravityAt<Scheme, Stencil>(sweep_.particles.position.load(first_ + n));
+        gravity_[n] = sweep_.gravityOn<Stencil>(
+            Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh));
         ++strays_;
     }
 
     void kickAndDrift() {
-        const Sweep sweep = sweep_;
-        const ParticleView& particles = sweep.particles;
+        if (sweep_.mesh.periodic) {
+            kickAndDrift(
+                [mesh = PeriodicGeometry(sweep_.mesh)](const Vec3f& p) { return mesh.wrap(p); });
+        } else {
+            kickAndDrift(std::identity{});
+        }
+    }
+
+    template <class Wrap>
+    void kickAndDrift(const Wrap wrap) {
+        const ParticleView particles = sweep_.particles;
+        const Leap<float> leap = sweep_.leap;
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
             const std::int64_t i = first_ + n;
-            const Vec3f velocity =
-                sweep.leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
+            const Vec3f velocity = leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
             particles.velocity.store(i, velocity);
-            particles.position.store(
-                i, sweep.mesh.wrap(sweep.leap.drift(particles.position.load(i), velocity)));
+            particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
         }
     }
 
@@ -177,9 +217,11 @@ private:
         const Window window = window_;
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
-            const auto cloud = Cloud<Scheme>::at(position.load(first_ + n), mesh);
+            const Vec3f here = position.load(first_ + n);
+            const auto cloud = Cloud<Scheme>::at(here, mesh);
             const int place = window.locate(cloud.first(), windowStride);
-            const float quanta = quantaOf(n);
+            const float own = quantaOf(n);
+            const float quanta = mesh.holds(here) ? own : 0;
             const bool narrow = quanta < narrowQuantaLimit;
             place_[n] = narrow ? place : -1;
             cloud.spread(narrow ? quanta : 0, [&](const Int3& offset, float share) {
@@ -190,13 +232,15 @@ private:
 
     [[gnu::noinline]] void depositStray(int n, const SharedMassMesh& mesh) const {
         const ParticleView& particles = sweep_.particles;
-        const auto cloud = Cloud<Scheme>::at(particles.position.load(first_ + n), sweep_.mesh);
+        const Vec3f position = particles.position.load(first_ + n);
+        if (!sweep_.mesh.holds(position)) return;
+        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
         cloud.spread(particles.quantaOf(first_ + n), [&](const Int3& offset, float share) {
             mesh.add(cloud.first() + offset, roundToQuanta<std::int64_t>(share));
         });
     }
 
-    Sweep sweep_;
+    const Sweep& sweep_;
     Chunk chunk_;
     Window window_;
     SweepWorkspace& work_;

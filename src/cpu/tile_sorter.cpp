@@ -18,12 +18,12 @@ PMSIM_SIMD_CLONES void findTiles(const Tiling tiling, const VectorColumns positi
 
 }  // namespace
 
-TileSorter::TileSorter(const Tiling& tiling)
-    : tiling_(tiling),
-      cursors_(omp_get_max_threads(), std::vector<std::uint32_t>(tiling.tileCount())),
-      tileStarts_(tiling.tileCount() + 1) {}
+TileSorter::TileSorter(std::uint32_t tileCount)
+    : cursors_(omp_get_max_threads(), std::vector<std::uint32_t>(tileCount)),
+      tileStarts_(tileCount + 1) {}
 
-std::span<const std::uint32_t> TileSorter::place(const ParticleView& particles,
+std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
+                                                 const ParticleView& particles,
                                                  std::uint32_t* destination) {
     const std::int64_t parts = std::ssize(cursors_);
     const auto start = [&](std::int64_t part) { return particles.count * part / parts; };
@@ -31,14 +31,14 @@ std::span<const std::uint32_t> TileSorter::place(const ParticleView& particles,
 #pragma omp parallel for schedule(static)
     for (std::int64_t part = 0; part < parts; ++part) {
         const std::int64_t end = start(part + 1);
-        findTiles(tiling_, particles.position, start(part), end, destination);
+        findTiles(tiling, particles.position, start(part), end, destination);
         auto& counts = cursors_[part];
         std::ranges::fill(counts, 0);
         for (std::int64_t i = start(part); i < end; ++i) ++counts[destination[i]];
     }
 
     std::uint32_t placed = 0;
-    for (std::uint32_t tile = 0; tile < tiling_.tileCount(); ++tile) {
+    for (std::uint32_t tile = 0; tile < tiling.tileCount(); ++tile) {
         tileStarts_[tile] = placed;
         for (auto& cursor : cursors_) placed += std::exchange(cursor[tile], placed);
     }

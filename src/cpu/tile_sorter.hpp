@@ -12,14 +12,14 @@ namespace pmsim::cpu {
 /// A stable counting sort by tile: its result does not depend on the thread count.
 class TileSorter {
 public:
-    explicit TileSorter(const Tiling& tiling);
+    explicit TileSorter(std::uint32_t tileCount);
 
     /// Writes each particle's place in tile order to `destination`. Returns where each tile
     /// starts, followed by the particle count.
-    std::span<const std::uint32_t> place(const ParticleView& particles, std::uint32_t* destination);
+    std::span<const std::uint32_t> place(const Tiling& tiling, const ParticleView& particles,
+                                         std::uint32_t* destination);
 
 private:
-    Tiling tiling_;
     std::vector<std::vector<std::uint32_t>> cursors_;  ///< For each part of the array, by tile.
     std::vector<std::uint32_t> tileStarts_;
 };

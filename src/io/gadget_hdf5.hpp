@@ -22,6 +22,7 @@ struct RunRecord {
     double startTime = 0;
     double startEnergy = 0;
     std::array<double, 6> camera{};  ///< The pictures' region and colour scale.
+    std::array<double, 4> mesh{};    ///< The centre and longest side of an isolated mesh.
     std::string config;              ///< The resolved settings, as YAML.
 };
 

@@ -118,6 +118,22 @@ void setSoftening(const Attributes& attributes, const std::string& word, Particl
         *lengths.begin(), *lengths.rbegin()));
 }
 
+ExternalPotentials readExternal(const hdf5::Group& own) {
+    ExternalPotentials potentials;
+    for (std::size_t n = 0; n < maxExternalPotentials && own.has(fmt::format("External{}", n));
+         ++n) {
+        const hdf5::Group group = own.openGroup(fmt::format("External{}", n));
+        ExternalPotential& potential = potentials.emplace_back();
+        potential.shape = group.textAttribute("Type");
+        group.readAttribute("Parameters", potential.parameters);
+        std::array<double, 3> centre{};
+        group.readAttribute("Centre", centre);
+        potential.centre = {centre[0], centre[1], centre[2]};
+        potential.partOfModel = group.attribute<std::int32_t>("PartOfModel") != 0;
+    }
+    return potentials;
+}
+
 void interpretGadget(const Attributes& attributes, ParticleFile& file) {
     Snapshot& snapshot = file.snapshot;
     const bool ours = attributes.root().has("pmsim");
@@ -129,6 +145,7 @@ void interpretGadget(const Attributes& attributes, ParticleFile& file) {
         setBox(attributes, file);
     }
     snapshot.softening = attributes.number({"pmsim"}, "Softening");
+    if (ours) snapshot.external = readExternal(attributes.root().openGroup("pmsim"));
     setSoftening(attributes, gadget4 ? "Class" : "Type", file);
 
     const auto length = attributes.parameter("UnitLength_in_cm");

@@ -224,9 +224,8 @@ RunRecord readRunRecord(const fs::path& path) {
         run.offSchedule = own.attribute<std::int32_t>("OffSchedule") != 0;
         run.startTime = own.attribute<double>("StartTime");
         run.startEnergy = own.attribute<double>("StartEnergy");
-        auto camera = own.attributes<double>("Camera");
-        camera.resize(run.camera.size());
-        std::ranges::copy(camera, run.camera.begin());
+        own.readAttribute("Camera", run.camera);
+        own.readAttribute("Mesh", run.mesh);
         const hdf5::Dataset config = own.openDataset("Config");
         run.config = config.readText();
         verify(config, std::span(run.config));

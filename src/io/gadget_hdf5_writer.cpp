@@ -135,7 +135,8 @@ void writeDensity(const hdf5::Group& file, const DensityMesh& mesh) {
     const hdf5::Dataset dataset =
         file.createGroup("Mesh").createDataset<float>("Density", {nz, ny, nx});
     const Vec3d h = mesh.spacing;
-    dataset.setAttribute("Origin", std::array{h.x / 2, h.y / 2, h.z / 2});
+    const Vec3d first = mesh.origin + h * 0.5;
+    dataset.setAttribute("Origin", std::array{first.x, first.y, first.z});
     dataset.setAttribute("Spacing", std::array{h.x, h.y, h.z});
 
     constexpr std::size_t planesAtOnce = 16;  // One cache line of each z row.
@@ -158,12 +159,22 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     if (snapshot.units)
         own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
     if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
+    for (std::size_t n = 0; n < snapshot.external.size(); ++n) {
+        const ExternalPotential& potential = snapshot.external[n];
+        const hdf5::Group group = own.createGroup(fmt::format("External{}", n));
+        group.setAttribute("Type", potential.shape);
+        group.setAttribute("Parameters", potential.parameters);
+        group.setAttribute("Centre",
+                           std::array{potential.centre.x, potential.centre.y, potential.centre.z});
+        group.setAttribute("PartOfModel", std::int32_t{potential.partOfModel ? 1 : 0});
+    }
     if (run == nullptr) return;
     own.setAttribute("Step", run->step);
     own.setAttribute("OffSchedule", std::int32_t{run->offSchedule ? 1 : 0});
     own.setAttribute("StartTime", run->startTime);
     own.setAttribute("StartEnergy", run->startEnergy);
     own.setAttribute("Camera", run->camera);
+    own.setAttribute("Mesh", run->mesh);
     own.writeText("Config", run->config)
         .setAttribute(Checksum::attributeName, Checksum().add(std::span(run->config)).value());
 }

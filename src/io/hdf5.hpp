@@ -4,6 +4,7 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -91,6 +92,14 @@ public:
     template <class T>
     [[nodiscard]] T attribute(const std::string& name) const {
         return attributes<T>(name).front();
+    }
+
+    /// As many values as fit. Any that the file lacks are 0.
+    template <class T, std::size_t Size>
+    void readAttribute(const std::string& name, std::array<T, Size>& values) const {
+        std::vector<T> stored = attributes<T>(name);
+        stored.resize(Size);
+        std::ranges::copy(stored, values.begin());
     }
 
     /// A string of fixed length.

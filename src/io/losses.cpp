@@ -20,7 +20,14 @@ bool idsAreInOrder(const HostArray<std::uint64_t>& ids) {
 }  // namespace
 
 Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot& snapshot) {
+    if (std::ranges::any_of(snapshot.external, &ExternalPotential::partOfModel)) {
+        throw InputError(
+            fmt::format("{} cannot hold the model's rigid components, without which it would fly "
+                        "apart. Write HDF5 instead.",
+                        format));
+    }
     std::vector<std::string> lost;
+    if (!snapshot.external.empty()) lost.emplace_back("the external potentials");
     if (!capacity.doublePrecision && snapshot.precision() == Precision::Double) {
         checkFitsSinglePrecision(snapshot, "Write HDF5 or text instead.");
         lost.emplace_back("double precision");
@@ -32,7 +39,8 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
     if (!capacity.time && snapshot.time != 0)
         lost.push_back(fmt::format("the time ({})", snapshot.time));
     if (!capacity.box && snapshot.box) {
-        lost.push_back(fmt::format("the periodic box (--box {})", *snapshot.box));
+        lost.push_back(
+            fmt::format("the periodic box (--boundary periodic --box {})", *snapshot.box));
     }
     if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody()) {
         lost.push_back(

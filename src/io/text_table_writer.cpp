@@ -60,6 +60,16 @@ void writeTable(const std::filesystem::path& path, const Snapshot& snapshot,
 }  // namespace
 
 Notes writeTextTable(const std::filesystem::path& path, const Snapshot& snapshot) {
+    Notes notes = lossesIn("Text",
+                           {.doublePrecision = true,
+                            .types = true,
+                            .ids = true,
+                            .time = true,
+                            .box = true,
+                            .units = true,
+                            .cosmology = true,
+                            .softening = true},
+                           snapshot);
     std::string heading = fmt::format("{}\n# time: {}\n", ownTableHeading, snapshot.time);
     if (snapshot.box) heading += fmt::format("# box: {}\n", *snapshot.box);
     if (snapshot.softening) heading += fmt::format("# softening: {}\n", *snapshot.softening);
@@ -72,7 +82,7 @@ Notes writeTextTable(const std::filesystem::path& path, const Snapshot& snapshot
                                u->length, u->mass, u->velocity, u->gravitationalConstant)
                  : "# units: unknown\n";
     writeTable(path, snapshot, heading + "# id type m x y z vx vy vz\n", ' ');
-    return {};
+    return notes;
 }
 
 Notes writeCsvTable(const std::filesystem::path& path, const Snapshot& snapshot) {

@@ -75,8 +75,8 @@ std::string meshGrid(const DensityMesh& mesh, std::string_view fileName) {
    </Geometry>
 {}  </Grid>
 )",
-                       density.dimensions, triple(mesh.spacing * 0.5), triple(mesh.spacing),
-                       attribute("Density", "Scalar", density));
+                       density.dimensions, triple(mesh.origin + mesh.spacing * 0.5),
+                       triple(mesh.spacing), attribute("Density", "Scalar", density));
 }
 
 }  // namespace

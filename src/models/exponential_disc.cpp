@@ -3,7 +3,6 @@
 #include "models/exponential_disc.hpp"
 
 #include <boost/math/interpolators/cardinal_cubic_b_spline.hpp>
-#include <boost/math/special_functions/lambert_w.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,8 @@
 
 #include "models/random.hpp"
 #include "models/recentre.hpp"
+#include "models/warm_disc.hpp"
+#include "physics/toomre.hpp"
 
 namespace pmsim {
 namespace {
@@ -22,15 +23,6 @@ constexpr double truncationRadius = 1.25;
 constexpr double thickness = 0.0125;  ///< The standard deviation in z.
 constexpr double toomreQ = 1;
 constexpr double centralSurfaceDensity = 1 / (2 * std::numbers::pi * scaleLength * scaleLength);
-
-double massWithin(double radius) {
-    const double s = radius / scaleLength;
-    return 1 - (1 + s) * std::exp(-s);
-}
-
-double radiusEnclosing(double mass) {
-    return -scaleLength * (1 + boost::math::lambert_wm1((mass - 1) / std::numbers::e));
-}
 
 struct Kinematics {
     double meanRotation;
@@ -49,7 +41,7 @@ Kinematics kinematicsAt(double radius) {
     const double kappaSquared = 2 * unit * (2 * i0 * k0 - i1 * k1 + y * (i1 * k0 - i0 * k1));
 
     const double surfaceDensity = centralSurfaceDensity * std::exp(-radius / scaleLength);
-    const double sigmaR = 3.36 * toomreQ * surfaceDensity / std::sqrt(kappaSquared);
+    const double sigmaR = toomreQ * criticalDispersion(surfaceDensity, std::sqrt(kappaSquared));
     const double sigmaPhi = sigmaR * std::sqrt(kappaSquared / (4 * omegaSquared));
     const double rotationSquared = omegaSquared * radius * radius - sigmaPhi * sigmaPhi +
                                    sigmaR * sigmaR * (1 - 2 * radius / scaleLength);
@@ -99,7 +91,8 @@ private:
 
 Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
     const KinematicsTable table;
-    const double particleMass = massWithin(truncationRadius) / static_cast<double>(count);
+    const double particleMass =
+        discMassWithin(truncationRadius / scaleLength) / static_cast<double>(count);
     Particles<float> particles(count);
 
 #pragma omp parallel for schedule(static)
@@ -107,7 +100,8 @@ Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
         RandomStream random(seed, i);
         // Each particle lies in its own ring, which holds one particle's mass.
         const double radius =
-            radiusEnclosing((static_cast<double>(i) + random.uniform()) * particleMass);
+            scaleLength *
+            discRadiusEnclosing((static_cast<double>(i) + random.uniform()) * particleMass);
         const double azimuth = random.angle();
         const Vec3d outward{std::cos(azimuth), std::sin(azimuth), 0};
         const Vec3d clockwise{outward.y, -outward.x, 0};
@@ -124,8 +118,8 @@ Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
         particles.velocity[i] =
             (outward * radialSpeed + clockwise * rotation + up * verticalSpeed).as<float>();
     }
-    shiftMeanTo(particles.position, {box / 2, box / 2, box / 2});
-    shiftMeanTo(particles.velocity, {});
+    shiftMeanTo(particles.position, particles.mass, {box / 2, box / 2, box / 2});
+    shiftMeanTo(particles.velocity, particles.mass, {});
 
     Snapshot snapshot;
     snapshot.particles = std::move(particles);

@@ -6,14 +6,16 @@
 #include <cstdint>
 #include <numbers>
 
+#include "core/rotation.hpp"
+
 namespace pmsim {
 
-/// The random numbers of one particle. They depend only on the seed and the particle's index, so
+/// The random numbers of one particle. They depend only on the seed and on which particle it is, so
 /// any number of threads makes the same model.
 class RandomStream {
 public:
-    RandomStream(std::uint64_t seed, std::uint64_t index)
-        : key_{{seed, 0}}, counter_{{0, index, 0, 0}} {}
+    RandomStream(std::uint64_t seed, std::uint64_t index, std::uint64_t component = 0)
+        : key_{{seed, component}}, counter_{{0, index, 0, 0}} {}
 
     /// Uniform in the open interval (0, 1).
     double uniform() {
@@ -31,6 +33,14 @@ public:
     double normal() {
         const double radius = std::sqrt(-2 * std::log(uniform()));
         return radius * std::cos(angle());
+    }
+
+    /// A unit vector.
+    Vec3d direction() {
+        const double z = 2 * uniform() - 1;
+        const double azimuth = angle();
+        const double across = std::sqrt(1 - z * z);
+        return {across * std::cos(azimuth), across * std::sin(azimuth), z};
     }
 
 private:

@@ -67,13 +67,6 @@ double drawSpeed(double depth, RandomStream& random) {
     }
 }
 
-Vec3d drawDirection(RandomStream& random) {
-    const double z = 2 * random.uniform() - 1;
-    const double azimuth = random.angle();
-    const double across = std::sqrt(1 - z * z);
-    return {across * std::cos(azimuth), across * std::sin(azimuth), z};
-}
-
 template <class Profile>
 Snapshot makeSphere(std::int64_t count, std::uint64_t seed) {
     Snapshot snapshot;
@@ -84,10 +77,10 @@ Snapshot makeSphere(std::int64_t count, std::uint64_t seed) {
         const double radius = Profile::radiusEnclosing(random.uniform());
         const double speed = drawSpeed<Profile>(Profile::depth(radius), random);
         particles.mass[i] = static_cast<float>(1 / static_cast<double>(count));
-        particles.position[i] = (drawDirection(random) * radius).as<float>();
-        particles.velocity[i] = (drawDirection(random) * speed).as<float>();
+        particles.position[i] = (random.direction() * radius).as<float>();
+        particles.velocity[i] = (random.direction() * speed).as<float>();
     }
-    shiftMeanTo(particles.velocity, {});
+    shiftMeanTo(particles.velocity, particles.mass, {});
     snapshot.countByType[haloType] = count;
     return snapshot;
 }
@@ -96,7 +89,8 @@ Snapshot makeSphere(std::int64_t count, std::uint64_t seed) {
 
 Snapshot makePlummerSphere(std::int64_t count, std::uint64_t seed) {
     Snapshot snapshot = makeSphere<Plummer>(count, seed);
-    shiftMeanTo(std::get<Particles<float>>(snapshot.particles).position, {});
+    auto& particles = std::get<Particles<float>>(snapshot.particles);
+    shiftMeanTo(particles.position, particles.mass, {});
     return snapshot;
 }
 

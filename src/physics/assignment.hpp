@@ -72,10 +72,11 @@ struct Cloud {
 
     AxisCloud<support> x, y, z;
 
-    PMSIM_HD static Cloud at(const Vec3f& position, const MeshGeometry& mesh) {
-        return {Scheme::cloud(position.x * mesh.cellsPerLength.x),
-                Scheme::cloud(position.y * mesh.cellsPerLength.y),
-                Scheme::cloud(position.z * mesh.cellsPerLength.z)};
+    /// A particle outside an isolated mesh gets the cloud of the nearest point inside.
+    template <class Geometry>
+    PMSIM_HD static Cloud at(const Vec3f& position, const Geometry& mesh) {
+        const Vec3f u = mesh.coordinatesOf(position);
+        return {Scheme::cloud(u.x), Scheme::cloud(u.y), Scheme::cloud(u.z)};
     }
 
     [[nodiscard]] PMSIM_HD Int3 first() const { return {x.first, y.first, z.first}; }

@@ -13,12 +13,13 @@ struct Conserved {
     Vec3d momentum{};
     Vec3d angularMomentum{};
 
-    /// One particle's terms. `arm` runs from the centre of rotation to the particle, and `phi` is
-    /// the potential of all particles there, so that each pair comes in twice.
-    PMSIM_HD static Conserved of(double mass, const Vec3d& arm, const Vec3d& velocity, double phi) {
+    /// One particle's terms. `arm` runs from the centre of rotation to the particle, and `energy`
+    /// is its share of the potential energy, per unit mass.
+    PMSIM_HD static Conserved of(double mass, const Vec3d& arm, const Vec3d& velocity,
+                                 double energy) {
         const Vec3d momentum = velocity * mass;
         return {.kinetic = 0.5 * dot(momentum, velocity),
-                .potential = 0.5 * mass * phi,
+                .potential = mass * energy,
                 .momentum = momentum,
                 .angularMomentum = cross(arm, momentum)};
     }

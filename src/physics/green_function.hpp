@@ -1,54 +1,47 @@
-// The Green's function that inverts the 7-point Laplacian exactly:
-//   phi(k) = -pi G rho(k) / sum over axes of (sin(pi n / M) / h)^2,  and 0 for the mean.
+// The factor that takes the unnormalised transform of the mass per cell to that of the potential.
+// A solver cuts the spectrum into pencils along x, and takes them in bundles.
 #pragma once
 
-#include <cmath>
-#include <numbers>
-#include <vector>
+#include <algorithm>
+#include <cstdint>
 
-#include "core/vec3.hpp"
+#include "core/host_device.hpp"
 
 namespace pmsim {
 
-/// The factor on one Fourier mode. It reads the table of a `GreenTable`, on the host or device.
-struct GreenFunction {
-    Vec3<const float*> eigenvalue;
-    float scale;
+inline constexpr int pencilsPerBundle = 16;
 
-    PMSIM_HD float operator()(const Int3& mode) const {
-        const float sum = (eigenvalue.x[mode.x] + eigenvalue.y[mode.y]) + eigenvalue.z[mode.z];
-        return sum > 0 ? scale / sum : 0;
-    }
+/// One axis's or one pencil's part in a periodic Green's function, which is the product of the
+/// weights over the sum of the eigenvalues, and 0 for the mean.
+struct GreenTerms {
+    const float* eigenvalue;
+    const float* weight;
 };
 
-/// Takes the unnormalised FFT of the mass per cell to that of the potential.
-class GreenTable {
-public:
-    /// `massUnit` is the mass that a mesh value of 1 stands for.
-    GreenTable(const Int3& cells, double side, double gravitationalConstant, double massUnit)
-        : cells_(cells),
-          // Eigenvalues are in units of 1 / side^2. The cell count in the density cancels the
-          // normalisation of the inverse transform.
-          scale_(static_cast<float>(-std::numbers::pi * gravitationalConstant * massUnit / side)) {
-        for (int axis = 0; axis < 3; ++axis) {
-            for (int n = 0; n < cells[axis]; ++n) {
-                const double root = cells[axis] * std::sin(std::numbers::pi * n / cells[axis]);
-                eigenvalues_.push_back(static_cast<float>(root * root));
-            }
+/// It reads the tables of a `GreenStore`, on the host or device.
+struct GreenFunction {
+    GreenTerms alongX;
+    GreenTerms ofPencil;
+    /// An isolated mesh's values, as [bundle][|kx|][pencil in the bundle]; null if periodic.
+    const float* table;
+    int length;  ///< Of the transform along x.
+
+    /// `load(address)` gives a float, or a SIMD vector for the bundle that starts at `pencil`.
+    template <class Load>
+    PMSIM_HD auto operator()(int kx, int pencil, const Load& load) const {
+        if (table != nullptr) {
+            const std::int64_t row = std::int64_t{pencil / pencilsPerBundle} * (length / 2 + 1) +
+                                     std::min(kx, length - kx);
+            return load(table + (row * pencilsPerBundle + pencil % pencilsPerBundle));
         }
+        const auto sum = load(ofPencil.eigenvalue + pencil) + alongX.eigenvalue[kx];
+        const auto weight = load(ofPencil.weight + pencil) * alongX.weight[kx];
+        return sum > 0 ? weight / sum : sum;
     }
 
-    [[nodiscard]] const std::vector<float>& eigenvalues() const { return eigenvalues_; }
-
-    /// The function that reads `copy`, which holds the same values as `eigenvalues()`.
-    [[nodiscard]] GreenFunction over(const float* copy) const {
-        return {.eigenvalue = {copy, copy + cells_.x, copy + cells_.x + cells_.y}, .scale = scale_};
+    PMSIM_HD float operator()(int kx, int pencil) const {
+        return (*this)(kx, pencil, [](const float* address) { return *address; });
     }
-
-private:
-    Int3 cells_;
-    float scale_;
-    std::vector<float> eigenvalues_;
 };
 
 }  // namespace pmsim

@@ -2,38 +2,58 @@
 // it together with the next step's opening kick, or earlier when output needs the velocities.
 #pragma once
 
-#include "core/host_device.hpp"
+#include "core/arithmetic.hpp"
+#include "core/vec3.hpp"
 
 namespace pmsim {
 
-/// What multiplies the acceleration or velocity in each part of one step.
-struct StepFactors {
-    double openingKick;
-    double drift;
-    double closingKick;
+/// A kick takes the velocity v to `keep` v + `push` a. Only an expanding universe keeps less
+/// than 1.
+template <class Real>
+struct KickFactors {
+    Real push = 0;
+    Real keep = 1;
 
-    static StepFactors newtonian(double dt) {
-        return {.openingKick = dt / 2, .drift = dt, .closingKick = dt / 2};
+    [[nodiscard]] PMSIM_HD Real operator()(Real velocity, Real acceleration) const {
+        return mulAdd(velocity, keep, acceleration * push);
+    }
+
+    template <class Other>
+    [[nodiscard]] KickFactors<Other> as() const {
+        return {static_cast<Other>(push), static_cast<Other>(keep)};
+    }
+};
+
+struct StepFactors {
+    KickFactors<double> openingKick{};
+    double drift = 0;  ///< What multiplies the velocity between the kicks.
+    KickFactors<double> closingKick{};
+    double endTime = 0;  ///< Matters only to external potentials that move.
+
+    static StepFactors newtonian(double dt, double endTime = 0) {
+        return {.openingKick = {dt / 2}, .drift = dt, .closingKick = {dt / 2}, .endTime = endTime};
     }
 };
 
 /// One pass over the particles: it closes the previous step, opens the next, and drifts.
-/// `Vector` is a Vec3<Real> or one of its components.
 template <class Real>
 struct Leap {
-    Real closingKick = 0;
-    Real openingKick = 0;
+    KickFactors<Real> closingKick{};
+    KickFactors<Real> openingKick{};
     Real driftTime = 0;
 
     /// The kicks are rounded one by one, so the bits do not depend on whether output made the
     /// closing one early.
-    template <class Vector>
-    [[nodiscard]] PMSIM_HD Vector kick(const Vector& velocity, const Vector& acceleration) const {
-        return (velocity + acceleration * closingKick) + acceleration * openingKick;
+    [[nodiscard]] PMSIM_HD Real kick(Real velocity, Real acceleration) const {
+        return openingKick(closingKick(velocity, acceleration), acceleration);
     }
 
-    template <class Vector>
-    [[nodiscard]] PMSIM_HD Vector drift(const Vector& position, const Vector& velocity) const {
+    [[nodiscard]] PMSIM_HD Vec3<Real> kick(const Vec3<Real>& v, const Vec3<Real>& a) const {
+        return {kick(v.x, a.x), kick(v.y, a.y), kick(v.z, a.z)};
+    }
+
+    [[nodiscard]] PMSIM_HD Vec3<Real> drift(const Vec3<Real>& position,
+                                            const Vec3<Real>& velocity) const {
         return position + velocity * driftTime;
     }
 };
@@ -45,17 +65,17 @@ public:
     /// The pass that starts `step`.
     Leap<Real> begin(const StepFactors& step) {
         const Leap<Real> leap{.closingKick = factor_,
-                              .openingKick = static_cast<Real>(step.openingKick),
+                              .openingKick = step.openingKick.as<Real>(),
                               .driftTime = static_cast<Real>(step.drift)};
-        factor_ = static_cast<Real>(step.closingKick);
+        factor_ = step.closingKick.as<Real>();
         return leap;
     }
 
     /// The pass that brings the velocities to the time of the positions.
-    Leap<Real> close() { return begin({.openingKick = 0, .drift = 0, .closingKick = 0}); }
+    Leap<Real> close() { return begin({}); }
 
 private:
-    Real factor_ = 0;
+    KickFactors<Real> factor_{};
 };
 
 }  // namespace pmsim

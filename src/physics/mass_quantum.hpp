@@ -9,7 +9,7 @@
 #include <limits>
 #include <span>
 
-#include "core/host_device.hpp"
+#include "core/snapshot.hpp"
 
 namespace pmsim {
 
@@ -54,6 +54,10 @@ struct MassRange {
         return range;
     }
 
+    [[nodiscard]] double mean() const {
+        return allEqual ? heaviest : total / static_cast<double>(count);
+    }
+
     /// Whether a few bodies hold nearly all the mass, as in a planetary system. They are then no
     /// sample of a smooth distribution, and each encounter matters. Equal masses count one each.
     [[nodiscard]] bool isFewBodySystem() const { return total * total <= 100.5 * sumOfSquares; }
@@ -63,11 +67,21 @@ struct MassRange {
     /// power of two, so equal masses are exact.
     [[nodiscard]] double quantum() const {
         if (total == 0) return 1;
-        const double mean = allEqual ? heaviest : total / static_cast<double>(count);
         const double wanted =
-            std::max(std::min(mean * 0x1p-22, lightest * 0x1p-14), total * 0x1p-62);
+            std::max(std::min(mean() * 0x1p-22, lightest * 0x1p-14), total * 0x1p-62);
         return std::ldexp(heaviest, std::ilogb(wanted / heaviest));
     }
 };
+
+/// Of one type of particle, or of all.
+inline MassRange massRangeOf(const Snapshot& snapshot, std::optional<int> type = std::nullopt) {
+    return std::visit(
+        [&](const auto& set) {
+            const std::span all(set.mass);
+            return MassRange::of(
+                type ? all.subspan(snapshot.firstOfType(*type), snapshot.countByType[*type]) : all);
+        },
+        snapshot.particles);
+}
 
 }  // namespace pmsim

@@ -1,10 +1,11 @@
-// The periodic mesh. Cell (i, j, k) covers [i h, (i + 1) h) x ..., its sample (a "node") sits at
-// the cell's centre, and z varies fastest in memory.
+// Cell (i, j, k) of a mesh covers [i h, (i + 1) h) x ... from its origin. Its sample (a "node")
+// sits at the cell's centre, and z varies fastest in memory.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
+#include "core/arithmetic.hpp"
 #include "core/vec3.hpp"
 
 namespace pmsim {
@@ -13,19 +14,18 @@ namespace pmsim {
 inline constexpr int minCellsPerSide = 4;
 inline constexpr int maxCellsPerSide = 16384;
 
-/// A cubic box [0, side)^3 cut into cells, in the single precision that kernels work in.
-struct MeshGeometry {
+/// The periodic cube [0, side)^3 cut into cells, in the single precision that kernels work in.
+struct PeriodicGeometry {
     Int3 cells;
     Vec3f cellsPerLength;
     float side;
     float inverseSide;
 
-    static MeshGeometry of(const Int3& cells, double side) {
-        return {.cells = cells,
-                .cellsPerLength = (cells.as<double>() * (1 / side)).as<float>(),
-                .side = static_cast<float>(side),
-                .inverseSide = static_cast<float>(1 / side)};
+    [[nodiscard]] PMSIM_HD Vec3f coordinatesOf(const Vec3f& position) const {
+        return productOf(position, cellsPerLength);
     }
+
+    [[nodiscard]] PMSIM_HD static bool holds(const Vec3f& /*position*/) { return true; }
 
     /// The periodic image of `x` in [0, side). A coordinate that is inside is left as it is.
     [[nodiscard]] PMSIM_HD float wrap(float x) const {
@@ -46,8 +46,63 @@ struct MeshGeometry {
 #endif
         return {wrap(position.x), wrap(position.y), wrap(position.z)};
     }
+};
 
-    [[nodiscard]] PMSIM_HD Vec3f centre() const { return {side / 2, side / 2, side / 2}; }
+/// A mesh of either boundary. For a periodic one it gives the same bits as its base, which is
+/// there for kernels that cannot spare the instructions.
+struct MeshGeometry : PeriodicGeometry {
+    bool periodic;
+    Vec3f origin;
+    float lowest;  ///< The coordinates, in cells, between which the mesh gives whole forces.
+    Vec3f highest;
+
+    static MeshGeometry periodicBox(const Int3& cells, double side) {
+        return {{cells, (cells.as<double>() * (1 / side)).as<float>(), static_cast<float>(side),
+                 static_cast<float>(1 / side)},
+                true,
+                {},
+                0,
+                (cells + Int3{1, 1, 1}).as<float>()};
+    }
+
+    static MeshGeometry isolated(const Int3& cells, int guard, const Vec3d& origin,
+                                 double spacing) {
+        return {{cells, Vec3f{1, 1, 1} * static_cast<float>(1 / spacing), 0, 0},
+                false,
+                origin.as<float>(),
+                static_cast<float>(guard),
+                (cells - Int3{guard, guard, guard}).as<float>()};
+    }
+
+    /// In cells, of the nearest point at which the mesh gives whole forces.
+    [[nodiscard]] PMSIM_HD Vec3f coordinatesOf(const Vec3f& position) const {
+        const Vec3f u = unboundedCoordinatesOf(position);
+        return {clamped(u.x, lowest, highest.x), clamped(u.y, lowest, highest.y),
+                clamped(u.z, lowest, highest.z)};
+    }
+
+    [[nodiscard]] PMSIM_HD bool holds(const Vec3f& position) const {
+        const Vec3f over = unboundedCoordinatesOf(position) - coordinatesOf(position);
+        return dot(over, over) == 0;
+    }
+
+    /// The way from that nearest point to `position`, on a mesh of cubic cells.
+    [[nodiscard]] PMSIM_HD Vec3f overshootOf(const Vec3f& position) const {
+        return (unboundedCoordinatesOf(position) - coordinatesOf(position)) *
+               (1 / cellsPerLength.x);
+    }
+
+    [[nodiscard]] PMSIM_HD Vec3f wrap(const Vec3f& position) const {
+        return periodic ? PeriodicGeometry::wrap(position) : position;
+    }
+
+    /// What angular momentum is taken about: the centre of a periodic box, or else zero.
+    [[nodiscard]] PMSIM_HD Vec3f pivot() const { return {side / 2, side / 2, side / 2}; }
+
+private:
+    [[nodiscard]] PMSIM_HD Vec3f unboundedCoordinatesOf(const Vec3f& position) const {
+        return PeriodicGeometry::coordinatesOf(position - origin);
+    }
 };
 
 /// Wraps an index in [-count, 2 count) into [0, count).
@@ -69,7 +124,7 @@ template <class T>
 struct MeshView {
     T* data;
     Int3 cells;
-    int rowStride;
+    std::int64_t rowStride;
     std::int64_t planeStride;
 
     static MeshView dense(T* data, const Int3& cells) {
@@ -77,7 +132,7 @@ struct MeshView {
     }
 
     [[nodiscard]] PMSIM_HD std::int64_t offset(const Int3& node) const {
-        return node.x * planeStride + (node.y * rowStride + node.z);
+        return node.x * planeStride + node.y * rowStride + node.z;
     }
 
     /// The offset of a node that may lie up to one period outside the mesh.

@@ -2,26 +2,18 @@
 //   phi = -m / s,   a = m d / s^3,   s^2 = |d|^2 + softening^2,   d = source - target.
 //
 // `Number` is float, double or a SIMD pack. Besides arithmetic it needs mulAdd, inverseSqrt,
-// larger and wherePositive, as below.
+// larger and wherePositive, as for plain numbers.
 #pragma once
 
 #include <cmath>
 #include <concepts>
 #include <type_traits>
 
+#include "core/arithmetic.hpp"
 #include "core/vec3.hpp"
 #include "physics/gravity.hpp"
 
 namespace pmsim {
-
-template <std::floating_point Real>
-PMSIM_HD Real mulAdd(Real a, Real b, Real c) {
-#ifdef __CUDA_ARCH__
-    return std::fma(a, b, c);
-#else
-    return a * b + c;
-#endif
-}
 
 template <std::floating_point Real>
 PMSIM_HD Real inverseSqrt(Real x) {
@@ -36,11 +28,6 @@ PMSIM_HD Real inverseSqrt(Real x) {
 #else
     return 1 / std::sqrt(x);
 #endif
-}
-
-template <std::floating_point Real>
-PMSIM_HD Real larger(Real a, Real b) {
-    return a > b ? a : b;
 }
 
 /// `value` where `test` is positive, and otherwise 0, even if `value` is not finite.

@@ -1,5 +1,5 @@
 // The automatic time step. It depends only on the present state, so a resumed run takes the same
-// steps. Both rules give infinity where nothing limits the step.
+// steps. The rules give infinity where nothing limits the step.
 #pragma once
 
 #include <cmath>
@@ -15,6 +15,11 @@ inline double stepForAcceleration(double resolution, double largestAcceleration)
 /// A hundredth of the shortest fly-by or free-fall time: about 600 steps for a circular orbit.
 inline double stepForEncounters(double largestRateSquared) {
     return 0.01 / std::sqrt(largestRateSquared);
+}
+
+/// A tenth of the time in which a turning potential changes.
+inline double stepForPattern(double rateSquared) {
+    return 0.1 / std::sqrt(rateSquared);
 }
 
 }  // namespace pmsim

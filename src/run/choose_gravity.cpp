@@ -9,123 +9,21 @@
 
 #include "analysis/bulk.hpp"
 #include "analysis/sample.hpp"
-#include "core/error.hpp"
-#include "io/losses.hpp"
 #include "physics/mass_quantum.hpp"
+#include "run/choose_mesh.hpp"
+#include "run/gravity_checks.hpp"
 #include "run/input.hpp"
 
 namespace pmsim {
 namespace {
 
-constexpr int smallestAutoMesh = 32;
-
-void refuseIf(bool wrong, std::string_view message) {
-    if (wrong) throw InputError(std::string(message));
-}
-
-template <class Wanted>
-Wanted kernelOf(const Kernel& kernel) {
-    const auto* wanted = std::get_if<Wanted>(&kernel);
-    if (wanted != nullptr) return *wanted;
-    throw InputError(
-        "gravity.kernel names a kernel of the other method. Use --kernel auto, or change "
-        "--method.");
-}
-
-void useSinglePrecision(Snapshot& snapshot) {
-    checkFitsSinglePrecision(snapshot,
-                             "Rescale the input, or use --method direct --precision double.");
-    snapshot.setPrecision(Precision::Single);
-}
-
-std::vector<Vec3d> samplePositions(const Snapshot& snapshot) {
-    return positionsAt(snapshot, sampleIndices(snapshot.size(), 1001));
-}
-
-double medianDistanceFrom(const Vec3d& centre, const Snapshot& snapshot,
-                          const std::optional<double>& box) {
-    const std::vector<Vec3d> sample = samplePositions(snapshot);
-    std::vector<double> distances(sample.size());
-    std::ranges::transform(sample, distances.begin(),
-                           [&](const Vec3d& p) { return norm(separation(p, centre, box)); });
-    return quantile(distances, 0.5);
-}
-
-/// Many files of isolated systems have a box size that their own code never used.
-void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
-    const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
-    const auto outside = std::ranges::count_if(positions, [&](const Vec3f& p) {
-        return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
-    });
-    refuseIf(
-        !boxIsCertain && outside > std::ssize(positions) / 10,
-        fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
-                    "--boundary isolated, or --boundary periodic to wrap them.",
-                    box, outside));
-    if (outside == 0) return;
-    input.notes.push_back(
-        fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
-}
-
-Int3 automaticMesh(const ParticleFile& input, double box) {
-    const Snapshot& snapshot = input.snapshot;
-    const int side = fftFriendlySize(
-        std::max<double>(std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
-    if (!input.classic && snapshot.size() > 1) {
-        const double radius =
-            medianDistanceFrom(middleOf(samplePositions(snapshot), box), snapshot, box);
-        refuseIf(
-            radius < box / side,
-            fmt::format(
-                "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
-                "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
-                radius, box / side));
-    }
-    return {side, side, side};
-}
-
-PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
-    Snapshot& snapshot = input.snapshot;
-    refuseIf(gravity.boundary == Boundary::Isolated,
-             "Mesh gravity needs a periodic box. For isolated boundaries, use --method direct.");
-    refuseIf(input.oblongBox && !gravity.box,
-             "The input's periodic box is not a cube, which pmsim needs. Give --box, or --boundary "
-             "isolated.");
-    refuseIf(!snapshot.box && !gravity.box,
-             "Mesh gravity needs a periodic box, and the input has none. Give --box, or use "
-             "--method direct.");
-    refuseIf(gravity.precision == Precision::Double,
-             "Mesh gravity is in single precision. For --precision double, use --method direct.");
-    refuseIf(
-        gravity.softening && gravity.softening->value > 0,
-        "Periodic mesh gravity is softened by its cells. Choose --mesh in place of --softening, or "
-        "use --method direct.");
-    const bool boxIsCertain = input.classic || gravity.boundary || gravity.box;
-    gravity.boundary = Boundary::Periodic;
-    gravity.precision = Precision::Single;
-
-    const double box = toRunUnits(settle(gravity.box, {snapshot.box.value_or(0)}),
-                                  Dimension::Length, units, "gravity.box");
-    snapshot.box = box;
-    snapshot.softening.reset();
-    useSinglePrecision(snapshot);
-    checkParticlesAreInside(input, box, boxIsCertain);
-    if (!gravity.mesh) gravity.mesh = automaticMesh(input, box);
-    return {.cells = *gravity.mesh,
-            .box = box,
-            .gravitationalConstant = units.gravitationalConstant,
-            .assignment = gravity.assignment,
-            .gradientOrder = gravity.gradientOrder,
-            .kernel = kernelOf<PmKernel>(settle(gravity.kernel, PmKernel::Fused)),
-            .blockSize = settle(gravity.blockSize, defaultBlockSize)};
-}
+/// Up to here, direct summation is no slower than the mesh that a galaxy needs.
+constexpr std::size_t mostForDirect = 100'000;
 
 /// Half the spacing is near the softening with the least force error in a Plummer sphere.
 double automaticSoftening(const Snapshot& snapshot) {
     if (snapshot.softening) return *snapshot.softening;
-    const auto masses = std::visit(
-        [](const auto& set) { return MassRange::of(std::span(set.mass)); }, snapshot.particles);
-    if (masses.isFewBodySystem()) return 0;
+    if (massRangeOf(snapshot).isFewBodySystem()) return 0;
     return roundedToTwoFigures(typicalSpacing(snapshot) / 2);
 }
 
@@ -133,7 +31,7 @@ double automaticSoftening(const Snapshot& snapshot) {
 /// system far from the origin, or with no softening, where steps can be arbitrarily short.
 Precision automaticPrecision(const Snapshot& snapshot, double softening) {
     const double rounding =
-        std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot, std::nullopt);
+        std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot);
     return rounding < 1e-4 * softening ? Precision::Single : Precision::Double;
 }
 
@@ -155,12 +53,12 @@ void checkKernelAndBlockSize(const DirectConfig& config, const Device& device) {
 DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
                           const Device& device) {
     Snapshot& snapshot = input.snapshot;
-    refuseIf(gravity.boundary == Boundary::Periodic || gravity.box,
-             "Direct summation has open boundaries. Drop --boundary periodic and --box, or use "
+    refuseIf(gravity.boundary == Boundary::Periodic || gravity.box || gravity.centre,
+             "Direct summation has open boundaries. Drop --boundary periodic, --box and --centre, "
+             "or use "
              "--method pm.");
-    refuseIf(
-        gravity.mesh.has_value(),
-        "Direct summation has no mesh. Use --mesh auto, or --method pm with a periodic --box.");
+    refuseIf(gravity.mesh.has_value(),
+             "Direct summation has no mesh. Use --mesh auto, or --method pm.");
     gravity.boundary = Boundary::Isolated;
     if (snapshot.box || input.oblongBox) {
         input.notes.emplace_back(
@@ -168,16 +66,17 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
     }
     snapshot.box.reset();
 
-    if (!gravity.softening) gravity.softening = {automaticSoftening(snapshot)};
+    const bool selfGravity = gravity.method == Method::Direct;
+    if (!gravity.softening) gravity.softening = {selfGravity ? automaticSoftening(snapshot) : 0};
     const double softening =
         toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
-    snapshot.softening = softening;
+    if (selfGravity) snapshot.softening = softening;
     if (settle(gravity.precision, automaticPrecision(snapshot, softening)) == Precision::Single) {
         useSinglePrecision(snapshot);
     } else {
         snapshot.setPrecision(Precision::Double);
     }
-    if (const auto pair = softening == 0 ? findCoincident(snapshot) : std::nullopt) {
+    if (const auto pair = softening == 0 && selfGravity ? findCoincident(snapshot) : std::nullopt) {
         throw InputError(
             fmt::format("Particles {} and {} are at the same place, where gravity is infinite. "
                         "Remove one, or give --softening.",
@@ -191,28 +90,30 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
         .gravitationalConstant = units.gravitationalConstant,
         .softening = softening,
         .kernel = kernel,
-        .blockSize = settle(gravity.blockSize, fastestDirectBlockSize(kernel, count))};
+        .blockSize = settle(gravity.blockSize, fastestDirectBlockSize(kernel, count)),
+        .selfGravity = selfGravity};
     checkKernelAndBlockSize(config, device);
     return config;
 }
 
-bool isFftFriendly(int size) {
-    if (size % 2 != 0) return false;
-    for (const int prime : {2, 3, 5}) {
-        while (size % prime == 0) size /= prime;
-    }
-    return size == 1;
-}
-
 }  // namespace
+
+bool isPeriodic(const Settings::Gravity& gravity, const ParticleFile& input) {
+    return gravity.boundary ? *gravity.boundary == Boundary::Periodic
+                            : input.snapshot.box || input.oblongBox;
+}
 
 Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input) {
     if (gravity.method) return *gravity.method;
     if (gravity.kernel)
         return std::holds_alternative<PmKernel>(*gravity.kernel) ? Method::Pm : Method::Direct;
-    if (gravity.boundary)
-        return *gravity.boundary == Boundary::Periodic ? Method::Pm : Method::Direct;
-    return input.snapshot.box || input.oblongBox || gravity.box ? Method::Pm : Method::Direct;
+    const Snapshot& snapshot = input.snapshot;
+    if (isPeriodic(gravity, input) || gravity.mesh || gravity.box || gravity.centre)
+        return Method::Pm;
+    const MassRange masses = massRangeOf(snapshot);
+    if (masses.total == 0) return Method::None;
+    const bool needsPairs = masses.isFewBodySystem() || gravity.precision == Precision::Double;
+    return needsPairs || snapshot.size() <= mostForDirect ? Method::Direct : Method::Pm;
 }
 
 GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
@@ -220,14 +121,6 @@ GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, con
     if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm)
         return chooseMesh(gravity, input, units);
     return chooseDirect(gravity, input, units, device);
-}
-
-int fftFriendlySize(double wanted) {
-    int below = std::max(2, static_cast<int>(wanted));
-    int above = below;
-    while (!isFftFriendly(below)) --below;
-    while (above < wanted || !isFftFriendly(above)) ++above;
-    return wanted - below < above - wanted ? below : above;
 }
 
 }  // namespace pmsim

@@ -9,6 +9,7 @@
 #include "analysis/bulk.hpp"
 #include "analysis/sample.hpp"
 #include "core/error.hpp"
+#include "physics/external_field.hpp"
 #include "run/input.hpp"
 
 namespace pmsim {
@@ -19,9 +20,24 @@ constexpr double classicEnd = 7.5;
 constexpr double defaultDynamicalTimes = 10;
 constexpr std::int64_t defaultSnapshotCount = 5;
 
+/// The time in which the median particle goes a radian round the external potentials.
+std::optional<double> externalDynamicalTime(const Snapshot& snapshot, const Units& units) {
+    const auto field =
+        ExternalField<double>::at(snapshot.time, snapshot.external, units.gravitationalConstant);
+    std::vector<double> rates;
+    for (const Vec3d& position : positionsAt(snapshot, sampleIndices(snapshot.size(), 101))) {
+        rates.push_back(field.orbitalRateSquared(position));
+    }
+    const double median = quantile(rates, 0.5);
+    return median > 0 ? std::optional(1 / std::sqrt(median)) : std::nullopt;
+}
+
 double defaultEnd(const ParticleFile& input, const Units& units, double start) {
     if (input.classic) return classicEnd;
-    const auto dynamicalTime = Bulk::of(input.snapshot).dynamicalTime(units.gravitationalConstant);
+    auto dynamicalTime = Bulk::of(input.snapshot).dynamicalTime(units.gravitationalConstant);
+    if (const auto external = externalDynamicalTime(input.snapshot, units)) {
+        dynamicalTime = std::min(*external, dynamicalTime.value_or(*external));
+    }
     if (!dynamicalTime) {
         throw InputError("Nothing in this system sets a time scale. Give --t-end or --steps.");
     }
@@ -116,6 +132,8 @@ Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& un
     chooseEnd(schedule, settings.time, input, units);
     chooseOutputTimes(schedule, settings.output.times, units);
     chooseSnapshots(schedule, settings.output.every, units);
+    if (auto& every = settings.output.framesEvery)
+        schedule.frameInterval = toRunUnits(*every, Dimension::Time, units, "output.frames_every");
     return schedule;
 }
 

@@ -9,6 +9,7 @@ Driver::Driver(const Parts& parts, double startEnergy)
     : parts_(parts), progress_(parts.console, parts.timeline, startEnergy) {}
 
 void Driver::recordStart() {
+    writeFrameIfDue();
     record(parts_.timeline.snapshotDue());
 }
 
@@ -21,6 +22,7 @@ std::optional<int> Driver::run(const StopRequest& stop) {
     std::optional<int> signal;
     while (!timeline.finished() && !signal) {
         step();
+        writeFrameIfDue();
         if (!timeline.finished()) signal = stop.signal();
         const bool withSnapshot = timeline.snapshotDue() || signal;
         if (withSnapshot || diagnosticsDue()) record(withSnapshot);
@@ -43,7 +45,10 @@ bool Driver::diagnosticsDue() const {
 }
 
 void Driver::step() {
-    const auto factors = StepFactors::newtonian(nextStepLength());
+    if (parts_.keeper != nullptr)
+        parts_.keeper->beforeStep(parts_.stepper, parts_.timeline, parts_.console);
+    const double length = nextStepLength();
+    const auto factors = StepFactors::newtonian(length, parts_.timeline.time());
     if (diagnosticsDue() || parts_.timeline.snapshotDue()) parts_.stepper.expectMeasurement();
     if (!parts_.settings.output.timings && !diagnosticsDue()) {
         parts_.stepper.advance(factors);
@@ -67,6 +72,11 @@ double Driver::nextStepLength() {
     return timeline.advance(longest);
 }
 
+void Driver::writeFrameIfDue() {
+    if (const auto index = parts_.timeline.frameDue())
+        parts_.writer.writeFrame(parts_.stepper, *index, parts_.timeline.time());
+}
+
 /// Every snapshot is measured first, so none holds a state that has gone wrong.
 void Driver::record(bool withSnapshot) {
     const Conserved sums = parts_.stepper.measure();
@@ -75,12 +85,16 @@ void Driver::record(bool withSnapshot) {
             "the energy is not a finite number. Check the units, or try a smaller --dt or more "
             "softening");
     }
-    if (diagnosticsDue() || parts_.timeline.snapshotDue()) parts_.log.add(parts_.timeline, sums);
+    if (diagnosticsDue() || parts_.timeline.snapshotDue()) {
+        parts_.log.add(parts_.timeline, parts_.diagnostics.row(sums, parts_.stepper,
+                                                               parts_.timeline, parts_.console));
+    }
     progress_.noteEnergy(sums.energy());
     parts_.writer.checkForFailure();
     if (!withSnapshot) return;
 
     const Stopwatch writing;
+    if (parts_.keeper != nullptr) parts_.writer.noteMesh(parts_.keeper->mesh());
     parts_.writer.write(parts_.stepper, parts_.timeline);
     snapshotSeconds_ += writing.seconds();
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "run/console.hpp"
+#include "run/diagnostics.hpp"
 #include "run/report.hpp"
 #include "run/run_log.hpp"
 #include "run/snapshot_writer.hpp"
@@ -17,6 +18,8 @@ public:
         const Settings& settings;
         Timeline& timeline;
         Stepper& stepper;
+        MeshKeeper* keeper;  ///< Null unless the run has an isolated mesh.
+        Diagnostics& diagnostics;
         RunLog& log;
         SnapshotWriter& writer;
         Console& console;
@@ -34,6 +37,7 @@ private:
     [[nodiscard]] bool diagnosticsDue() const;
     void step();
     double nextStepLength();
+    void writeFrameIfDue();
     void record(bool withSnapshot);
     [[noreturn]] void fail(std::string_view problem);
 

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/formats.hpp"
+#include "run/model_input.hpp"
 
 namespace pmsim {
 namespace {
@@ -34,10 +35,19 @@ std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& un
 }
 
 ParticleFile loadInput(const Settings& settings) {
-    if (settings.input.empty()) {
-        throw InputError("No input was given. Pass -f FILE, or set `input` in the config.");
+    if (settings.source().empty()) {
+        throw InputError(
+            "No input was given. Pass -f FILE, or set `input` or `model` in the config.");
     }
-    ParticleFile input = readParticleFile(settings.input, {.columns = settings.columns});
+    const bool fromModel = !settings.model.empty() || isModelFile(settings.input);
+    if (!fromModel && (settings.particles || settings.seed)) {
+        throw InputError(
+            fmt::format("{}: is a particle file, and -n and --seed are for models. Drop them.",
+                        settings.input.string()));
+    }
+    ParticleFile input = fromModel
+                             ? makeModel(settings)
+                             : readParticleFile(settings.input, {.columns = settings.columns});
     if (!settings.units) return input;
 
     const std::optional<Units>& own = input.snapshot.units;
@@ -50,9 +60,11 @@ ParticleFile loadInput(const Settings& settings) {
     return input;
 }
 
-Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path) {
+Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path,
+                   bool selfGravitating) {
     const std::optional<Units>& units = input.snapshot.units;
-    if (units && !(input.unitsAssumed && contradictsNbodyUnits(input.snapshot))) return *units;
+    if (units && !(input.unitsAssumed && selfGravitating && contradictsNbodyUnits(input.snapshot)))
+        return *units;
 
     const std::string ratios = describeVirialRatio(Bulk::of(input.snapshot), std::nullopt);
     throw InputError(fmt::format(
@@ -65,20 +77,6 @@ Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path)
         ratios.empty()
             ? ""
             : " The virial ratio 2K/|W|, which is 1 in equilibrium, would be " + ratios + "."));
-}
-
-double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
-                  std::string_view key) {
-    if (quantity.unit.empty()) return quantity.value;
-    if (units == Units::nbody()) {
-        throw InputError(
-            fmt::format("{} is given in {}, but with G = 1 the run has no physical scale. "
-                        "Drop the unit, or give --units.",
-                        key, quantity.unit));
-    }
-    const double own = dimension == Dimension::Time ? units.time() : units.length;
-    quantity = {quantity.value * unitInCgs(quantity.unit, dimension).value_or(0) / own};
-    return quantity.value;
 }
 
 double roundedToTwoFigures(double value) {

@@ -4,11 +4,12 @@
 
 #include "analysis/bulk.hpp"
 #include "io/particle_file.hpp"
-#include "settings/settings.hpp"
+#include "settings/physical_codecs.hpp"
 
 namespace pmsim {
 
-/// Reads the input. The `units` setting says what its numbers mean, and changes none of them.
+/// Reads the input, or makes the model. The `units` setting says what its numbers mean, and changes
+/// none of them.
 ParticleFile loadInput(const Settings& settings);
 
 /// Whether the virial ratio with G = 1 is absurd.
@@ -20,11 +21,8 @@ std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& un
 
 /// Returns the units to run in. Throws an InputError if they are unknown, or if G = 1 is only a
 /// custom that this system contradicts: a wrong G is a wrong run.
-Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path);
-
-/// Rewrites the setting `key` as a plain number in `units`, and returns that.
-double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
-                  std::string_view key);
+Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path,
+                   bool selfGravitating);
 
 /// Replaces `auto` by `choice`, and returns the setting's value.
 template <class T>

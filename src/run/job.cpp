@@ -9,9 +9,24 @@
 #include "core/error.hpp"
 #include "run/choose_gravity.hpp"
 #include "run/input.hpp"
+#include "settings/external_codec.hpp"
 
 namespace pmsim {
 namespace {
+
+/// A model's rigid components always stay. The settings' potentials replace those of the input's
+/// run.
+void chooseExternal(Settings& settings, Snapshot& snapshot, const Units& units) {
+    if (!settings.external) return;
+    std::erase_if(snapshot.external,
+                  [](const ExternalPotential& potential) { return !potential.partOfModel; });
+    for (PotentialRequest& request : *settings.external)
+        snapshot.external.push_back(toRunUnits(request, units));
+    if (snapshot.external.size() <= maxExternalPotentials) return;
+    throw InputError(fmt::format(
+        "With the model's rigid components there are {} external potentials. The limit is {}.",
+        snapshot.external.size(), maxExternalPotentials));
+}
 
 Job resolve(const Settings& requested, const Device& device, ParticleFile input) {
     if (input.snapshot.cosmology) {
@@ -24,13 +39,22 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     job.settings = requested;
     job.device = device;
     job.input = std::move(input);
-    job.units = unitsToRunIn(job.input, requested.input);
+    job.units = unitsToRunIn(job.input, requested.source(),
+                             !requested.external || requested.external->empty());
+    chooseExternal(job.settings, job.input.snapshot, job.units);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
-    if (requested.output.fields.density && job.settings.gravity.method == Method::Direct) {
+    if (requested.output.fields.density && job.settings.gravity.method != Method::Pm) {
         throw InputError(
             "Direct summation has no mesh to take a density from. Drop it from --fields.");
     }
-    job.settings.input = std::filesystem::absolute(requested.input).lexically_normal();
+    if (!requested.input.empty())
+        job.settings.input = std::filesystem::absolute(requested.input).lexically_normal();
+    if (std::filesystem::is_regular_file(requested.model))
+        job.settings.model = std::filesystem::absolute(requested.model).lexically_normal();
+    if (auto& width = job.settings.output.imageWidth)
+        toRunUnits(*width, Dimension::Length, job.units, "output.image_width");
+    settle(job.settings.output.structure,
+           !job.input.snapshot.box && job.input.snapshot.size() >= 1000);
     job.settings.device = device.request;
     job.settings.threads = omp_get_max_threads();
     return job;
@@ -52,6 +76,15 @@ Job prepareJob(const Settings& requested) {
 Job prepareJob(const Settings& requested, ParticleFile input) {
     const Device device = takeDevice(requested);
     return resolve(requested, device, std::move(input));
+}
+
+void keepOnlySelfGravity(Job& job) {
+    if (job.settings.gravity.method == Method::None) {
+        throw InputError(
+            "These particles do not pull on each other, so there is no force to test. Give "
+            "--method direct or pm.");
+    }
+    job.input.snapshot.external.clear();
 }
 
 }  // namespace pmsim

@@ -23,4 +23,7 @@ Job prepareJob(const Settings& requested);
 /// The same, for an input that is already read.
 Job prepareJob(const Settings& requested, ParticleFile input);
 
+/// Drops the external potentials, for a test of the forces between particles.
+void keepOnlySelfGravity(Job& job);
+
 }  // namespace pmsim

@@ -72,10 +72,10 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
                     largestThat(particleCount, [&](std::int64_t n) { return fits(config, n); }));
     if (const auto* mesh = std::get_if<PmConfig>(&config)) {
         run += fmt::format(" on a {} x {} x {} mesh", mesh->cells.x, mesh->cells.y, mesh->cells.z);
-        const auto side = largestThat(maxCellsPerSide, [&](std::int64_t n) {
-            return fits(withCubicMesh(*mesh, n), particleCount);
-        });
-        if (side >= minCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
+        const auto side = largestThat(
+            mesh->boundary == Boundary::Isolated ? maxIsolatedCellsPerSide : maxCellsPerSide,
+            [&](std::int64_t n) { return fits(withCubicMesh(*mesh, n), particleCount); });
+        if (side >= minIsolatedCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
     }
     const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device.isGpu());
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "run/memory_needs.hpp"
+#include "settings/external_codec.hpp"
 
 namespace pmsim {
 namespace {
@@ -21,15 +22,27 @@ void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/
     console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", mesh.cells.x,
                   mesh.cells.y, mesh.cells.z, nameOf(assignmentNames, mesh.assignment),
                   mesh.gradientOrder);
-    console.print("boundary   periodic, box {:g}", mesh.box);
-    console.print("softening  by the mesh, whose cells are {:.4g} wide", mesh.finestSpacing());
+    if (mesh.boundary == Boundary::Isolated) {
+        const Vec3d sides = mesh.sides();
+        console.print(
+            "boundary   isolated; the mesh covers {:.4g} x {:.4g} x {:.4g} about ({:.4g}, {:.4g}, "
+            "{:.4g})",
+            sides.x, sides.y, sides.z, mesh.centre.x, mesh.centre.y, mesh.centre.z);
+    } else {
+        console.print("boundary   periodic, box {:g}", mesh.box);
+    }
+    console.print("softening  {}by the mesh, whose cells are {:.4g} wide",
+                  mesh.softening > 0 ? fmt::format("{:g}, and ", mesh.softening) : "",
+                  mesh.finestSpacing());
 }
 
 void printMethod(Console& console, const DirectConfig& direct, Precision precision) {
-    console.print("method     direct summation, in {} precision",
-                  nameOf(precisionNames, precision));
+    console.print(
+        "method     {}, in {} precision",
+        direct.selfGravity ? "direct summation" : "none: particles do not pull on each other",
+        nameOf(precisionNames, precision));
     console.print("boundary   open (isolated)");
-    console.print("softening  {:g}", direct.softening);
+    if (direct.selfGravity) console.print("softening  {:g}", direct.softening);
 }
 
 /// Quotes a path only if a shell would need that.
@@ -48,13 +61,21 @@ std::string shellWord(const std::string& text) {
 
 void printSetUp(Console& console, const Job& job) {
     const Snapshot& snapshot = job.input.snapshot;
-    console.print("input      {}, {} particles", job.settings.input.filename().string(),
+    console.print("input      {}, {} particles", job.settings.source().filename().string(),
                   snapshot.size());
     console.print("units      {}{}", describe(job.units),
                   job.input.unitsAssumed ? ", as this format usually means" : "");
     console.print("device     {}", job.device.name);
     std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); },
                job.gravity);
+    printExternal(console, snapshot.external);
+}
+
+void printExternal(Console& console, const ExternalPotentials& potentials) {
+    for (const ExternalPotential& potential : potentials) {
+        console.print("{:10} {}", potential.partOfModel ? "rigid" : "external",
+                      describe(potential));
+    }
 }
 
 void printKernel(Console& console, const Job& job) {
@@ -65,8 +86,7 @@ void printKernel(Console& console, const Job& job) {
     if (const auto* mesh = std::get_if<PmConfig>(&job.gravity)) {
         print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused,
               mesh->blockSize);
-    } else {
-        const auto& direct = std::get<DirectConfig>(job.gravity);
+    } else if (const auto& direct = std::get<DirectConfig>(job.gravity); direct.selfGravity) {
         print(nameOf(directKernelNames, direct.kernel), job.device.isGpu(), direct.blockSize);
     }
 }

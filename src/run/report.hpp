@@ -14,6 +14,8 @@ namespace pmsim {
 /// Prints the input, the device and the method.
 void printSetUp(Console& console, const Job& job);
 
+void printExternal(Console& console, const ExternalPotentials& potentials);
+
 void printKernel(Console& console, const Job& job);
 
 /// Prints the kernel, its memory and the schedule.

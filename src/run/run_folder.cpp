@@ -23,8 +23,9 @@ constexpr std::string_view configHeading = "# The settings of this run, as pmsim
 constexpr std::string_view lockName = ".pmsim-lock";
 
 bool isRunFile(const fs::path& file) {
-    static const std::regex names(R"((snapshot_\d{4,9}\.(hdf5|xmf2)|density_\d{4,}\.png|run\.xmf2|)"
-                                  R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
+    static const std::regex names(
+        R"((snapshot_\d{4,9}\.(hdf5|xmf2)|(density|frame)_\d{4,}\.png|run\.xmf2|)"
+        R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
     return std::regex_match(file.filename().string(), names);
 }
 
@@ -43,14 +44,14 @@ fs::path makeNumberedFolder(const fs::path& input) {
 RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
     RunFolder folder(settings.output.directory);
     try {
-        if (folder.path_.empty()) folder.path_ = makeNumberedFolder(settings.input);
+        if (folder.path_.empty()) folder.path_ = makeNumberedFolder(settings.source());
         fs::create_directories(folder.path_);
     } catch (const fs::filesystem_error& error) {
         throw InputError(fmt::format("{}: cannot be the output folder: {}. Give another with -o.",
                                      error.path1().string(), error.code().message()));
     }
     folder.lock();
-    folder.checkMayBeCleared(settings.input, overwrite);
+    folder.checkMayBeCleared(settings.source(), overwrite);
     // The config stays until it is replaced, so that the folder is a run's at every moment.
     for (const fs::path& file : folder.runFiles()) {
         if (file != folder.config()) fs::remove(file);
@@ -63,7 +64,7 @@ void RunFolder::checkAvailable(const Settings& settings, bool overwrite) {
     std::error_code ignored;
     if (!fs::is_directory(folder.path_, ignored)) return;
     if (fs::exists(folder.path_ / lockName, ignored)) folder.lock();
-    folder.checkMayBeCleared(settings.input, overwrite);
+    folder.checkMayBeCleared(settings.source(), overwrite);
 }
 
 RunFolder RunFolder::reopen(const fs::path& path) {
@@ -84,6 +85,17 @@ fs::path RunFolder::sidecar(int index) const {
 
 fs::path RunFolder::picture(int index) const {
     return path_ / fmt::format("density_{:04}.png", index);
+}
+
+fs::path RunFolder::frame(std::int64_t index) const {
+    return path_ / fmt::format("frame_{:05}.png", index);
+}
+
+std::vector<fs::path> RunFolder::snapshotsIn(const fs::path& path) {
+    const RunFolder folder(path);
+    std::vector<fs::path> snapshots;
+    for (const int index : folder.snapshotIndices()) snapshots.push_back(folder.snapshot(index));
+    return snapshots;
 }
 
 std::vector<int> RunFolder::snapshotIndices() const {

@@ -25,10 +25,14 @@ public:
     /// Takes a folder that holds a run, and changes nothing in it.
     static RunFolder reopen(const std::filesystem::path& path);
 
+    /// In order. It takes no lock, so the run may still be going.
+    static std::vector<std::filesystem::path> snapshotsIn(const std::filesystem::path& path);
+
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::filesystem::path snapshot(int index) const;
     [[nodiscard]] std::filesystem::path sidecar(int index) const;
     [[nodiscard]] std::filesystem::path picture(int index) const;
+    [[nodiscard]] std::filesystem::path frame(std::int64_t index) const;
     [[nodiscard]] std::filesystem::path runSidecar() const { return path_ / "run.xmf2"; }
     [[nodiscard]] std::filesystem::path diagnostics() const { return path_ / "diagnostics.csv"; }
     [[nodiscard]] std::filesystem::path timings() const { return path_ / "timings.csv"; }

@@ -43,17 +43,14 @@ std::string timingsHeading() {
 
 }  // namespace
 
-RunLog::RunLog(const RunFolder& folder, std::optional<std::int64_t> lastStepKept)
-    : diagnostics_(openLog(folder.diagnostics(),
-                           "step,time,kinetic,potential,total,px,py,pz,lx,ly,lz", lastStepKept)),
+RunLog::RunLog(const RunFolder& folder, const std::string& diagnosticsHeading,
+               std::optional<std::int64_t> lastStepKept)
+    : diagnostics_(openLog(folder.diagnostics(), "step,time," + diagnosticsHeading, lastStepKept)),
       timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {}
 
-void RunLog::add(const Timeline& timeline, const Conserved& sums) {
-    const Vec3d p = sums.momentum;
-    const Vec3d l = sums.angularMomentum;
-    writeRow(diagnostics_, fmt::format("{},{:.15g},{},{},{},{},{},{},{},{},{}", timeline.step(),
-                                       timeline.time(), sums.kinetic, sums.potential, sums.energy(),
-                                       p.x, p.y, p.z, l.x, l.y, l.z));
+void RunLog::add(const Timeline& timeline, const std::string& diagnostics) {
+    writeRow(diagnostics_,
+             fmt::format("{},{:.15g},{}", timeline.step(), timeline.time(), diagnostics));
 }
 
 void RunLog::add(const Timeline& timeline, const StageTimes& times) {

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "io/file.hpp"
-#include "physics/conserved.hpp"
 #include "run/run_folder.hpp"
 #include "run/timeline.hpp"
 #include "stepper/stage_times.hpp"
@@ -15,9 +14,10 @@ namespace pmsim {
 class RunLog {
 public:
     /// A resumed run keeps the rows up to `lastStepKept`.
-    RunLog(const RunFolder& folder, std::optional<std::int64_t> lastStepKept);
+    RunLog(const RunFolder& folder, const std::string& diagnosticsHeading,
+           std::optional<std::int64_t> lastStepKept);
 
-    void add(const Timeline& timeline, const Conserved& sums);
+    void add(const Timeline& timeline, const std::string& diagnostics);
     void add(const Timeline& timeline, const StageTimes& times);
 
 private:

@@ -34,6 +34,11 @@ public:
                             "more --steps, counted from its start.",
                             timeline_.step(), timeline_.time()));
         }
+        if (PmConfig* mesh = isolatedMesh(); mesh != nullptr && origin_.snapshotIndex) {
+            const auto& [x, y, z, box] = origin_.record.mesh;
+            mesh->centre = {x, y, z};
+            mesh->box = box;
+        }
         checkMemory(job_.device, job_.gravity,
                     static_cast<std::int64_t>(job_.input.snapshot.size()),
                     job_.settings.output.fields);
@@ -54,7 +59,7 @@ public:
         throw InputError(
             fmt::format("{}: its energy is not a finite number. Check the units, the box and "
                         "the softening.",
-                        job_.settings.input.string()));
+                        job_.settings.source().string()));
     }
 
     std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch,
@@ -63,11 +68,19 @@ public:
         folder.writeConfig(job_.settings);
         console.print("output     {}", folder.path().string());
 
-        RunLog log(folder, origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
+        std::unique_ptr<MeshKeeper> keeper;
+        if (const PmConfig* mesh = isolatedMesh()) {
+            keeper = std::make_unique<MeshKeeper>(*mesh, job_.settings.gravity,
+                                                  job_.input.snapshot.size());
+        }
+        Diagnostics diagnostics(job_, keeper.get());
+        RunLog log(folder, diagnostics.heading(),
+                   origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
         SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot),
                               origin_.record);
-        Driver driver({job_.settings, timeline_, *stepper_, log, writer, console},
-                      origin_.record.startEnergy);
+        Driver driver(
+            {job_.settings, timeline_, *stepper_, keeper.get(), diagnostics, log, writer, console},
+            origin_.record.startEnergy);
         if (origin_.snapshotIndex) {
             writer.resumeAfter(*origin_.snapshotIndex, *stepper_);
         } else {
@@ -79,6 +92,11 @@ public:
     }
 
 private:
+    PmConfig* isolatedMesh() {
+        auto* mesh = std::get_if<PmConfig>(&job_.gravity);
+        return mesh != nullptr && mesh->boundary == Boundary::Isolated ? mesh : nullptr;
+    }
+
     Job job_;
     Origin origin_;
     Timeline timeline_;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/png.hpp"
 #include "io/xdmf.hpp"
 #include "settings/config_file.hpp"
 
@@ -29,6 +28,7 @@ SnapshotWriter::SnapshotWriter(const RunFolder& folder, const Settings& resolved
       snapshot_(std::move(snapshot)),
       record_(std::move(record)) {
     record_.config = configForSnapshots(resolved);
+    if (const auto& width = resolved.output.imageWidth) view_.width = width->value;
 }
 
 void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
@@ -41,7 +41,7 @@ void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
         }
     }
     writeSidecars(index);
-    writePicture(index);
+    pictures().write(folder_.picture(index), stepper, snapshot_.time);
     count_ = index + 1;
 }
 
@@ -56,17 +56,27 @@ void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
     stepper.download(snapshot_, fields_);
     snapshot_.time = timeline.time();
     record_.step = timeline.step();
-    if (count_ == 0) record_.camera = DensityCamera(snapshot_).settings();
+    record_.mesh = mesh_;
+    pictures().write(folder_.picture(count_), stepper, snapshot_.time);
     data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
-    picture_ = std::async(std::launch::async, &SnapshotWriter::writePicture, this, count_);
     ++count_;
 }
 
+void SnapshotWriter::writeFrame(Stepper& stepper, std::int64_t index, double time) {
+    pictures().write(folder_.frame(index), stepper, time);
+}
+
+/// The first picture fixes the camera.
+PictureWriter& SnapshotWriter::pictures() {
+    if (pictures_) return *pictures_;
+    if (record_.camera == DensityCamera::Settings{})
+        record_.camera = DensityCamera(snapshot_, view_).settings();
+    return pictures_.emplace(DensityCamera(record_.camera, snapshot_, view_), snapshot_);
+}
+
 void SnapshotWriter::checkForFailure() {
-    for (std::future<void>* task : {&data_, &picture_}) {
-        if (task->valid() && task->wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-            task->get();
-    }
+    if (data_.valid() && data_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        data_.get();
 }
 
 void SnapshotWriter::finish() {
@@ -76,7 +86,7 @@ void SnapshotWriter::finish() {
 
 void SnapshotWriter::wait() {
     if (data_.valid()) data_.get();
-    if (picture_.valid()) picture_.get();
+    if (pictures_) pictures_->wait();
 }
 
 void SnapshotWriter::writeData(int index) {
@@ -101,11 +111,6 @@ void SnapshotWriter::writeSidecars(int index) {
 void SnapshotWriter::writeSeries() {
     writeFile(folder_.runSidecar(), xdmfDocument(grids_));
     seriesIsCurrent_ = true;
-}
-
-void SnapshotWriter::writePicture(int index) const {
-    writePng(folder_.picture(index),
-             DensityCamera(record_.camera, snapshot_.size()).draw(snapshot_));
 }
 
 }  // namespace pmsim

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/density_camera.hpp"
 #include "io/gadget_hdf5.hpp"
+#include "run/picture_writer.hpp"
 #include "run/run_folder.hpp"
 #include "run/timeline.hpp"
 #include "stepper/stepper.hpp"
@@ -17,7 +17,8 @@ namespace pmsim {
 /// one copy of the particles, so a snapshot waits for the one before it.
 class SnapshotWriter {
 public:
-    /// `snapshot` is the one that the stepper was made from.
+    /// `snapshot` is the one that the stepper was made from. A `record` at the very start of a run
+    /// has no camera yet.
     SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot,
                    RunRecord record);
 
@@ -27,6 +28,13 @@ public:
 
     /// Takes the stepper's particles and starts to write them. Throws if the last write failed.
     void write(Stepper& stepper, const Timeline& timeline);
+
+    /// Notes, for the snapshots to come, where an isolated mesh now is.
+    void noteMesh(const PmConfig& mesh) {
+        mesh_ = {mesh.centre.x, mesh.centre.y, mesh.centre.z, mesh.box};
+    }
+
+    void writeFrame(Stepper& stepper, std::int64_t index, double time);
 
     /// Throws if a write has failed, without waiting for one.
     void checkForFailure();
@@ -42,19 +50,21 @@ private:
     void addGrid(int index, double time);
     void writeSidecars(int index);
     void writeSeries();
-    void writePicture(int index) const;
+    PictureWriter& pictures();
 
     const RunFolder& folder_;
     Fields fields_;
     Snapshot snapshot_;
     RunRecord record_;
+    std::array<double, 4> mesh_{};
+    View view_;
     int count_ = 0;
     std::vector<std::string> grids_;
     bool seriesIsCurrent_ = true;
 
     // Last, so that their threads end before what they use goes.
     std::future<void> data_;
-    std::future<void> picture_;
+    std::optional<PictureWriter> pictures_;
 };
 
 }  // namespace pmsim

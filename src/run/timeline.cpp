@@ -52,6 +52,14 @@ bool Timeline::snapshotDue() const {
                intervalsReachedAt(previousTime_, *schedule_.snapshotInterval);
 }
 
+std::optional<std::int64_t> Timeline::frameDue() const {
+    if (!schedule_.frameInterval) return std::nullopt;
+    const double reached = intervalsReachedAt(time_, *schedule_.frameInterval);
+    if (step_ > 0 && reached == intervalsReachedAt(previousTime_, *schedule_.frameInterval))
+        return std::nullopt;
+    return static_cast<std::int64_t>(std::min(reached, 1e18));
+}
+
 double Timeline::tolerance() const {
     return 1e-6 * schedule_.dt.value_or(0) +
            8 * std::numeric_limits<double>::epsilon() * std::abs(time_);

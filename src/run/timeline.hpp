@@ -15,6 +15,7 @@ struct Schedule {
     std::optional<double> snapshotInterval{};     ///< With this or `snapshotSteps`, the start and
     std::optional<std::int64_t> snapshotSteps{};  ///< the end get snapshots too.
     std::vector<double> outputTimes{};            ///< Sorted.
+    std::optional<double> frameInterval{};
 };
 
 /// Walks through a schedule. Fixed steps end on the grid start + n dt, so time never comes from a
@@ -39,6 +40,9 @@ public:
 
     /// Whether the current step boundary gets a snapshot.
     [[nodiscard]] bool snapshotDue() const;
+
+    /// If it gets a movie's frame, the number of frame intervals since the start.
+    [[nodiscard]] std::optional<std::int64_t> frameDue() const;
 
 private:
     /// Times closer than this are the same but for rounding.

@@ -44,6 +44,9 @@ struct WholeNumber {
     static std::string format(Value value) { return std::to_string(value); }
 };
 
+inline constexpr WholeNumber<std::int64_t> particleCount{1, maxParticles};
+inline constexpr WholeNumber<std::int64_t> seed{0, (std::int64_t{1} << 53) - 1};
+
 /// The limits keep every quantity, and its inverse, inside single precision.
 struct Number {
     using Value = double;

@@ -1,16 +1,15 @@
 #include "settings/config_file.hpp"
 
 #include <fmt/format.h>
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/file.hpp"
+#include "models/models.hpp"
+#include "settings/external_codec.hpp"
+#include "settings/yaml.hpp"
 
 namespace pmsim {
 namespace {
@@ -21,31 +20,8 @@ bool isSection(const std::string& key) {
         settingTable(), [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
 
-// NOLINTBEGIN(readability-named-parameter)
-struct IgnoreEvents final : YAML::EventHandler {
-    using Mark = YAML::Mark;
-    using Style = YAML::EmitterStyle::value;
-
-    void OnDocumentStart(const Mark&) override {}
-    void OnDocumentEnd() override {}
-    void OnNull(const Mark&, YAML::anchor_t) override {}
-    void OnAlias(const Mark&, YAML::anchor_t) override {}
-    void OnScalar(const Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
-    void OnSequenceStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
-    void OnSequenceEnd() override {}
-    void OnMapStart(const Mark&, const std::string&, YAML::anchor_t, Style) override {}
-    void OnMapEnd() override {}
-};
-// NOLINTEND(readability-named-parameter)
-
-/// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from a
-/// stray comma.
-bool hasSecondDocument(const std::string& text) {
-    std::istringstream stream(text);
-    YAML::Parser parser(stream);
-    IgnoreEvents handler;
-    parser.HandleNextDocument(handler);
-    return parser.HandleNextDocument(handler);
+bool isSetting(const std::string& key) {
+    return std::ranges::count(settingTable(), lowerCase(key), &Setting::key) > 0;
 }
 
 /// Descends only into known sections and flat lists, so aliases cannot multiply the work.
@@ -54,25 +30,13 @@ public:
     explicit ConfigParser(std::filesystem::path source) : source_(std::move(source)) {}
 
     std::vector<SettingText> parse(const std::string& text) {
-        try {
-            addSection(YAML::Load(text), "");
-            if (hasSecondDocument(text)) {
-                throw InputError(
-                    fmt::format("{}: more follows its first YAML document. Remove the --- or "
-                                "stray comma that ends it.",
-                                source_.string()));
-            }
-        } catch (const YAML::Exception& error) {
-            reject(error.mark, fmt::format("this is not valid YAML ({}). Check the indentation, "
-                                           "which takes spaces, and start comments with #.",
-                                           error.msg));
-        }
+        addSection(parseYaml(text, source_), "");
         return std::move(settings_);
     }
 
 private:
     [[nodiscard]] std::string originOf(const YAML::Mark& mark) const {
-        return fmt::format("{}, line {}", source_.string(), mark.line + 1);
+        return pmsim::originOf(mark, source_);
     }
 
     [[noreturn]] void reject(const YAML::Mark& mark, std::string_view problem) const {
@@ -98,27 +62,22 @@ private:
 
     void addSetting(std::string key, const YAML::Node& node, const YAML::Mark& mark) {
         // A misspelt section is best explained by its first key.
-        if (node.IsMap() && node.size() > 0) key += "." + node.begin()->first.Scalar();
+        if (node.IsMap() && node.size() > 0 && !isSetting(key))
+            key += "." + node.begin()->first.Scalar();
         const Setting& setting = findSetting(key, originOf(mark));
-        const auto rejectShape = [&] {
-            reject(mark, fmt::format("{} needs a value. It takes: {}.", key, setting.expects));
-        };
 
         std::string value;
-        if (node.IsSequence() && setting.kind == Setting::Kind::Word) {
-            for (const YAML::Node& item : node) {
-                if (!item.IsScalar() || value.size() > maxConfigBytes) rejectShape();
-                value += (value.empty() ? "" : ",") + item.Scalar();
-            }
-        } else if (node.IsScalar()) {
-            value = node.Scalar();
+        if (setting.kind == Setting::Kind::Potentials && (node.IsSequence() || node.IsMap())) {
+            value = codec::PotentialList::format(readPotentials(node, source_));
+        } else if (const auto text = flatTextOf(node);
+                   text && (node.IsScalar() || setting.kind == Setting::Kind::Word)) {
+            value = *text;
         } else {
-            rejectShape();
+            reject(mark, fmt::format("{} needs a value. It takes: {}.", key, setting.expects));
         }
-        if (setting.kind == Setting::Kind::Path && !value.empty()) {
-            if (value.starts_with('~'))
-                reject(mark, "only a shell expands ~. Write the path in full.");
-            value = (source_.parent_path() / value).string();
+        const bool isBuiltIn = setting.key == "model" && codec::Choice{builtInModels}.parse(value);
+        if (setting.kind == Setting::Kind::Path && !value.empty() && !isBuiltIn) {
+            value = pathIn(source_, value, originOf(mark));
         }
         settings_.push_back({.key = std::move(key), .value = value, .origin = originOf(mark)});
     }
@@ -131,6 +90,8 @@ private:
 void emitValue(YAML::Emitter& out, const Setting& setting, const std::string& value) {
     if (setting.kind == Setting::Kind::Path) {
         out << YAML::DoubleQuoted << value;
+    } else if (setting.kind == Setting::Kind::Potentials) {
+        out << YAML::Load(value);
     } else if (value.find(',') != std::string::npos) {
         out << YAML::Flow << YAML::BeginSeq;
         for (const std::string_view item : splitAtAny(value, ",")) out << std::string(item);
@@ -147,20 +108,12 @@ std::vector<SettingText> parseConfig(const std::string& text, const std::filesys
 }
 
 std::vector<SettingText> readConfig(const std::filesystem::path& path) {
-    const InputFile file(path);
-    if (file.size() > maxConfigBytes) {
-        file.reject(
-            fmt::format("is larger than {}, the limit for a config. Particle files go "
-                        "after -f.",
-                        formatBytes(maxConfigBytes)));
-    }
-    std::string text(file.size(), '\0');
-    file.read(0, std::span(text));
-    std::vector<SettingText> settings = parseConfig(text, path);
+    std::vector<SettingText> settings = parseConfig(readYamlText(path), path);
     if (settings.empty()) {
-        file.reject(
-            "has no settings. Write lines of \"key: value\", ending in LF or CRLF, not in CR "
-            "alone.");
+        throw InputError(
+            fmt::format("{}: has no settings. Write lines of \"key: value\", ending in LF or CRLF, "
+                        "not in CR alone.",
+                        path.string()));
     }
     return settings;
 }

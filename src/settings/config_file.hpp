@@ -1,4 +1,5 @@
-// Settings as YAML: sections of keys, whose values are words, numbers or flat lists.
+// Settings as YAML: sections of keys, whose values are words, numbers or flat lists, but for
+// the list of external potentials.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +10,6 @@
 #include "settings/setting_table.hpp"
 
 namespace pmsim {
-
-inline constexpr std::size_t maxConfigBytes = 1 << 20;
 
 /// Messages name the text as `source`, and relative paths start from the folder it lies in.
 std::vector<SettingText> parseConfig(const std::string& text, const std::filesystem::path& source);

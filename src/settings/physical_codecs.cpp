@@ -2,6 +2,32 @@
 
 #include <algorithm>
 
+namespace pmsim {
+
+double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
+                  std::string_view key) {
+    if (quantity.unit.empty()) return quantity.value;
+    if (units == Units::nbody()) {
+        throw InputError(
+            fmt::format("{} is given in {}, but with G = 1 the run has no physical scale. "
+                        "Drop the unit, or give --units.",
+                        key, quantity.unit));
+    }
+    quantity = {quantity.value * unitInCgs(quantity.unit, dimension).value_or(0) /
+                units.of(dimension)};
+    return quantity.value;
+}
+
+Vec3d toRunUnits(Vec3<Quantity>& triple, Dimension dimension, const Units& units,
+                 std::string_view key) {
+    Vec3d values{};
+    for (int axis = 0; axis < 3; ++axis)
+        values[axis] = toRunUnits(triple[axis], dimension, units, key);
+    return values;
+}
+
+}  // namespace pmsim
+
 namespace pmsim::codec {
 namespace {
 
@@ -35,6 +61,27 @@ std::optional<Quantity> Measure::parse(std::string_view text) const {
 
 std::string Measure::format(const Quantity& value) {
     return Number::format(value.value) + (value.unit.empty() ? "" : " " + value.unit);
+}
+
+std::string Triple::expects() {
+    return "three numbers such as 1,0,-2.5, each perhaps with a unit";
+}
+
+std::optional<Triple::Value> Triple::parse(std::string_view text) const {
+    const auto items = listItems(text, ",;");
+    if (items.size() != 3) return std::nullopt;
+    Value triple;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto item = Measure{dimension, {}}.parse(items[axis]);
+        if (!item) return std::nullopt;
+        triple[axis] = *item;
+    }
+    return triple;
+}
+
+std::string Triple::format(const Value& value) {
+    return formatList(
+        {Measure::format(value.x), Measure::format(value.y), Measure::format(value.z)});
 }
 
 std::string TimeList::expects() {

@@ -3,6 +3,16 @@
 
 #include "settings/codecs.hpp"
 
+namespace pmsim {
+
+/// Rewrites the setting `key` as plain numbers in `units`, and returns those.
+double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
+                  std::string_view key);
+Vec3d toRunUnits(Vec3<Quantity>& triple, Dimension dimension, const Units& units,
+                 std::string_view key);
+
+}  // namespace pmsim
+
 namespace pmsim::codec {
 
 /// A number, with or without a unit after it.
@@ -12,6 +22,16 @@ struct Measure {
     Number number;
 
     [[nodiscard]] std::string expects() const;
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+    static std::string format(const Value& value);
+};
+
+/// A place or a velocity.
+struct Triple {
+    using Value = Vec3<Quantity>;
+    Dimension dimension;
+
+    static std::string expects();
     [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
     static std::string format(const Value& value);
 };

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "settings/external_codec.hpp"
 #include "settings/physical_codecs.hpp"
 
 namespace pmsim {
@@ -18,6 +19,8 @@ template <class Codec, class Member>
 Setting declare(Setting setting, const Codec& codec, Member member) {
     if constexpr (std::is_same_v<Codec, codec::Path>) setting.kind = Setting::Kind::Path;
     if constexpr (std::is_same_v<Codec, codec::Switch>) setting.kind = Setting::Kind::Switch;
+    if constexpr (std::is_same_v<Codec, codec::OrWord<codec::PotentialList>>)
+        setting.kind = Setting::Kind::Potentials;
     setting.expects = codec.expects();
     setting.assign = [=](Settings& settings, std::string_view text, std::string_view subject) {
         member(settings) = codec::parseOrReject(codec, text, subject);
@@ -39,6 +42,15 @@ std::vector<Setting> declareAll() {
     return {
         declare({"input", "-f,--file", "", "The particle file to start from"}, Path{},
                 MEMBER(input)),
+        declare({"model", "--model", "",
+                 "A model to start from, in place of a file: a YAML file, or exp-disc, plummer or "
+                 "hernquist"},
+                Path{}, MEMBER(model)),
+        declare(
+            {"particles", "-n,--count", "auto", "The model's number of particles; auto is its own"},
+            orAuto(particleCount), MEMBER(particles)),
+        declare({"seed", "--seed", "auto", "The model's random seed; auto is its own, or else 1"},
+                orAuto(seed), MEMBER(seed)),
         declare({"columns", "--columns", "none",
                  "Names the columns of a text table, in place of its header"},
                 NameList{}, MEMBER(columns)),
@@ -50,9 +62,13 @@ std::vector<Setting> declareAll() {
             orAuto(Device{}), MEMBER(device)),
         declare({"threads", "--threads", "auto", "CPU threads; auto is as OpenMP would choose"},
                 orAuto(WholeNumber<int>{1, 1024}), MEMBER(threads)),
+        declare({"external", "--external", "auto",
+                 "Fixed potentials to add; auto is those that the input's run had"},
+                orAuto(PotentialList{}), MEMBER(external)),
 
         declare({"gravity.method", "--method", "auto",
-                 "Mesh or direct summation; auto is pm in a periodic box, else direct"},
+                 "How particles pull on each other; auto is direct for up to 100,000 isolated "
+                 "ones, none for tracers alone, else pm"},
                 orAuto(Choice{methodNames}), MEMBER(gravity.method)),
         declare({"gravity.kernel", "--kernel", "auto", "The force kernel; auto is the fastest"},
                 orAuto(KernelName{}), MEMBER(gravity.kernel)),
@@ -60,22 +76,27 @@ std::vector<Setting> declareAll() {
                  "Threads per block; for direct summation, a multiple of 32 up to 512"},
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
         declare({"gravity.mesh", "--mesh", "auto",
-                 "Cells a side; auto is the FFT-friendly size nearest N^(1/3), at least 32"},
+                 "Cells a side; auto is near N^(1/3) in a periodic box, and else what resolves the "
+                 "system"},
                 orAuto(MeshSize{}), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary", "auto",
                  "The boundary condition; auto is periodic if the file has a box"},
                 orAuto(Choice{boundaryNames}), MEMBER(gravity.boundary)),
-        declare(
-            {"gravity.box", "--box", "auto", "The side of the periodic box; auto is the file's"},
-            orAuto(length), MEMBER(gravity.box)),
+        declare({"gravity.box", "--box", "auto",
+                 "The mesh's longest side; auto is the file's periodic box, or else fits the "
+                 "particles"},
+                orAuto(length), MEMBER(gravity.box)),
+        declare({"gravity.centre", "--centre", "auto",
+                 "Holds an isolated mesh at this place; auto follows the particles"},
+                orAuto(Triple{Dimension::Length}), MEMBER(gravity.centre)),
         declare({"gravity.assignment", "--assignment", "cic", "How mass is spread over the mesh"},
                 Choice{assignmentNames}, MEMBER(gravity.assignment)),
         declare({"gravity.gradient_order", "--gradient-order", "2",
                  "The order of the finite differences"},
                 Choice{gradientOrders}, MEMBER(gravity.gradientOrder)),
         declare({"gravity.softening", "--softening", "auto",
-                 "The Plummer length; auto is the file's, or 0 for a few bodies, or half their "
-                 "spacing"},
+                 "The Plummer length; auto is the file's, or 0 on a mesh or for a few bodies, or "
+                 "half their spacing"},
                 orAuto(Measure{Dimension::Length, {Number::Sign::NotNegative}}),
                 MEMBER(gravity.softening)),
         declare({"gravity.precision", "--precision", "auto",
@@ -107,6 +128,16 @@ std::vector<Setting> declareAll() {
                 MEMBER(output.times)),
         declare({"output.fields", "--fields", "none", "What else snapshots hold"},  //
                 FieldList{}, MEMBER(output.fields)),
+        declare({"output.frames_every", "--frame-every", "none",
+                 "The time between pictures for a movie"},
+                orWord("none", duration), MEMBER(output.framesEvery)),
+        declare({"output.image_width", "--image-width", "auto",
+                 "The width of the region that pictures show"},
+                orAuto(length), MEMBER(output.imageWidth)),
+        declare({"output.structure", "--structure", "auto",
+                 "Adds the centre, Lagrangian radii and bar to the diagnostics; auto does for "
+                 "1,000 or more isolated particles"},
+                orAuto(Switch{}), MEMBER(output.structure)),
         declare({"output.diagnostics_every", "--diagnostics-every", "25",
                  "Steps between rows of diagnostics.csv and timings.csv"},
                 WholeNumber<std::int64_t>{1, mostSteps}, MEMBER(output.diagnosticsEvery)),
@@ -121,20 +152,20 @@ std::string_view lastPart(std::string_view key) {
     return key.substr(key.rfind('.') + 1);
 }
 
-/// The end time and the step count are two ways to say one thing. One replaces the other from an
-/// earlier source, and a single source may give only one.
-void keepOneEnding(Settings::Time& time, const std::map<std::string_view, std::string>& origins) {
-    if (!time.end || !time.steps) return;
-    const auto end = origins.find("time.end");
-    const auto steps = origins.find("time.steps");
-    if (end == origins.end()) {
-        time.end.reset();
-    } else if (steps == origins.end()) {
-        time.steps.reset();
+using Origins = std::map<std::string_view, std::string>;
+
+/// Settles two settings that are both set, and are two ways to say `what`. One replaces the other
+/// from an earlier source, and a single source may give only one.
+template <class First, class Second>
+void keepOne(std::string_view firstKey, First& first, std::string_view secondKey, Second& second,
+             std::string_view what, const Origins& origins) {
+    if (!origins.contains(firstKey)) {
+        first = First{};
+    } else if (!origins.contains(secondKey)) {
+        second = Second{};
     } else {
-        throw InputError(
-            fmt::format("time.end ({}) and time.steps ({}) both say when to stop. Keep one.",
-                        end->second, steps->second));
+        throw InputError(fmt::format("{} ({}) and {} ({}) both say {}. Keep one.", firstKey,
+                                     origins.at(firstKey), secondKey, origins.at(secondKey), what));
     }
 }
 
@@ -169,7 +200,7 @@ Settings defaultSettings() {
 }
 
 void applySettings(Settings& settings, std::span<const SettingText> source) {
-    std::map<std::string_view, std::string> origins;
+    Origins origins;
     for (const SettingText& text : source) {
         const Setting& setting = findSetting(text.key, text.origin);
         if (const auto [first, isNew] = origins.emplace(setting.key, text.origin); !isNew) {
@@ -178,7 +209,15 @@ void applySettings(Settings& settings, std::span<const SettingText> source) {
         }
         setting.assign(settings, text.value, fmt::format("{}: {}", text.origin, setting.key));
     }
-    keepOneEnding(settings.time, origins);
+    if (settings.time.end && settings.time.steps) {
+        keepOne("time.end", settings.time.end, "time.steps", settings.time.steps, "when to stop",
+                origins);
+    }
+    if (!settings.input.empty() && !settings.model.empty()) {
+        keepOne("input", settings.input, "model", settings.model, "what to start from", origins);
+        if (settings.model.empty() && !origins.contains("particles")) settings.particles.reset();
+        if (settings.model.empty() && !origins.contains("seed")) settings.seed.reset();
+    }
 }
 
 }  // namespace pmsim

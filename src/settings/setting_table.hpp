@@ -15,9 +15,10 @@ namespace pmsim {
 /// resolved config all come.
 struct Setting {
     enum class Kind : std::uint8_t {
-        Word,    ///< A name or a number, or a list of them with commas between.
-        Path,    ///< In a config, relative to that config.
-        Switch,  ///< Its flag takes no value.
+        Word,        ///< A name or a number, or a list of them with commas between.
+        Path,        ///< In a config, relative to that config.
+        Switch,      ///< Its flag takes no value.
+        Potentials,  ///< A list of sections.
     };
 
     std::string_view key;

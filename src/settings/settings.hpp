@@ -16,21 +16,24 @@ struct DeviceRequest {
     std::optional<int> gpu;  ///< None is the CPU.
 };
 
-enum class Method : std::uint8_t { Pm, Direct };
+enum class Method : std::uint8_t { Pm, Direct, None };
 
-inline constexpr NameTable<Method, 2> methodNames{{{"pm", Method::Pm}, {"direct", Method::Direct}}};
-
-enum class Boundary : std::uint8_t { Periodic, Isolated };
-
-inline constexpr NameTable<Boundary, 2> boundaryNames{
-    {{"periodic", Boundary::Periodic}, {"isolated", Boundary::Isolated}}};
+inline constexpr NameTable<Method, 3> methodNames{
+    {{"pm", Method::Pm}, {"direct", Method::Direct}, {"none", Method::None}}};
 
 using Kernel = std::variant<PmKernel, DirectKernel>;
 
-/// A length or a time.
+/// A number, perhaps with a unit.
 struct Quantity {
     double value = 0;
     std::string unit{};  ///< Such as "Myr"; empty for the run's own units.
+};
+
+/// An external potential, whose parameters are in the order of its shape's.
+struct PotentialRequest {
+    std::string shape;
+    std::vector<Quantity> parameters;
+    Vec3<Quantity> centre;
 };
 
 struct NamedUnits {
@@ -42,10 +45,14 @@ struct NamedUnits {
 /// key, flag, default, range and help.
 struct Settings {
     std::filesystem::path input;
+    std::filesystem::path model;  ///< A file, or the name of a built-in model.
+    std::optional<std::int64_t> particles;
+    std::optional<std::int64_t> seed;
     std::vector<std::string> columns;
     std::optional<NamedUnits> units;
     std::optional<DeviceRequest> device;
     std::optional<int> threads;
+    std::optional<std::vector<PotentialRequest>> external;
 
     struct Gravity {
         std::optional<Method> method;
@@ -54,6 +61,7 @@ struct Settings {
         std::optional<Int3> mesh;
         std::optional<Boundary> boundary;
         std::optional<Quantity> box;
+        std::optional<Vec3<Quantity>> centre;
         Assignment assignment{};
         int gradientOrder{};
         std::optional<Quantity> softening;
@@ -74,9 +82,17 @@ struct Settings {
         std::optional<std::optional<Quantity>> every;  ///< Holding nothing, it is never.
         std::vector<Quantity> times;
         Fields fields;
+        std::optional<Quantity> framesEvery;  ///< Empty is never.
+        std::optional<Quantity> imageWidth;
+        std::optional<bool> structure;
         std::int64_t diagnosticsEvery{};
         bool timings{};
     } output;
+
+    /// The file or model that the particles come from.
+    [[nodiscard]] const std::filesystem::path& source() const {
+        return model.empty() ? input : model;
+    }
 };
 
 }  // namespace pmsim

@@ -31,8 +31,8 @@ double deviceBytes(const DirectConfig& config, std::int64_t particleCount) {
     const auto count = static_cast<double>(particleCount);
     constexpr double sumBytes = sizeof(GravityOf<double>);
     // The state, the scaled bodies, their gravity, and a backend's own columns and sums.
-    const double linear = count * (7 * sizeof(double) + 6 * sumBytes);
-    if (config.kernel != DirectKernel::Symmetric) return linear;
+    const double linear = count * (7 * sizeof(double) + 7 * sumBytes);
+    if (config.kernel != DirectKernel::Symmetric || !config.selfGravity) return linear;
     return linear + std::min<double>(partialSumBytes, sumBytes * count * count / 128);
 }
 

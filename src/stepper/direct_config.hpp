@@ -45,7 +45,8 @@ struct DirectConfig {
     double gravitationalConstant = 1;
     double softening = 0;
     DirectKernel kernel = DirectKernel::Symmetric;
-    int blockSize = 128;  ///< Threads per block on a GPU.
+    int blockSize = 128;      ///< Threads per block on a GPU.
+    bool selfGravity = true;  ///< Without it, the bodies feel only external potentials.
 };
 
 /// An upper bound on the bytes that a stepper takes on its device, in double precision.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "physics/conserved.hpp"
+#include "physics/external_field.hpp"
 #include "physics/leapfrog.hpp"
 #include "physics/pair_force.hpp"
 
@@ -28,12 +29,51 @@ struct State {
     Vec3<Real>* position;
     Vec3<Real>* velocity;
     PointMass<Real>* bodies;
-    const GravityOf<Real>* scaledGravity;
+    const GravityOf<Real>* scaledGravity;  ///< Null if the bodies do not pull on each other.
     Scaling<Real> scaling;
+    const GravityOf<Real>* externalGravity;  ///< Null if there is none.
 
     [[nodiscard]] PMSIM_HD GravityOf<Real> gravity(std::int64_t i) const {
-        return scaling.restore(scaledGravity[i]);
+        if (scaledGravity == nullptr)
+            return externalGravity != nullptr ? externalGravity[i] : GravityOf<Real>{};
+        GravityOf<Real> sum = scaling.restore(scaledGravity[i]);
+        if (externalGravity != nullptr) sum += externalGravity[i];
+        return sum;
     }
+
+    /// Per unit mass. Two bodies share the energy of their pair.
+    [[nodiscard]] PMSIM_HD double energy(std::int64_t i) const {
+        const double pairs =
+            scaledGravity != nullptr ? scaling.restore(scaledGravity[i]).potential : 0;
+        return pairs / 2 + (externalGravity != nullptr ? externalGravity[i].potential : 0);
+    }
+};
+
+template <class Real>
+struct FeelExternal {
+    ExternalField<Real> field;
+    const Vec3<Real>* position;
+    GravityOf<Real>* gravity;
+
+    PMSIM_HD void operator()(std::int64_t i) const { gravity[i] = field.gravityAt(position[i]); }
+};
+
+template <class Real>
+struct OrbitalRateSquared {
+    ExternalField<Real> field;
+    const Vec3<Real>* position;
+
+    PMSIM_HD double operator()(std::int64_t i) const {
+        return field.orbitalRateSquared(position[i]);
+    }
+};
+
+template <class Real>
+struct StoreGravity {
+    State<Real> state;
+    GravityOf<Real>* gravity;
+
+    PMSIM_HD void operator()(std::int64_t i) const { gravity[i] = state.gravity(i); }
 };
 
 template <class Real>
@@ -71,10 +111,11 @@ struct KickAndDrift {
 template <class Real>
 struct ConservedTerms {
     State<Real> state;
+    bool byCount;  ///< Tracers alone count as of unit mass, so that their sums mean something.
 
     PMSIM_HD Conserved operator()(std::int64_t i) const {
-        return Conserved::of(state.mass[i], state.position[i].template as<double>(),
-                             state.velocity[i].template as<double>(), state.gravity(i).potential);
+        return Conserved::of(byCount ? 1 : state.mass[i], state.position[i].template as<double>(),
+                             state.velocity[i].template as<double>(), state.energy(i));
     }
 };
 

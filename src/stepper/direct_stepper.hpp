@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -21,11 +21,12 @@ namespace pmsim {
 template <class Backend, class Real>
 class DirectStepper final : public Stepper {
 public:
-    DirectStepper(const DirectConfig& config, const Particles<Real>& particles)
-        : DirectStepper(config, particles, MassRange::of(std::span(particles.mass))) {}
+    DirectStepper(const DirectConfig& config, const Snapshot& start)
+        : DirectStepper(config, start, std::get<Particles<Real>>(start.particles)) {}
 
     void advance(const StepFactors& step) override {
         Backend::forEach(count_, direct::KickAndDrift<Real>{state(), pendingKick_.begin(step)});
+        feelExternal(step.endTime);
         clock_.lap(Stage::Drift);
         sumPairs(std::exchange(measurementExpected_, false));
         clock_.lap(Stage::Pairs);
@@ -41,17 +42,22 @@ public:
     void wait() override { Backend::wait(); }
 
     double safeStep() override {
-        double step = std::numeric_limits<double>::infinity();
+        double step = stepForPattern(patternRateSquared(potentials_));
         if (config_.softening > 0) {
             const double squared =
                 reducer_(count_, direct::SquaredAcceleration<Real>{state()}, Largest{});
-            step = stepForAcceleration(config_.softening, std::sqrt(squared));
+            step = std::min(step, stepForAcceleration(config_.softening, std::sqrt(squared)));
         }
-        if (config_.softening == 0 || fewBodies_) {
+        if (config_.softening > 0 && !masses_.isFewBodySystem()) return step;
+        if (!potentials_.empty()) {
+            const direct::OrbitalRateSquared<Real> rate{external_, position_.data()};
+            step = std::min(step, stepForEncounters(reducer_(count_, rate, Largest{})));
+        }
+        if (summer_) {
             synchronise();
             const Motions<Real> motions{velocity_.data(), scaling_.length,
                                         scaling_.acceleration * scaling_.length};
-            step = std::min(step, stepForEncounters(summer_.closestEncounter(problem(), motions)));
+            step = std::min(step, stepForEncounters(summer_->closestEncounter(problem(), motions)));
         }
         return step;
     }
@@ -59,7 +65,12 @@ public:
     Conserved measure() override {
         if (!hasPotential_) sumPairs(true);
         synchronise();
-        return reducer_(count_, direct::ConservedTerms<Real>{state()}, Sum{});
+        return reducer_(count_, direct::ConservedTerms<Real>{state(), masses_.total == 0}, Sum{});
+    }
+
+    std::vector<double> tally(const Tally& question) override {
+        return reducer_.answer(
+            question, Bodies::of(position_.data(), velocity_.data(), mass_.data(), masses_));
     }
 
     void download(Snapshot& snapshot, const Fields& fields) override {
@@ -70,14 +81,15 @@ public:
         Backend::download(velocity_.data(), count_, host.velocity.data());
         if (!fields.acceleration && !fields.potential) return;
 
-        HostArray<GravityOf<Real>> scaled(count_);
-        Backend::download(scaledGravity_.data(), count_, scaled.data());
+        Array<GravityOf<Real>> onDevice(count_);
+        HostArray<GravityOf<Real>> gravity(count_);
+        Backend::forEach(count_, direct::StoreGravity<Real>{state(), onDevice.data()});
+        Backend::download(onDevice.data(), count_, gravity.data());
         host.acceleration.resize(fields.acceleration ? count_ : 0);
         host.potential.resize(fields.potential ? count_ : 0);
         for (int i = 0; i < count_; ++i) {
-            const GravityOf<Real> gravity = scaling_.restore(scaled[i]);
-            if (fields.acceleration) host.acceleration[i] = gravity.acceleration;
-            if (fields.potential) host.potential[i] = gravity.potential;
+            if (fields.acceleration) host.acceleration[i] = gravity[i].acceleration;
+            if (fields.potential) host.potential[i] = gravity[i].potential;
         }
     }
 
@@ -85,23 +97,25 @@ private:
     template <class T>
     using Array = Backend::template Array<T>;
 
-    DirectStepper(const DirectConfig& config, const Particles<Real>& particles,
-                  const MassRange& masses)
+    DirectStepper(const DirectConfig& config, const Snapshot& start,
+                  const Particles<Real>& particles)
         : config_(config),
-          count_(static_cast<int>(masses.count)),
-          fewBodies_(masses.isFewBodySystem()),
-          equalMasses_(masses.allEqual && masses.total > 0),
-          scaling_(chooseScaling(config, particles, masses)),
+          potentials_(start.external),
+          masses_(massRangeOf(start)),
+          count_(static_cast<int>(masses_.count)),
+          scaling_(chooseScaling(config, particles, masses_)),
           mass_(count_),
           position_(count_),
           velocity_(count_),
           bodies_(count_),
-          scaledGravity_(count_),
-          summer_(config, count_) {
+          scaledGravity_(config.selfGravity ? count_ : 0),
+          externalGravity_(potentials_.empty() ? 0 : count_) {
+        if (config.selfGravity) summer_.emplace(config, count_);
         Backend::upload(particles.mass.data(), count_, mass_.data());
         Backend::upload(particles.position.data(), count_, position_.data());
         Backend::upload(particles.velocity.data(), count_, velocity_.data());
         Backend::forEach(count_, direct::ScaleBody<Real>{state()});
+        feelExternal(start.time);
         sumPairs(true);
     }
 
@@ -123,38 +137,53 @@ private:
     }
 
     direct::State<Real> state() {
-        return {mass_.data(),   position_.data(),      velocity_.data(),
-                bodies_.data(), scaledGravity_.data(), scaling_};
+        return {mass_.data(),
+                position_.data(),
+                velocity_.data(),
+                bodies_.data(),
+                summer_ ? scaledGravity_.data() : nullptr,
+                scaling_,
+                potentials_.empty() ? nullptr : externalGravity_.data()};
     }
 
     PairProblem<Real> problem() {
         const Real softening = static_cast<Real>(config_.softening) * scaling_.length;
-        return {bodies_.data(), count_, softening * softening, equalMasses_};
+        return {bodies_.data(), count_, softening * softening,
+                masses_.allEqual && masses_.total > 0};
+    }
+
+    void feelExternal(double time) {
+        if (potentials_.empty()) return;
+        external_ = ExternalField<Real>::at(time, potentials_, config_.gravitationalConstant);
+        Backend::forEach(count_, direct::FeelExternal<Real>{external_, position_.data(),
+                                                            externalGravity_.data()});
     }
 
     /// The accelerations have the same bits with and without the potential.
     void sumPairs(bool withPotential) {
-        summer_.sum(problem(), withPotential, scaledGravity_.data());
+        if (summer_) summer_->sum(problem(), withPotential, scaledGravity_.data());
         hasPotential_ = withPotential;
     }
 
     void synchronise() {
         const Leap<Real> leap = pendingKick_.close();
-        if (leap.closingKick != 0) Backend::forEach(count_, direct::Kick<Real>{state(), leap});
+        if (leap.closingKick.push != 0) Backend::forEach(count_, direct::Kick<Real>{state(), leap});
     }
 
     DirectConfig config_;
+    ExternalPotentials potentials_;
+    ExternalField<Real> external_;
+    MassRange masses_;
     int count_;
-    bool fewBodies_;
-    bool equalMasses_;
     direct::Scaling<Real> scaling_;
     Array<Real> mass_;
     Array<Vec3<Real>> position_;
     Array<Vec3<Real>> velocity_;
     Array<PointMass<Real>> bodies_;
     Array<GravityOf<Real>> scaledGravity_;
+    Array<GravityOf<Real>> externalGravity_;
 
-    Backend::template PairSummer<Real> summer_;
+    std::optional<typename Backend::template PairSummer<Real>> summer_;
     Backend::Reducer reducer_;
     Backend::StageClock clock_;
     PendingKick<Real> pendingKick_;

@@ -11,20 +11,27 @@ namespace pmsim {
 template <class Backend>
 class FusedStepper final : public MeshStepper<Backend> {
 public:
-    FusedStepper(const PmConfig& config, const Particles<float>& particles)
-        : MeshStepper<Backend>(config, particles),
-          tiling_(Tiling::of(this->mesh(), this->sweeper().policy().tileCells)),
-          sorter_(tiling_),
-          destination_(particles.size()) {
-        sort();
-        deposit();
-        this->solve();
+    FusedStepper(const PmConfig& config, const Snapshot& start)
+        : MeshStepper<Backend>(config, start),
+          sorter_(tiling().tileCount()),
+          destination_(start.size()) {
+        startAfresh();
     }
 
 private:
     /// Particles in chunks without a window never count as strays, yet they may gather into a
     /// clump that deserves one.
     static constexpr int maxStepsUnsorted = 200;
+
+    [[nodiscard]] Tiling tiling() {
+        return Tiling::of(this->mesh(), this->sweeper().policy().tileCells);
+    }
+
+    void startAfresh() override {
+        sort();
+        deposit();
+        this->solve();
+    }
 
     void leapAndSolve(const Leap<float>& leap) override {
         // Sort once the strays since the last sort have cost as much as a sort does.
@@ -41,15 +48,15 @@ private:
     void deposit() override { this->sweeper().step(this->sweep(Leap<float>{})); }
 
     void sort() {
-        const auto tileStarts = sorter_.place(this->particles().view(), destination_.data());
+        const auto tileStarts =
+            sorter_.place(tiling(), this->particles().view(), destination_.data());
         this->particles().permute(destination_);
-        this->sweeper().setChunks(planChunks(tileStarts, tiling_, this->sweeper().policy()));
+        this->sweeper().setChunks(planChunks(tileStarts, tiling(), this->sweeper().policy()));
         strays_ = 0;
         stepsUnsorted_ = 0;
         this->clock().lap(Stage::Sort);
     }
 
-    Tiling tiling_;
     Backend::TileSorter sorter_;
     Backend::template Array<std::uint32_t> destination_;
     std::uint64_t strays_ = 0;

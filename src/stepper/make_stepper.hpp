@@ -10,14 +10,13 @@
 namespace pmsim {
 
 template <class Backend>
-std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config,
-                                         const Particles<float>& particles) {
+std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config, const Snapshot& start) {
     if (config.kernel == PmKernel::Fused) {
-        return std::make_unique<FusedStepper<Backend>>(config, particles);
+        return std::make_unique<FusedStepper<Backend>>(config, start);
     }
     return withSchemeAndStencil(config, [&](auto scheme, auto stencil) -> std::unique_ptr<Stepper> {
         using Variant = VariantStepper<Backend, decltype(scheme), decltype(stencil)>;
-        return std::make_unique<Variant>(config, particles);
+        return std::make_unique<Variant>(config, start);
     });
 }
 
@@ -25,12 +24,12 @@ std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config,
 template <class Backend>
 std::unique_ptr<Stepper> makeStepperOn(const GravityConfig& config, const Snapshot& snapshot) {
     if (const auto* mesh = std::get_if<PmConfig>(&config)) {
-        return makeMeshStepper<Backend>(*mesh, std::get<Particles<float>>(snapshot.particles));
+        return makeMeshStepper<Backend>(*mesh, snapshot);
     }
     return std::visit(
-        [&]<class Real>(const Particles<Real>& particles) -> std::unique_ptr<Stepper> {
+        [&]<class Real>(const Particles<Real>& /*particles*/) -> std::unique_ptr<Stepper> {
             return std::make_unique<DirectStepper<Backend, Real>>(std::get<DirectConfig>(config),
-                                                                  particles);
+                                                                  snapshot);
         },
         snapshot.particles);
 }

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 
+#include "physics/external_field.hpp"
 #include "physics/mass_quantum.hpp"
 #include "physics/mesh.hpp"
 #include "physics/stencil.hpp"
+#include "stepper/particle_view.hpp"
 
 namespace pmsim::readout {
 
@@ -37,14 +39,30 @@ template <class Stencil>
 struct SquaredAccelerationAtNode {
     MeshView<const float> potential;
     Vec3f inverseSpacing;
+    int guardCells;
 
     PMSIM_HD double operator()(std::int64_t cell) const {
         const auto row = static_cast<int>(cell / potential.cells.z);
         const Int3 node{row / potential.cells.y, row % potential.cells.y,
                         static_cast<int>(cell % potential.cells.z)};
+        const Int3 rest = potential.cells - node;
+        if (std::min(std::min(node.x, node.y), node.z) < guardCells ||
+            std::min(std::min(rest.x, rest.y), rest.z) <= guardCells) {
+            return 0;
+        }
         const auto phi = [&](const Int3& near) { return potential.periodic(near); };
         const Vec3d a =
             gravityAtNode<Stencil>(phi, node, inverseSpacing).acceleration.template as<double>();
+        return dot(a, a);
+    }
+};
+
+struct SquaredExternalAcceleration {
+    VectorColumns position;
+    ExternalField<float> external;
+
+    PMSIM_HD double operator()(std::int64_t i) const {
+        const Vec3d a = external.gravityAt(position.load(i)).acceleration.as<double>();
         return dot(a, a);
     }
 };

@@ -7,9 +7,10 @@
 #include <cstdint>
 #include <numbers>
 #include <span>
+#include <utility>
 
-#include "physics/green_function.hpp"
 #include "physics/step_size.hpp"
+#include "stepper/green_store.hpp"
 #include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
 #include "stepper/pm_config.hpp"
@@ -25,7 +26,10 @@ namespace pmsim {
 template <class Backend>
 class MeshStepper : public Stepper {
 public:
-    void advance(const StepFactors& step) final { leapAndSolve(pendingKick_.begin(step)); }
+    void advance(const StepFactors& step) final {
+        leapAndSolve(pendingKick_.begin(step));
+        setTime(step.endTime);
+    }
 
     StageTimes advanceTimed(const StepFactors& step) final {
         clock_.start();
@@ -40,15 +44,35 @@ public:
     double safeStep() final {
         const double squared = withStencil(config_.gradientOrder, [&]<class Stencil>(Stencil) {
             return reducer_(volume(config_.cells),
-                            readout::SquaredAccelerationAtNode<Stencil>{solver_.potential(),
-                                                                        mesh_.cellsPerLength},
+                            readout::SquaredAccelerationAtNode<Stencil>{
+                                solver_.potential(), mesh_.cellsPerLength, config_.guardCells()},
                             Largest{});
         });
-        const double cell = config_.finestSpacing();
+        const double resolution = std::max(config_.finestSpacing(), config_.softening);
         const double meanDensity = totalMass_ / std::pow(config_.box, 3);
-        const double background =
-            4 * std::numbers::pi * config_.gravitationalConstant * meanDensity * cell;
-        return stepForAcceleration(cell, std::sqrt(squared) + background);
+        double acceleration = std::sqrt(squared) + 4 * std::numbers::pi *
+                                                       config_.gravitationalConstant * meanDensity *
+                                                       resolution;
+        if (!potentials_.empty()) {
+            const ParticleView particles = particles_.view();
+            acceleration += std::sqrt(reducer_(
+                particles.count,
+                readout::SquaredExternalAcceleration{particles.position, external_}, Largest{}));
+        }
+        return std::min(stepForAcceleration(resolution, acceleration),
+                        stepForPattern(patternRateSquared(potentials_)));
+    }
+
+    std::vector<double> tally(const Tally& question) final {
+        return reducer_.answer(question, particles_.bodies());
+    }
+
+    void moveMesh(const Vec3d& centre, double box) final {
+        sweeper_.synchronise(sweep(pendingKick_.close()), nullptr);
+        config_.centre = centre;
+        if (std::exchange(config_.box, box) != box) green_.rescale(config_);
+        mesh_ = config_.geometry();
+        startAfresh();
     }
 
     Conserved measure() final {
@@ -80,8 +104,11 @@ protected:
     template <class T>
     using Array = Backend::template Array<T>;
 
-    MeshStepper(const PmConfig& config, const Particles<float>& particles)
-        : MeshStepper(config, particles, MassRange::of(std::span(particles.mass))) {}
+    MeshStepper(const PmConfig& config, const Snapshot& start)
+        : MeshStepper(config, start, massRangeOf(start)) {}
+
+    /// Finds the potential of the particles where they are, on a mesh that is new to them.
+    virtual void startAfresh() = 0;
 
     /// Kicks, drifts, deposits the new positions and solves for their potential.
     virtual void leapAndSolve(const Leap<float>& leap) = 0;
@@ -95,7 +122,14 @@ protected:
     }
 
     Sweep sweep(const Leap<float>& leap) {
-        return {particles_.view(), mesh_, solver_.potential(), solver_.mass(), leap};
+        return {particles_.view(),
+                mesh_,
+                solver_.potential(),
+                solver_.mass(),
+                leap,
+                solver_.totalQuanta(),
+                static_cast<float>(config_.gravitationalConstant * quantum_),
+                external_};
     }
 
     [[nodiscard]] const PmConfig& config() const { return config_; }
@@ -105,15 +139,27 @@ protected:
     Backend::StageClock& clock() { return clock_; }
 
 private:
-    MeshStepper(const PmConfig& config, const Particles<float>& particles, const MassRange& masses)
+    static const Particles<float>& particlesOf(const Snapshot& snapshot) {
+        return std::get<Particles<float>>(snapshot.particles);
+    }
+
+    MeshStepper(const PmConfig& config, const Snapshot& start, const MassRange& masses)
         : config_(config),
-          mesh_(MeshGeometry::of(config.cells, config.box)),
+          mesh_(config.geometry()),
+          potentials_(start.external),
           totalMass_(masses.total),
           quantum_(masses.quantum()),
-          particles_(particles, masses, mesh_),
-          solver_(config.cells,
-                  GreenTable(config.cells, config.box, config.gravitationalConstant, quantum_)),
-          sweeper_(config, masses.count, conservedBounds(particles, masses)) {}
+          particles_(particlesOf(start), masses, mesh_),
+          solver_(config.cells, config.transformLengths()),
+          green_(config, quantum_, solver_.pencilModes()),
+          sweeper_(config, masses.count, conservedBounds(particlesOf(start), masses)) {
+        solver_.setGreenFunction(green_.function());
+        setTime(start.time);
+    }
+
+    void setTime(double time) {
+        external_ = ExternalField<float>::at(time, potentials_, config_.gravitationalConstant);
+    }
 
     /// Generous bounds: no particle gains more speed than by falling into one cell that holds all
     /// the mass, and the margin covers numerical heating.
@@ -129,29 +175,32 @@ private:
         const double momentum = masses.total / quantum_ * speed;
         return {.energy = momentum * speed,
                 .momentum = momentum,
-                .angularMomentum = momentum * config_.box};
+                .angularMomentum = momentum * (config_.box + norm(config_.centre))};
     }
 
     DensityMesh downloadDensity() {
         const Int3 cells = config_.cells;
-        const Vec3d spacing{config_.box / cells.x, config_.box / cells.y, config_.box / cells.z};
+        const Vec3d spacing = config_.spacing();
         Array<float> density(volume(cells));
         deposit();
         Backend::forEach(
             volume(cells),
             readout::Density{solver_.mass().data, quantum_ / (spacing.x * spacing.y * spacing.z),
                              density.data()});
-        DensityMesh result{cells, spacing, HostArray<float>(volume(cells))};
+        DensityMesh result{cells, config_.origin(), spacing, HostArray<float>(volume(cells))};
         Backend::download(density.data(), density.size(), result.values.data());
         return result;
     }
 
     PmConfig config_;
     MeshGeometry mesh_;
+    ExternalPotentials potentials_;
+    ExternalField<float> external_;  ///< At the time of the positions.
     double totalMass_;
     double quantum_;
     ParticleStore<Backend> particles_;
     Backend::PoissonSolver solver_;
+    GreenStore<Backend> green_;
     Backend::Sweeper sweeper_;
     Backend::Reducer reducer_;
     Backend::StageClock clock_;

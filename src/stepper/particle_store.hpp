@@ -8,6 +8,7 @@
 #include "core/snapshot.hpp"
 #include "physics/mass_quantum.hpp"
 #include "physics/mesh.hpp"
+#include "stepper/bodies.hpp"
 #include "stepper/particle_view.hpp"
 
 namespace pmsim {
@@ -34,8 +35,10 @@ struct Normalise {
     PMSIM_HD void operator()(std::int64_t i) const {
         // The remainder is exact however far outside the box the input lies.
         const Vec3f p = position.load(i);
-        position.store(i, mesh.wrap(Vec3f{std::fmod(p.x, mesh.side), std::fmod(p.y, mesh.side),
-                                          std::fmod(p.z, mesh.side)}));
+        const auto reduced = [&](float x) {
+            return mesh.periodic ? std::fmod(x, mesh.side) : x + 0;
+        };
+        position.store(i, mesh.wrap(Vec3f{reduced(p.x), reduced(p.y), reduced(p.z)}));
         velocity.store(i, velocity.load(i) + Vec3f{});  // A kick of 0 would turn -0 into 0 anyway.
         inputIndex[i] = static_cast<std::uint32_t>(i);
         if (mass != nullptr) mass[i] = static_cast<float>(mass[i] / quantum);
@@ -79,6 +82,7 @@ public:
                   const MeshGeometry& mesh)
         : count_(masses.count),
           commonQuanta_(static_cast<float>(masses.heaviest / masses.quantum())),
+          meanQuanta_(masses.mean() / masses.quantum()),
           inputIndex_(count_),
           quanta_(masses.allEqual ? 0 : count_) {
         for (auto& column : phaseSpace_) column = Array<float>(count_);
@@ -96,6 +100,19 @@ public:
                                   phaseSpace_[first + 2].data()}};
         };
         return {count_, columns(0), columns(3), quanta(), commonQuanta_};
+    }
+
+    [[nodiscard]] Bodies bodies() {
+        const auto columns = [](const VectorColumns& vectors) {
+            return Vec3<Column>{Column::of(vectors.column.x), Column::of(vectors.column.y),
+                                Column::of(vectors.column.z)};
+        };
+        return {count_,
+                columns(view().position),
+                columns(view().velocity),
+                Column::of(quanta()),
+                1 / meanQuanta_,
+                inputIndex_.data()};
     }
 
     /// Moves particle i to place `destination[i]`, one array at a time to save memory.
@@ -150,6 +167,7 @@ private:
 
     std::int64_t count_;
     float commonQuanta_;
+    double meanQuanta_;
     std::array<Array<float>, 6> phaseSpace_;  ///< x, y, z, vx, vy, vz.
     Array<std::uint32_t> inputIndex_;
     Array<float> quanta_;

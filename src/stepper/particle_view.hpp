@@ -20,7 +20,8 @@ struct VectorColumns {
     }
 };
 
-/// The particles of a mesh stepper, as its kernels see them. Positions lie inside the box.
+/// The particles of a mesh stepper, as its kernels see them.
+/// In a periodic box, positions lie inside it.
 struct ParticleView {
     std::int64_t count;
     VectorColumns position;

@@ -20,10 +20,22 @@ inline constexpr NameTable<PmKernel, 7> pmKernelNames{{{"pm0", PmKernel::Pm0},
                                                        {"pm4", PmKernel::Pm4},
                                                        {"fused", PmKernel::Fused}}};
 
+enum class Boundary : std::uint8_t { Periodic, Isolated };
+
+inline constexpr NameTable<Boundary, 2> boundaryNames{
+    {{"periodic", Boundary::Periodic}, {"isolated", Boundary::Isolated}}};
+
 inline constexpr int defaultBlockSize = 128;
 inline constexpr int maxBlockSize = 1024;
 
-/// How to compute periodic particle-mesh gravity.
+inline constexpr int minIsolatedCellsPerSide = 8;
+inline constexpr int maxIsolatedCellsPerSide = 4096;
+
+/// How to compute particle-mesh gravity.
+///
+/// A periodic mesh cuts the cube [0, box)^3 into cells. An isolated one has cubic cells, and
+/// `box` is the longest side of the region about `centre` in which it gives whole forces. Beyond
+/// each face of that region lie guard cells, for the clouds and stencils that reach past it.
 struct PmConfig {
     Int3 cells{};
     double box = 0;
@@ -32,22 +44,37 @@ struct PmConfig {
     int gradientOrder = 2;
     PmKernel kernel = PmKernel::Fused;
     int blockSize = defaultBlockSize;  ///< Threads per block in pm1 to pm4.
+    Boundary boundary = Boundary::Periodic;
+    Vec3d centre{};
+    double softening = 0;  ///< Only on an isolated mesh.
+
+    [[nodiscard]] int guardCells() const {
+        return boundary == Boundary::Isolated ? 1 + gradientOrder / 2 : 0;
+    }
+
+    [[nodiscard]] Int3 innerCells() const { return cells - Int3{2, 2, 2} * guardCells(); }
 
     [[nodiscard]] double finestSpacing() const {
-        return box / std::max({cells.x, cells.y, cells.z});
+        const Int3 inner = innerCells();
+        return box / std::max({inner.x, inner.y, inner.z});
     }
+
+    [[nodiscard]] Vec3d spacing() const;
+
+    /// Of the region in which the mesh gives whole forces.
+    [[nodiscard]] Vec3d sides() const;
+
+    /// The corner of the first cell.
+    [[nodiscard]] Vec3d origin() const;
+
+    /// An isolated mesh is padded with zeros to twice its size or more, so that no image is felt.
+    [[nodiscard]] Int3 transformLengths() const;
+
+    [[nodiscard]] MeshGeometry geometry() const;
 };
 
 /// An upper bound on the bytes that a stepper takes on its device.
-inline double deviceBytes(const PmConfig& config, std::int64_t particleCount) {
-    // Phase space, mass and input index, then two arrays for sorting or the NGP cell index, then
-    // a slice in transit.
-    constexpr double perParticle = 32 + 8 + 3;
-    // Fixed-point mass, potential, spectrum and FFT work area; the variants add three forces.
-    const double perCell = 8 + 4 + 4 + 4 + (config.kernel == PmKernel::Fused ? 0 : 12);
-    return perParticle * static_cast<double>(particleCount) +
-           perCell * static_cast<double>(volume(config.cells));
-}
+double deviceBytes(const PmConfig& config, std::int64_t particleCount);
 
 /// Calls `action` with the configured assignment scheme and stencil.
 template <class Action>

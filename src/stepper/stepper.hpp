@@ -4,6 +4,7 @@
 #include "physics/conserved.hpp"
 #include "physics/leapfrog.hpp"
 #include "stepper/stage_times.hpp"
+#include "stepper/tallies.hpp"
 
 namespace pmsim {
 
@@ -38,6 +39,18 @@ public:
     /// Sums the conserved quantities on the device. Angular momentum is about the box's centre,
     /// or the origin if there is no box.
     virtual Conserved measure() = 0;
+
+    /// Answers a question about the particles on the device. One about their velocities must
+    /// follow `measure`, which brings those up to date.
+    virtual std::vector<double> tally(const Tally& question) = 0;
+
+    Census census() {
+        return [this](const Tally& question) { return tally(question); };
+    }
+
+    /// Gives an isolated mesh another centre and size, and finds the forces anew. Unlike the other
+    /// calls between steps, this does change the run.
+    virtual void moveMesh(const Vec3d& /*centre*/, double /*box*/) {}
 
     /// Overwrites the positions, the velocities and the chosen `fields` of `snapshot`, which is
     /// the one that the stepper was made from, or a copy of it.

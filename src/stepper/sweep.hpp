@@ -3,13 +3,24 @@
 #include <cstdint>
 
 #include "physics/assignment.hpp"
+#include "physics/beyond_mesh.hpp"
 #include "physics/conserved.hpp"
+#include "physics/external_field.hpp"
 #include "physics/leapfrog.hpp"
 #include "physics/mass_quantum.hpp"
 #include "physics/stencil.hpp"
 #include "stepper/particle_view.hpp"
 
 namespace pmsim {
+
+/// What a particle feels, and what that adds to the energy.
+struct Felt {
+    Gravity gravity;
+    float energy;  ///< Per unit mass.
+
+    /// Two particles in the mesh feel each other, so each has half of the pair's energy.
+    PMSIM_HD static Felt inMesh(const Gravity& gravity) { return {gravity, gravity.potential / 2}; }
+};
 
 /// What one pass of a fused kernel over the particles works on.
 struct Sweep {
@@ -18,22 +29,49 @@ struct Sweep {
     MeshView<const float> potential;
     MeshView<Quanta> mass;
     Leap<float> leap;
+    const float* quantaInMesh;
+    float gravitationalQuantum;  ///< G times the mass of a quantum.
+    ExternalField<float> external;
 
-    /// Gravity on a particle, from the whole mesh.
-    template <class Scheme, class Stencil>
-    [[nodiscard]] PMSIM_HD Gravity gravityAt(const Vec3f& position) const {
-        const auto cloud = Cloud<Scheme>::at(position, mesh);
+    /// Whether particles feel the mesh and nothing else.
+    [[nodiscard]] PMSIM_HD bool isPlain() const { return mesh.periodic && external.count == 0; }
+
+    /// Gravity on a cloud, from the whole mesh.
+    template <class Stencil, class Scheme>
+    [[nodiscard]] PMSIM_HD Gravity gravityOn(const Cloud<Scheme>& cloud) const {
         const auto phi = [&](const Int3& node) { return potential.periodic(node); };
         return cloud.interpolate([&](const Int3& offset) {
             return gravityAtNode<Stencil>(phi, cloud.first() + offset, mesh.cellsPerLength);
         });
     }
 
+    /// The mesh's gravity at `position`, given that at the nearest point of the mesh.
+    [[nodiscard]] PMSIM_HD Gravity fromOutside(const Gravity& nearest,
+                                               const Vec3f& position) const {
+        return gravityBeyond(nearest, mesh.overshootOf(position),
+                             *quantaInMesh * gravitationalQuantum);
+    }
+
+    /// All that a particle feels, given the gravity on its cloud.
+    [[nodiscard]] PMSIM_HD Felt feltAt(const Vec3f& position, const Gravity& onCloud) const {
+        Felt felt = Felt::inMesh(onCloud);
+        if (!mesh.holds(position)) {
+            felt.gravity = fromOutside(onCloud, position);
+            felt.energy = felt.gravity.potential;
+        }
+        external.forEachTerm([&](const Vec3f& /*centre*/, const auto& gravityAt) {
+            const Gravity term = gravityAt(position);
+            felt.gravity += term;
+            felt.energy += term.potential;
+        });
+        return felt;
+    }
+
     /// A particle's terms in the conserved sums, with its mass in quanta.
     [[nodiscard]] PMSIM_HD Conserved conservedTerms(float quanta, const Vec3f& position,
-                                                    const Vec3f& velocity, float phi) const {
-        return Conserved::of(quanta, (position - mesh.centre()).as<double>(), velocity.as<double>(),
-                             phi);
+                                                    const Vec3f& velocity, float energy) const {
+        return Conserved::of(quanta, (position - mesh.pivot()).as<double>(), velocity.as<double>(),
+                             energy);
     }
 };
 
@@ -41,6 +79,7 @@ struct Sweep {
 template <class Scheme>
 PMSIM_HD void depositAtomically(const Cloud<Scheme>& cloud, float quanta,
                                 const MeshView<Quanta>& mass) {
+    if (quanta == 0) return;
     cloud.spread(quanta, [&](const Int3& offset, float share) {
         addAtomically(mass.periodic(cloud.first() + offset), roundToQuanta<Quanta>(share));
     });

@@ -26,10 +26,9 @@ void appendWindowless(std::uint32_t begin, std::uint32_t end, const TilingPolicy
 }  // namespace
 
 Tiling Tiling::of(const MeshGeometry& mesh, const Int3& tileCells) {
-    Tiling tiling{.tileCells = tileCells, .tilesPerLength = {}, .tiles = {}};
+    Tiling tiling{.mesh = mesh, .tileCells = tileCells, .tilesPerCell = {}, .tiles = {}};
     for (int axis = 0; axis < 3; ++axis) {
-        tiling.tilesPerLength[axis] =
-            mesh.cellsPerLength[axis] / static_cast<float>(tileCells[axis]);
+        tiling.tilesPerCell[axis] = 1 / static_cast<float>(tileCells[axis]);
         tiling.tiles[axis] = divideRoundingUp(mesh.cells[axis], tileCells[axis]);
     }
     return tiling;

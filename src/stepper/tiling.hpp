@@ -32,8 +32,9 @@ struct Chunk {
 
 /// The tiles of a mesh, numbered with z varying fastest.
 struct Tiling {
+    MeshGeometry mesh;
     Int3 tileCells;
-    Vec3f tilesPerLength;
+    Vec3f tilesPerCell;
     Int3 tiles;
 
     static Tiling of(const MeshGeometry& mesh, const Int3& tileCells);
@@ -43,9 +44,9 @@ struct Tiling {
     }
 
     [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
+        const Vec3f u = productOf(mesh.coordinatesOf(position), tilesPerCell);
         const auto along = [&](int axis) {
-            return std::min(static_cast<int>(position[axis] * tilesPerLength[axis]),
-                            tiles[axis] - 1);
+            return std::min(static_cast<int>(u[axis]), tiles[axis] - 1);
         };
         return (along(0) * tiles.y + along(1)) * tiles.z + along(2);
     }

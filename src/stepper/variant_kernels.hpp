@@ -108,27 +108,39 @@ template <class Scheme>
 inline constexpr bool usesCellIndex = std::is_same_v<Scheme, Ngp>;
 
 /// Updates one component of one particle's velocity.
-template <class Scheme>
+template <class Scheme, class Stencil>
 struct VelocityUpdate {
-    VectorColumns position;
+    Sweep sweep;
     const std::int64_t* cellIndex;
     float* velocity;
     MeshView<float> force;
-    MeshGeometry mesh;
-    Leap<float> leap;
+    int axis;
 
     PMSIM_HD void operator()(std::int64_t i) const {
-        velocity[i] = leap.kick(velocity[i], accelerationOf(i));
+        const float acceleration = sweep.isPlain() ? fromForceMesh(i) : fromEverything(i);
+        velocity[i] = sweep.leap.kick(velocity[i], acceleration);
     }
 
-    [[nodiscard]] PMSIM_HD float accelerationOf(std::int64_t i) const {
+    [[nodiscard]] PMSIM_HD float fromForceMesh(std::int64_t i) const {
         if constexpr (usesCellIndex<Scheme>) {
             return force.data[cellIndex[i]];
         } else {
-            const auto cloud = Cloud<Scheme>::at(position.load(i), mesh);
+            const auto cloud = Cloud<Scheme>::at(sweep.particles.position.load(i), sweep.mesh);
             return cloud.interpolate(
                 [&](const Int3& offset) { return force.periodic(cloud.first() + offset); });
         }
+    }
+
+    /// Outside the mesh, each component depends on all of them.
+    [[nodiscard]] PMSIM_HD float fromEverything(std::int64_t i) const {
+        const Vec3f position = sweep.particles.position.load(i);
+        const Gravity onCloud =
+            sweep.mesh.holds(position)
+                ? Gravity{Vec3f{1, 1, 1} * fromForceMesh(i), 0}
+                : sweep.gravityOn<Stencil>(Cloud<Scheme>::at(position, sweep.mesh));
+        const Vec3f a = sweep.feltAt(position, onCloud).gravity.acceleration;
+        if (axis == 0) return a.x;
+        return axis == 1 ? a.y : a.z;
     }
 };
 
@@ -151,8 +163,9 @@ struct Deposit {
     std::int64_t* cellIndex;
 
     PMSIM_HD void operator()(std::int64_t i) const {
-        const auto cloud = Cloud<Scheme>::at(particles.position.load(i), mesh);
-        depositAtomically(cloud, particles.quantaOf(i), mass);
+        const Vec3f position = particles.position.load(i);
+        const auto cloud = Cloud<Scheme>::at(position, mesh);
+        if (mesh.holds(position)) depositAtomically(cloud, particles.quantaOf(i), mass);
         if constexpr (usesCellIndex<Scheme>) cellIndex[i] = mass.periodicOffset(cloud.first());
     }
 };

@@ -13,9 +13,9 @@ namespace pmsim {
 template <class Backend, class Scheme, class Stencil>
 class VariantStepper final : public MeshStepper<Backend> {
 public:
-    VariantStepper(const PmConfig& config, const Particles<float>& particles)
-        : MeshStepper<Backend>(config, particles),
-          count_(static_cast<std::int64_t>(particles.size())),
+    VariantStepper(const PmConfig& config, const Snapshot& start)
+        : MeshStepper<Backend>(config, start),
+          count_(static_cast<std::int64_t>(start.size())),
           cellIndex_(variants::usesCellIndex<Scheme> ? count_ : 0) {
         for (int axis = 0; axis < 3; ++axis) {
             if (kernel() != PmKernel::Pm0) force_[axis] = Array<float>(volume(config.cells));
@@ -23,8 +23,7 @@ public:
         }
         this->sweeper().setChunks(
             planUnsortedChunks(static_cast<std::uint32_t>(count_), this->sweeper().policy()));
-        deposit();
-        this->solve();
+        startAfresh();
     }
 
 private:
@@ -34,6 +33,11 @@ private:
     [[nodiscard]] PmKernel kernel() const { return this->config().kernel; }
     [[nodiscard]] bool forceOnHost() const {
         return kernel() == PmKernel::Pm0 || kernel() == PmKernel::Pm1;
+    }
+
+    void startAfresh() override {
+        deposit();
+        this->solve();
     }
 
     void leapAndSolve(const Leap<float>& leap) override {
@@ -65,7 +69,8 @@ private:
     void computeForceOnHost(const Sweep& device) {
         const Int3 cells = device.mesh.cells;
         MeshView<const float> potential = device.potential;
-        potential.data = fetch(potential.data, cells.x * potential.planeStride, host_.potential);
+        potential.data =
+            fetch(potential.data, potential.offset(cells - Int3{1, 1, 1}) + 1, host_.potential);
         this->clock().lap(Stage::Transfer);
 
         for (int axis = 0; axis < 3; ++axis) {
@@ -105,21 +110,22 @@ private:
 
     /// pm0: a serial loop per axis, whose result is copied to the device.
     void updateVelocityOnHost(const Sweep& device) {
-        VectorColumns position{};
+        Sweep host = device;
         fetch(cellIndex_.data(), cellIndex_.size(), host_.cellIndex);
-        for (int axis = 0; axis < 3 && !variants::usesCellIndex<Scheme>; ++axis) {
-            position.column[axis] =
+        host.quantaInMesh = fetch(device.quantaInMesh, 1, host_.quantaInMesh);
+        const bool needsPositions = !variants::usesCellIndex<Scheme> || !device.isPlain();
+        for (int axis = 0; axis < 3 && needsPositions; ++axis) {
+            host.particles.position.column[axis] =
                 fetch(device.particles.position.column[axis], count_, host_.position[axis]);
         }
+        host.potential.data = host_.potential.data();
         for (int axis = 0; axis < 3; ++axis) {
             float* deviceVelocity = device.particles.velocity.column[axis];
             float* velocity = fetch(deviceVelocity, count_, host_.velocity);
             this->clock().lap(Stage::Transfer);
 
-            const variants::VelocityUpdate<Scheme> update{
-                position,    host_.cellIndex.data(),
-                velocity,    dense(host_.force[axis].data()),
-                device.mesh, device.leap};
+            const variants::VelocityUpdate<Scheme, Stencil> update{
+                host, host_.cellIndex.data(), velocity, dense(host_.force[axis].data()), axis};
             for (std::int64_t i = 0; i < count_; ++i) update(i);
             this->clock().lap(velocityStages[axis]);
 
@@ -131,10 +137,9 @@ private:
     /// pm1 to pm4: one thread per particle, one launch per axis.
     void updateVelocityOnDevice(const Sweep& device) {
         for (int axis = 0; axis < 3; ++axis) {
-            launchPerParticle(variants::VelocityUpdate<Scheme>{
-                device.particles.position, cellIndex_.data(),
-                device.particles.velocity.column[axis], dense(force_[axis].data()), device.mesh,
-                device.leap});
+            launchPerParticle(variants::VelocityUpdate<Scheme, Stencil>{
+                device, cellIndex_.data(), device.particles.velocity.column[axis],
+                dense(force_[axis].data()), axis});
             this->clock().lap(velocityStages[axis]);
         }
     }
@@ -171,6 +176,7 @@ private:
         std::array<HostArray<float>, 3> force;
         std::array<HostArray<float>, 3> position;
         HostArray<float> velocity;
+        HostArray<float> quantaInMesh;
         HostArray<std::int64_t> cellIndex;
     };
 

@@ -38,7 +38,7 @@ TEST(ExactSplitter, GivesTheSameAccurateSumInAnyOrder) {
 TEST(MeshGeometry, WrapsAnyFloatIntoTheBoxAndKeepsThoseInside) {
     std::mt19937 engine(2);
     for (const double side : {6.0, 1.0, 0.37, 1000.0}) {
-        const auto mesh = MeshGeometry::of({100, 100, 100}, side);
+        const PeriodicGeometry mesh = MeshGeometry::periodicBox({100, 100, 100}, side);
         const float highest = std::nextafter(mesh.side, 0.0F);
         EXPECT_EQ(mesh.wrap(highest), highest);
         for (int trial = 0; trial < 100'000; ++trial) {

@@ -123,8 +123,8 @@ TEST_P(DirectRuns, APeriodicFileRunsWithOpenBoundariesAndSaysSo) {
 
 TEST_P(DirectRuns, SettingsThatTheMethodWouldIgnoreAreRefused) {
     writeSnapshot("box.a.bin", snapshotOf(clumpyBodies(10, 1)));
-    expectRefusal(on("-f eight.txt --method pm"), {"periodic box"});
-    expectRefusal(on("-f eight.txt --mesh 32"), {"no mesh"});
+    expectRefusal(on("-f eight.txt --boundary periodic"), {"needs a box"});
+    expectRefusal(on("-f eight.txt --method direct --mesh 32"), {"no mesh"});
     expectRefusal(on("-f eight.txt --method direct --kernel pm3"), {"other method"});
     expectRefusal(on("-f eight.txt --block-size 100"), {"multiple of 32"});
     expectRefusal(on(onGpu() ? "-f eight.txt --kernel simd" : "-f eight.txt --kernel shared"),

@@ -148,12 +148,17 @@ TEST_P(Runs, AStateThatOverflowsStopsTheRunAndNamesTheStep) {
 }
 
 TEST_P(Runs, EveryExampleConfigWorks) {
+    linkExamples();
     int count = 0;
     for (const auto& entry : std::filesystem::directory_iterator(PMSIM_SOURCE_DIR "/config")) {
-        std::filesystem::copy(entry.path(), "example.yaml",
-                              std::filesystem::copy_options::overwrite_existing);
         const std::string name = entry.path().stem();
-        const std::string output = run("-c example.yaml -f disc.a.bin --steps 2 -o " + name);
+        const std::string text = contentsOf(entry.path());
+        std::string smaller =
+            text.find("\nmodel:") == std::string::npos ? "-f disc.a.bin" : "-n 2000";
+        if (text.find("\nmodel:") != std::string::npos && text.find("mesh:") != std::string::npos)
+            smaller += " --mesh 16";
+        const std::string output =
+            run(fmt::format("-c config/{0}.yaml {1} --steps 2 -o {0}", name, smaller));
         EXPECT_THAT(output,
                     HasSubstr(name.starts_with("pm") ? "kernel     " + name + "," : "2 steps"));
         ++count;

@@ -53,6 +53,12 @@ std::string mustRun(const std::string& commandLine) {
     return outcome.output;
 }
 
+void linkExamples() {
+    for (const char* folder : {"config", "initial_conditions"}) {
+        fs::create_directory_symlink(fs::path(PMSIM_SOURCE_DIR) / folder, folder);
+    }
+}
+
 std::string contentsOf(const fs::path& path) {
     const std::ifstream file(path, std::ios::binary);
     if (!file) throw std::runtime_error("cannot read " + path.string());

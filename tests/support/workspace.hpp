@@ -33,6 +33,9 @@ Outcome pmsim(const std::string& commandLine);
 /// The same, but throws unless it succeeds. Returns what it printed.
 std::string mustRun(const std::string& commandLine);
 
+/// Makes config/ and initial_conditions/ appear in the working directory.
+void linkExamples();
+
 std::string contentsOf(const std::filesystem::path& path);
 
 /// The names in a folder, sorted, without hidden ones.

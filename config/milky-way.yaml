@@ -1,0 +1,14 @@
+# A bar forms in a Milky Way. diagnostics.csv follows its strength, a2, and its pattern_speed, in
+# km/s/kpc.
+#
+#   pmsim -c config/milky-way.yaml
+model: ../initial_conditions/milky-way.yaml
+gravity:
+  mesh: 256
+  box: 80 kpc  # The halo's outskirts, a few per cent of the mass, orbit outside the mesh.
+time:
+  dt: 0.5 Myr
+  end: 3 Gyr
+output:
+  every: 500 Myr
+  frames_every: 20 Myr

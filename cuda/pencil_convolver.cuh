@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cuda/fft_plan.cuh"
+#include "physics/green_function.hpp"
+#include "stepper/pencil_convolution.hpp"
+
+namespace pmsim::gpu {
+
+/// Where the pencils along x lie in a spectrum: in rows, side by side.
+struct PencilLayout {
+    int rows;
+    int perRow;
+    std::int64_t rowStride;
+    std::int64_t elementStride;
+    int stored;  ///< Elements in memory. The rest of the transform is zeros.
+
+    [[nodiscard]] PMSIM_HD int count() const { return rows * perRow; }
+    [[nodiscard]] PMSIM_HD std::int64_t offsetOf(int pencil) const {
+        return pencil / perRow * rowStride + pencil % perRow;
+    }
+};
+
+/// The pass along x of a Poisson solve.
+class PencilConvolver {
+public:
+    PencilConvolver(const PencilLayout& layout, int length);
+
+    /// `firstMode` receives the real part of the mean, before it is multiplied.
+    void enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode);
+
+private:
+    PencilLayout layout_;
+    std::optional<PencilPlan> plan_;
+    DeviceArray<Complex> roots_;
+    DeviceArray<int> firstModes_;
+    Grid grid_{};
+    std::optional<FftPlan> anyLength_;  ///< For a length that has no plan of ours.
+    DeviceArray<std::byte> workArea_;
+};
+
+}  // namespace pmsim::gpu

@@ -1,0 +1,115 @@
+#include "analysis/mesh_fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <span>
+
+#include "analysis/sample.hpp"
+#include "analysis/structure.hpp"
+
+namespace pmsim {
+namespace {
+
+/// Six faces leave out under 1% between them.
+constexpr double leastTail = 0.0015;
+constexpr double room = 1.2;
+
+/// The widest spread that the mesh holds with a little room.
+Region widestHeld(const Spread& spread, const PmConfig& mesh) {
+    for (const double tail : {leastTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
+        const Region region = spread.without(tail);
+        if (boxFor(region.sides, mesh) <= 0.9 * mesh.box) return region;
+    }
+    return spread.without(0.5);
+}
+
+bool nearsAFace(const Region& region, const PmConfig& mesh) {
+    const Vec3d d = region.centre - mesh.centre;
+    return boxFor(region.sides + Vec3d{std::abs(d.x), std::abs(d.y), std::abs(d.z)} * 2.0, mesh) >
+           0.95 * mesh.box;
+}
+
+double grownBox(const Spread& spread, const PmConfig& mesh) {
+    if (boxFor(spread.without(0.01).sides, mesh) <= mesh.box) return mesh.box;
+    // The middle 60% of the mass is to keep a sixteenth of the mesh.
+    const double coarsest = 16 * boxFor(spread.without(0.2).sides, mesh);
+    const double wanted = std::min(boxFor(spread.toCover().sides, mesh), coarsest);
+    return wanted > 1.1 * mesh.box ? wanted : mesh.box;
+}
+
+double structureLengthOf(const std::vector<Vec3d>& points) {
+    std::vector<double> radii;
+    std::vector<double> distances(points.size());
+    for (const std::size_t i : sampleIndices(points.size(), 101)) {
+        std::ranges::transform(points, distances.begin(),
+                               [&](const Vec3d& p) { return norm(p - points[i]); });
+        radii.push_back(
+            quantile(distances, std::max(0.05, 1.5 / static_cast<double>(points.size()))));
+    }
+    return quantile(radii, 0.5);
+}
+
+}  // namespace
+
+Spread::Spread(const Census& census, const Vec3d& around, double scale)
+    : around_(around), bins_{scale}, weights_(census(tally::AxisBins{around, bins_})) {}
+
+Region Spread::without(double tail) const {
+    constexpr std::size_t half = tally::LogBins::count;
+    Region region{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto offsetAt = [&](double fraction) {
+            const double place =
+                placeOfFraction(std::span(weights_).subspan(2 * half * axis, 2 * half), fraction) -
+                half;
+            return std::copysign(bins_.lengthAt(std::abs(place)), place);
+        };
+        region.centre[axis] = around_[axis] + (offsetAt(tail) + offsetAt(1 - tail)) / 2;
+        region.sides[axis] = offsetAt(1 - tail) - offsetAt(tail);
+    }
+    return region;
+}
+
+Region Spread::toCover() const {
+    const Region region = without(leastTail);
+    return {region.centre, region.sides * room};
+}
+
+double boxFor(const Vec3d& sides, const PmConfig& mesh) {
+    const Int3 cells = mesh.innerCells();
+    return std::max({sides.x / cells.x, sides.y / cells.y, sides.z / cells.z}) *
+           std::max({cells.x, cells.y, cells.z});
+}
+
+Vec3d centreFor(const Spread& spread, const PmConfig& mesh) {
+    return widestHeld(spread, mesh).centre;
+}
+
+std::optional<PmConfig> follow(const Census& census, const PmConfig& mesh, MeshFreedom freedom) {
+    const Spread spread(census, mesh.centre, mesh.box);
+    PmConfig moved = mesh;
+    if (freedom.grows) moved.box = grownBox(spread, mesh);
+    if (const Region held = widestHeld(spread, moved); freedom.moves && nearsAFace(held, moved)) {
+        const double cell = moved.finestSpacing();
+        for (int axis = 0; axis < 3; ++axis) {
+            moved.centre[axis] += cell * std::round((held.centre[axis] - mesh.centre[axis]) / cell);
+        }
+    }
+    return moved.box != mesh.box || moved.centre != mesh.centre ? std::optional(moved)
+                                                                : std::nullopt;
+}
+
+double structureLength(const Snapshot& snapshot) {
+    double shortest = std::numeric_limits<double>::infinity();
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const std::uint64_t count = snapshot.countByType[type];
+        if (count == 0 || count < snapshot.size() / 100) continue;
+        std::vector<std::size_t> indices = sampleIndices(count, 2000);
+        for (std::size_t& index : indices) index += snapshot.firstOfType(type);
+        shortest = std::min(shortest, structureLengthOf(positionsAt(snapshot, indices)));
+    }
+    return shortest;
+}
+
+}  // namespace pmsim

@@ -1,0 +1,92 @@
+#include "cli/snapshot_options.hpp"
+
+#include "run/input.hpp"
+#include "run/run_folder.hpp"
+#include "stepper/bodies.hpp"
+
+namespace pmsim::cli {
+namespace {
+
+constexpr codec::Choice typeNames{NameTable<int, 10>{{{"halo", 1},
+                                                      {"disc", 2},
+                                                      {"bulge", 3},
+                                                      {"stars", 4},
+                                                      {"1", 1},
+                                                      {"2", 2},
+                                                      {"3", 3},
+                                                      {"4", 4},
+                                                      {"5", 5},
+                                                      {"disk", 2}}}};
+
+Units unitsOf(const Snapshot& snapshot) {
+    return snapshot.units.value_or(Units::nbody());
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> SnapshotOptions::snapshots() const {
+    std::vector<std::filesystem::path> paths;
+    for (const std::string& argument : arguments) {
+        if (!std::filesystem::is_directory(argument)) {
+            paths.emplace_back(argument);
+            continue;
+        }
+        const std::vector<std::filesystem::path> ofRun = RunFolder::snapshotsIn(argument);
+        if (ofRun.empty())
+            throw InputError(
+                fmt::format("{}: holds no snapshots of a pmsim run. Name the files.", argument));
+        paths.insert(paths.end(), ofRun.begin(), ofRun.end());
+    }
+    return paths;
+}
+
+std::optional<unsigned> SnapshotOptions::typesIn(const Snapshot& snapshot,
+                                                 const std::filesystem::path& path) const {
+    if (types.empty()) return std::nullopt;
+    if (lowerCase(types) == "all") return TypeSelection::allTypes;
+    unsigned mask = 0;
+    std::uint64_t count = 0;
+    for (const std::string_view item : codec::listItems(types)) {
+        const int type = codec::parseOrReject(typeNames, item, "--type");
+        mask |= 1U << type;
+        count += snapshot.countByType[type];
+    }
+    if (count > 0) return mask;
+    throw InputError(fmt::format("{}: has no particles of --type {}. `pmsim info` lists its types.",
+                                 path.string(), types));
+}
+
+std::optional<Vec3d> SnapshotOptions::centreIn(const Snapshot& snapshot) const {
+    if (centre.empty()) return std::nullopt;
+    auto triple = codec::parseOrReject(codec::Triple{Dimension::Length}, centre, "--centre");
+    return toRunUnits(triple, Dimension::Length, unitsOf(snapshot), "--centre");
+}
+
+Snapshot loadSnapshot(Settings settings, const std::filesystem::path& path) {
+    settings.input = path;
+    return loadInput(settings).snapshot;
+}
+
+std::optional<double> parseLength(const std::string& text, std::string_view flag,
+                                  const Snapshot& snapshot) {
+    if (text.empty()) return std::nullopt;
+    Quantity length =
+        codec::parseOrReject(codec::Measure{Dimension::Length, codec::positiveNumber}, text, flag);
+    return toRunUnits(length, Dimension::Length, unitsOf(snapshot), flag);
+}
+
+std::optional<std::array<double, 2>> parseRange(const std::string& text, std::string_view flag,
+                                                codec::Number::Sign sign,
+                                                const Snapshot& snapshot) {
+    if (text.empty()) return std::nullopt;
+    std::vector<double> ends;
+    for (const std::string_view item : codec::listItems(text, ",;")) {
+        Quantity end = codec::parseOrReject(codec::Measure{Dimension::Length, {sign}}, item, flag);
+        ends.push_back(toRunUnits(end, Dimension::Length, unitsOf(snapshot), flag));
+    }
+    if (ends.size() == 2 && ends[0] < ends[1]) return std::array{ends[0], ends[1]};
+    throw InputError(fmt::format(
+        "{} cannot be \"{}\". It takes two ascending numbers, such as 0.1,20.", flag, text));
+}
+
+}  // namespace pmsim::cli

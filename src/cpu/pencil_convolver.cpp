@@ -1,0 +1,122 @@
+// Each SIMD lane takes one pencil of the bundle, so the transforms need no shuffles.
+#include "cpu/pencil_convolver.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/simd_clones.hpp"
+
+namespace pmsim::cpu {
+namespace {
+
+/// A larger butterfly would not fit in the registers.
+constexpr int largestRadix = 8;
+
+using Lanes = float __attribute__((vector_size(pencilsPerBundle * sizeof(float))));
+using Bundle = ComplexOf<Lanes>;
+
+struct OneThread {
+    PMSIM_HD static int first() { return 0; }
+    PMSIM_HD static int size() { return 1; }
+    PMSIM_HD static void wait() {}
+};
+
+struct Scratch {
+    Bundle* elements;
+
+    [[nodiscard]] PMSIM_HD Bundle load(int n) const { return {elements[n].re, elements[n].im}; }
+    PMSIM_HD void store(int n, const Bundle& value) const {
+        elements[n].re = value.re;
+        elements[n].im = value.im;
+    }
+};
+
+// These two also move each lane's real and imaginary parts apart, and back together.
+
+PMSIM_HD void gather(const Complex* from, std::int64_t stride, int count, Bundle* to) {
+    for (int x = 0; x < count; ++x, from += stride) {
+        // The hardware does not foresee the next bundle, a whole plane's stride at a time.
+        __builtin_prefetch(from + pencilsPerBundle, 1, 2);
+        __builtin_prefetch(from + 3 * pencilsPerBundle / 2, 1, 2);
+        auto* parts = reinterpret_cast<float*>(to + x);
+        PMSIM_INDEPENDENT
+        for (int lane = 0; lane < pencilsPerBundle; ++lane) {
+            parts[lane] = from[lane].re;
+            parts[pencilsPerBundle + lane] = from[lane].im;
+        }
+    }
+}
+
+PMSIM_HD void scatter(const Bundle* from, int count, Complex* to, std::int64_t stride) {
+    for (int x = 0; x < count; ++x, to += stride) {
+        const auto* parts = reinterpret_cast<const float*>(from + x);
+        PMSIM_INDEPENDENT
+        for (int lane = 0; lane < pencilsPerBundle; ++lane) {
+            to[lane].re = parts[lane];
+            to[lane].im = parts[pencilsPerBundle + lane];
+        }
+    }
+}
+
+PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction green, int firstPencil,
+                                 Complex* bundle, std::int64_t stride, int stored,
+                                 Bundle* elements) {
+    gather(bundle, stride, stored, elements);
+    std::memset(elements + stored, 0, (plan.length - stored) * sizeof(Bundle));
+
+    const auto loadLanes = [](const float* address) {
+        Lanes lanes;
+        std::memcpy(&lanes, address, sizeof(lanes));
+        return lanes;
+    };
+    float firstMode = 0;
+    const Scratch scratch{elements};
+    const PencilConvolution<largestRadix, OneThread> convolution(plan);
+    convolution(scratch, scratch, [&](int mode, const Bundle& value) {
+        if (mode == 0) firstMode = value.re[0];
+        return value.scaled(green(mode, firstPencil, loadLanes));
+    });
+    scatter(elements, stored, bundle, stride);
+    return firstMode;
+}
+
+}  // namespace
+
+PencilConvolver::PencilConvolver(int stored, int length, std::int64_t stride)
+    : stored_(stored),
+      length_(length),
+      stride_(stride),
+      tables_(PencilTables::of(length, largestRadix)) {
+    if (tables_) return;
+    anyLength_.emplace(length, pencilsPerBundle, FftBatch::Layout{pencilsPerBundle, 1},
+                       FftBatch::Layout{1, length});
+}
+
+HostArray<Complex> PencilConvolver::makeScratch() const {
+    return HostArray<Complex>(std::size_t{2} * length_ * pencilsPerBundle);
+}
+
+float PencilConvolver::operator()(Complex* bundle, int firstPencil, const GreenFunction& green,
+                                  Complex* scratch) const {
+    if (!tables_) return convolveWithFftw(bundle, firstPencil, green, scratch);
+    return convolve(tables_->over(tables_->roots.data(), tables_->firstModes.data()), green,
+                    firstPencil, bundle, stride_, stored_, reinterpret_cast<Bundle*>(scratch));
+}
+
+/// Only a periodic mesh has such a length, so there is no padding.
+float PencilConvolver::convolveWithFftw(Complex* bundle, int firstPencil,
+                                        const GreenFunction& green, Complex* scratch) const {
+    constexpr std::int64_t width = pencilsPerBundle;
+    Complex* modes = scratch + length_ * width;
+    for (int x = 0; x < length_; ++x) std::copy_n(bundle + x * stride_, width, scratch + x * width);
+    anyLength_.value().forward(scratch, modes);
+    const float firstMode = modes->re;
+    for (int n = 0; n < length_ * width; ++n) {
+        modes[n] = modes[n].scaled(green(n % length_, firstPencil + n / length_));
+    }
+    anyLength_.value().inverse(modes, scratch);
+    for (int x = 0; x < length_; ++x) std::copy_n(scratch + x * width, width, bundle + x * stride_);
+    return firstMode;
+}
+
+}  // namespace pmsim::cpu

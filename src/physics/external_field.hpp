@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "physics/external_shapes.hpp"
+
+namespace pmsim {
+
+/// The external potentials at one time, as kernels take them.
+template <class Real>
+struct ExternalField {
+    struct Term {
+        int shape;
+        Vec3<Real> centre;
+        ShapeParameters<Real> coefficients;
+    };
+
+    int count = 0;
+    std::array<Term, maxExternalPotentials> terms{};
+
+    static ExternalField at(double time, const ExternalPotentials& potentials,
+                            double gravitationalConstant) {
+        ExternalField field;
+        for (const ExternalPotential& potential : potentials) {
+            shapes::forEach([&]<class Shape>(Shape, int index) {
+                if (potential.shape != Shape::name) return;
+                Term& term = field.terms.at(field.count++);
+                term = {index, potential.centre.as<Real>(), {}};
+                std::ranges::transform(
+                    Shape::prepare(potential.parameters, gravitationalConstant, time),
+                    term.coefficients.begin(), [](double c) { return static_cast<Real>(c); });
+            });
+        }
+        if (field.count != std::ssize(potentials)) {
+            throw std::runtime_error("an external potential has a shape that pmsim does not know");
+        }
+        return field;
+    }
+
+    /// Calls `action(centre, gravity as a function of position)` for each potential, in order.
+    template <class Action>
+    PMSIM_HD void forEachTerm(const Action& action) const {
+        for (int n = 0; n < count; ++n) {
+            const Term term = terms[n];
+            shapes::forEach([&](auto shape, int index) {
+                if (index != term.shape) return;
+                action(term.centre, [&](const Vec3<Real>& position) {
+                    return shape.gravity(term.coefficients, position - term.centre);
+                });
+            });
+        }
+    }
+
+    [[nodiscard]] PMSIM_HD GravityOf<Real> gravityAt(const Vec3<Real>& position) const {
+        GravityOf<Real> sum{};
+        forEachTerm([&](const Vec3<Real>& /*centre*/, const auto& of) { sum += of(position); });
+        return sum;
+    }
+
+    /// The sum of each potential's squared orbital frequency.
+    [[nodiscard]] PMSIM_HD Real orbitalRateSquared(const Vec3<Real>& position) const {
+        Real sum = 0;
+        forEachTerm([&](const Vec3<Real>& centre, const auto& of) {
+            sum += norm(of(position).acceleration) / shapes::radiusOf(position - centre);
+        });
+        return sum;
+    }
+};
+
+/// The square of the fastest rate at which any of the potentials repeats itself.
+inline double patternRateSquared(const ExternalPotentials& potentials) {
+    double largest = 0;
+    for (const ExternalPotential& potential : potentials) {
+        if (potential.shape != shapes::Bar::name) continue;
+        largest = larger(largest, square(2 * potential.parameters[shapes::Bar::patternSpeedIndex]));
+    }
+    return largest;
+}
+
+}  // namespace pmsim

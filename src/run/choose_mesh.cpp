@@ -1,0 +1,190 @@
+#include "run/choose_mesh.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/mesh_fit.hpp"
+#include "analysis/sample.hpp"
+#include "cpu/census.hpp"
+#include "run/choose_gravity.hpp"
+#include "run/gravity_checks.hpp"
+#include "run/input.hpp"
+#include "stepper/pencil_convolution.hpp"
+
+namespace pmsim {
+namespace {
+
+constexpr int smallestAutoMesh = 32;
+
+Int3 oneCellAParticle(const Snapshot& snapshot) {
+    return Int3{1, 1, 1} * fftFriendlySize(std::max<double>(
+                               std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+}
+
+/// Many files of isolated systems have a box size that their own code never used.
+void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
+    const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
+    const auto outside = std::ranges::count_if(positions, [&](const Vec3f& p) {
+        return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
+    });
+    refuseIf(
+        !boxIsCertain && outside > std::ssize(positions) / 10,
+        fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
+                    "--boundary isolated, or --boundary periodic to wrap them.",
+                    box, outside));
+    if (outside == 0) return;
+    input.notes.push_back(
+        fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
+}
+
+Int3 automaticPeriodicMesh(const ParticleFile& input, double box) {
+    const Snapshot& snapshot = input.snapshot;
+    const Int3 cells = oneCellAParticle(snapshot);
+    if (input.classic || snapshot.size() == 1) return cells;
+    const double radius = medianDistanceFrom(middleOf(snapshot), snapshot);
+    refuseIf(radius < box / cells.x,
+             fmt::format(
+                 "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
+                 "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
+                 radius, box / cells.x));
+    return cells;
+}
+
+void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
+                    const Units& units, bool boxIsCertain) {
+    Snapshot& snapshot = input.snapshot;
+    refuseIf(input.oblongBox && !gravity.box,
+             "The input's periodic box is not a cube, which pmsim needs. Give --box, or --boundary "
+             "isolated.");
+    refuseIf(
+        !snapshot.box && !gravity.box,
+        "A periodic mesh needs a box, and the input has none. Give --box, or --boundary isolated.");
+    refuseIf(gravity.softening && gravity.softening->value > 0,
+             "Periodic mesh gravity is softened by its cells. Choose --mesh in place of "
+             "--softening, or use --boundary isolated.");
+    refuseIf(gravity.centre.has_value(),
+             "A periodic box starts at the origin. Drop --centre, or use --boundary isolated.");
+
+    config.box = toRunUnits(settle(gravity.box, {snapshot.box.value_or(0)}), Dimension::Length,
+                            units, "gravity.box");
+    snapshot.box = config.box;
+    snapshot.softening.reset();
+    checkParticlesAreInside(input, config.box, boxIsCertain);
+    if (!gravity.mesh) gravity.mesh = automaticPeriodicMesh(input, config.box);
+    config.cells = *gravity.mesh;
+}
+
+/// Six cells to the system's finest structure, or one to the softening, within 256^3 cells. More
+/// are taken only to keep that structure from being lost altogether.
+Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig& config) {
+    const double longest = std::max({sides.x, sides.y, sides.z});
+    // A flat system may thicken or tilt.
+    for (int axis = 0; axis < 3; ++axis) sides[axis] = std::max(sides[axis], longest / 4);
+    const double meanSide = std::cbrt(sides.x * sides.y * sides.z);
+    const double structure = structureLength(snapshot);
+    const double coarsest = structure / 2.5;
+    refuseIf(coarsest < meanSide / 512,
+             fmt::format("The particles spread over {:.3g}, but have structure on {:.3g}, which no "
+                         "automatic mesh "
+                         "resolves. Give a smaller --box and leave the outskirts outside it, "
+                         "choose --mesh, or use --method direct.",
+                         longest, structure));
+    double cell = std::min(structure / 6, meanSide / 64);
+    if (config.softening > 0) cell = std::min(cell, config.softening);
+    cell = std::min(std::max(cell, meanSide / 256), coarsest);
+
+    Int3 cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+        // Sides that are nearly equal are only so by chance.
+        cells[axis] = fftFriendlySize((sides[axis] > 0.8 * longest ? longest : sides[axis]) / cell);
+    }
+    return cells;
+}
+
+/// The sides of the region to cover, or of the user's box, about the user's centre if given.
+Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const PmConfig& config) {
+    const Region region = spread.toCover();
+    Vec3d sides = region.sides;
+    for (int axis = 0; axis < 3 && gravity.centre; ++axis)
+        sides[axis] += 2 * std::abs(region.centre[axis] - config.centre[axis]);
+    const double longest = std::max({sides.x, sides.y, sides.z});
+    for (int axis = 0; axis < 3 && gravity.box; ++axis) {
+        sides[axis] = sides[axis] == longest ? config.box : std::min(sides[axis], config.box);
+    }
+    return sides;
+}
+
+void checkIsolatedCells(const Int3& cells) {
+    refuseIf(std::min({cells.x, cells.y, cells.z}) < minIsolatedCellsPerSide ||
+                 std::max({cells.x, cells.y, cells.z}) > maxIsolatedCellsPerSide,
+             fmt::format("An isolated mesh has from {} to {} cells a side. Change --mesh.",
+                         minIsolatedCellsPerSide, maxIsolatedCellsPerSide));
+}
+
+void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
+                    const Units& units) {
+    Snapshot& snapshot = input.snapshot;
+    snapshot.box.reset();
+    config.softening = toRunUnits(settle(gravity.softening, {snapshot.softening.value_or(0)}),
+                                  Dimension::Length, units, "gravity.softening");
+    // The cells soften too, so 0 is no length for another run to take over.
+    snapshot.softening = config.softening > 0 ? std::optional(config.softening) : std::nullopt;
+    if (gravity.box) config.box = toRunUnits(*gravity.box, Dimension::Length, units, "gravity.box");
+    if (gravity.centre)
+        config.centre = toRunUnits(*gravity.centre, Dimension::Length, units, "gravity.centre");
+
+    const Vec3d middle = middleOf(snapshot);
+    const double radius = medianDistanceFrom(middle, snapshot);
+    refuseIf(radius == 0 && !gravity.box,
+             "Most particles are at one place, so no mesh can be fitted to them. Give --box.");
+    const Spread spread(censusOf(snapshot), middle, radius > 0 ? radius : config.box);
+    const Vec3d sides = sidesToCover(spread, gravity, config);
+    if (!gravity.mesh)
+        gravity.mesh = input.classic ? oneCellAParticle(snapshot)
+                                     : automaticIsolatedMesh(snapshot, sides, config);
+    config.cells = *gravity.mesh;
+    checkIsolatedCells(config.cells);
+    if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
+    if (!gravity.centre) config.centre = centreFor(spread, config);
+
+    refuseIf(
+        std::numeric_limits<float>::epsilon() * norm(config.centre) > 0.01 * config.finestSpacing(),
+        "The system is so far from the origin that single precision cannot place it on its mesh. "
+        "Move it "
+        "nearer, or use --method direct.");
+    if (config.softening > 0 && config.finestSpacing() > 2 * config.softening) {
+        input.notes.push_back(
+            fmt::format("Cells of {:.3g} soften gravity more than the softening of {:g} does.",
+                        config.finestSpacing(), config.softening));
+    }
+}
+
+}  // namespace
+
+PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
+    refuseIf(gravity.precision == Precision::Double,
+             "Mesh gravity is in single precision. For --precision double, use --method direct.");
+    gravity.precision = Precision::Single;
+    useSinglePrecision(input.snapshot);
+
+    const bool boxIsCertain = input.classic || gravity.boundary || gravity.box;
+    PmConfig config{
+        .gravitationalConstant = units.gravitationalConstant,
+        .assignment = gravity.assignment,
+        .gradientOrder = gravity.gradientOrder,
+        .kernel = kernelOf<PmKernel>(settle(gravity.kernel, PmKernel::Fused)),
+        .blockSize = settle(gravity.blockSize, defaultBlockSize),
+        .boundary = settle(gravity.boundary,
+                           isPeriodic(gravity, input) ? Boundary::Periodic : Boundary::Isolated)};
+    if (config.boundary == Boundary::Periodic) {
+        choosePeriodic(config, gravity, input, units, boxIsCertain);
+    } else {
+        chooseIsolated(config, gravity, input, units);
+    }
+    return config;
+}
+
+}  // namespace pmsim

@@ -1,0 +1,126 @@
+#include "stepper/green_tables.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "core/arithmetic.hpp"
+
+namespace pmsim {
+namespace {
+
+using std::numbers::pi;
+
+/// Of the three-point second difference, in units of 4 / side^2. Their sum inverts the 7-point
+/// Laplacian exactly.
+double eigenvalueOf(int mode, int cells) {
+    return square(cells * std::sin(pi * mode / cells));
+}
+
+/// weight exp(-(rate r)^2), with r in cells.
+struct Gaussian {
+    double weight;
+    double rate;
+};
+
+/// 1 / s = (2 / sqrt(pi)) * the integral of exp(-s^2 t^2) dt, by the trapezoid rule in log t, is
+/// good to 1e-7 from s = 1 to `reach`. The first term stands for all that are flat over that
+/// range, and the last for all that reach only their own cell.
+std::vector<Gaussian> gaussiansFor(double softening, double reach) {
+    constexpr double step = 0.3;
+    constexpr double steepest = 4.5;
+    const double weightPerRate = step * 2 / std::sqrt(pi);
+    const double flattest = 0.003 / std::hypot(reach, softening);
+
+    std::vector<Gaussian> gaussians{{weightPerRate * flattest / std::expm1(step), 0}};
+    double ownCell = gaussians.front().weight;
+    for (int n = 0; flattest * std::exp(n * step) * std::max(softening, 1.0) < steepest; ++n) {
+        const double rate = flattest * std::exp(n * step);
+        gaussians.push_back({weightPerRate * rate * std::exp(-square(rate * softening)), rate});
+        ownCell += gaussians.back().weight;
+    }
+    // A uniform cube of unit side and mass has the potential -2.38 at its centre.
+    constexpr double cubeSoftening = 1 / 2.3800774;
+    gaussians.push_back({1 / std::hypot(softening, cubeSoftening) - ownCell, 10});
+    return gaussians;
+}
+
+/// The transform of each Gaussian on a ring of `length` cells, as [|mode|][term].
+std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int length) {
+    const int half = length / 2;
+    std::vector<double> cosines(length);
+    for (int n = 0; n < length; ++n) cosines[n] = std::cos(2 * pi * n / length);
+
+    const std::size_t terms = gaussians.size();
+    std::vector<double> samples((half + 1) * terms);
+    for (int x = 0; x <= half; ++x) {
+        for (std::size_t term = 0; term < terms; ++term) {
+            const double exponent = square(gaussians[term].rate * x);
+            samples[x * terms + term] =
+                exponent < 40 ? (x % half == 0 ? 1 : 2) * std::exp(-exponent) : 0;
+        }
+    }
+    std::vector<double> transforms(samples.size());
+    for (int mode = 0; mode <= half; ++mode) {
+        for (int x = 0; x <= half; ++x) {
+            const double cosine = cosines[mode * x % length];
+            for (std::size_t term = 0; term < terms; ++term) {
+                transforms[mode * terms + term] += samples[x * terms + term] * cosine;
+            }
+        }
+    }
+    // Products of what is only rounding would be subnormal, and slow.
+    for (double& value : transforms) value = std::abs(value) < 1e-8 ? 0 : value;
+    return transforms;
+}
+
+}  // namespace
+
+PeriodicGreenTables::PeriodicGreenTables(const PmConfig& config, double massUnit,
+                                         std::span<const PencilMode> pencils) {
+    // The cell count in the density cancels the normalisation of the inverse transform.
+    const double scale = -pi * config.gravitationalConstant * massUnit / config.box;
+    Vec3<std::vector<double>> eigenvalues;
+    for (int axis = 0; axis < 3; ++axis) {
+        for (int mode = 0; mode < config.cells[axis]; ++mode) {
+            eigenvalues[axis].push_back(eigenvalueOf(mode, config.cells[axis]));
+        }
+    }
+    eigenvalueAlongX.assign(eigenvalues.x.begin(), eigenvalues.x.end());
+    weightAlongX.assign(config.cells.x, 1);
+    for (const auto& [y, z] : pencils) {
+        eigenvalueOfPencil.push_back(static_cast<float>(eigenvalues.y[y] + eigenvalues.z[z]));
+        weightOfPencil.push_back(static_cast<float>(scale));
+    }
+}
+
+IsolatedGreenTables::IsolatedGreenTables(const PmConfig& config, double massUnit,
+                                         std::span<const PencilMode> pencils) {
+    const Int3 lengths = config.transformLengths();
+    const double cell = config.finestSpacing();
+    const std::vector<Gaussian> gaussians =
+        gaussiansFor(config.softening / cell, norm(config.cells.as<double>()));
+    const std::size_t count = gaussians.size();
+    terms = static_cast<int>(count);
+
+    const double scale =
+        -config.gravitationalConstant * massUnit / (cell * static_cast<double>(volume(lengths)));
+    const std::vector<double> x = transformsOf(gaussians, lengths.x);
+    for (std::size_t n = 0; n < x.size(); ++n) {
+        alongX.push_back(static_cast<float>(x[n] * gaussians[n % count].weight * scale));
+    }
+
+    const std::vector<double> y = transformsOf(gaussians, lengths.y);
+    const std::vector<double> z = transformsOf(gaussians, lengths.z);
+    ofPencil.resize(pencils.size() * count);
+    for (std::size_t pencil = 0; pencil < pencils.size(); ++pencil) {
+        const auto [ky, kz] = pencils[pencil];
+        const std::size_t place = pencil % pencilsPerBundle;
+        float* to = &ofPencil[(pencil - place) * count + place];
+        for (std::size_t term = 0; term < count; ++term) {
+            to[term * pencilsPerBundle] = static_cast<float>(
+                y[std::min(ky, lengths.y - ky) * count + term] * z[kz * count + term]);
+        }
+    }
+}
+
+}  // namespace pmsim

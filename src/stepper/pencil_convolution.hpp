@@ -1,0 +1,167 @@
+// The middle of a Poisson solve: transform a pencil along x, multiply it by the Green's function,
+// and transform it back. With an FFT library that is three trips through memory, over zero padding
+// that has to be stored. Here it is one, and the padding exists only in fast memory.
+//
+// The forward stages decimate in frequency and the inverse ones in time. Each undoes the other's
+// digit reversal, so all of them work in place.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "stepper/small_dft.hpp"
+
+namespace pmsim {
+
+/// Whether the size is even and has no prime factor above 5.
+bool isFftFriendly(int size);
+
+/// The FFT-friendly size nearest `wanted`.
+int fftFriendlySize(double wanted);
+
+/// The smallest FFT-friendly size that is at least `least`.
+int fftFriendlySizeFrom(int least);
+
+/// What a kernel needs of a `PencilTables`, on the host or device.
+struct PencilPlan {
+    int length;
+    int stages;
+    std::array<int, 12> radix;
+    const Complex* roots;  ///< exp(-2 pi i n / length).
+    const int* firstMode;  ///< Of each butterfly of the innermost stage.
+};
+
+struct PencilTables {
+    std::vector<int> radices;
+    std::vector<Complex> roots;
+    std::vector<int> firstModes;
+
+    /// None unless the length is FFT-friendly. `largestRadix` is 8 or 16.
+    static std::optional<PencilTables> of(int length, int largestRadix);
+
+    [[nodiscard]] PencilPlan over(const Complex* rootsCopy, const int* firstModesCopy) const;
+};
+
+/// A `Team` shares out a stage's butterflies: this member takes those from `first()` on, at steps
+/// of `size()`, and `wait()`s for the others. Pencils have `load(n)` and `store(n, value)`.
+template <int LargestRadix, class Team>
+class PencilConvolution {
+public:
+    PMSIM_HD explicit PencilConvolution(const PencilPlan& plan) : plan_(plan) {}
+
+    /// Convolves `pencil`, by way of `scratch`, which may be the same. `filter(mode, value)`
+    /// multiplies one mode.
+    template <class Pencil, class Scratch, class Filter>
+    PMSIM_HD void operator()(const Pencil& pencil, const Scratch& scratch,
+                             const Filter& filter) const {
+        constexpr bool separate = !std::is_same_v<Pencil, Scratch>;
+        const int innermost = plan_.stages - 1;
+        int span = plan_.length;
+        for (int stage = 0; stage < innermost; span /= plan_.radix[stage++]) {
+            withRadix(stage, [&](auto radix) {
+                if (separate && stage == 0) return forward(radix, span, pencil, scratch);
+                forward(radix, span, scratch, scratch);
+            });
+            Team::wait();
+        }
+        withRadix(innermost, [&](auto radix) { thereAndBack(radix, scratch, filter); });
+        for (int stage = innermost - 1; stage >= 0; --stage) {
+            span *= plan_.radix[stage];
+            Team::wait();
+            withRadix(stage, [&](auto radix) {
+                if (separate && stage == 0) return inverse(radix, span, scratch, pencil);
+                inverse(radix, span, scratch, scratch);
+            });
+        }
+    }
+
+private:
+    template <int Value>
+    using Radix = std::integral_constant<int, Value>;
+
+    template <class Action>
+    PMSIM_HD void withRadix(int stage, const Action& action) const {
+        const int radix = plan_.radix[stage];
+        if constexpr (LargestRadix == 16) {
+            if (radix == 16) return action(Radix<16>{});
+        }
+        if (radix == 8) return action(Radix<8>{});
+        if (radix == 5) return action(Radix<5>{});
+        if (radix == 4) return action(Radix<4>{});
+        if (radix == 3) return action(Radix<3>{});
+        action(Radix<2>{});
+    }
+
+    /// Calls `action(first element, stride, step through the roots)` for each butterfly of the
+    /// stage that splits transforms of length `span`.
+    template <class Action>
+    PMSIM_HD void forEachButterfly(int radix, int span, const Action& action) const {
+        const int stride = span / radix;
+        const int transforms = plan_.length / span;
+        const int butterflies = plan_.length / radix;
+        for (int n = Team::first(); n < butterflies; n += Team::size()) {
+            const int place = n % stride;
+            action((n - place) * radix + place, stride, place * transforms);
+        }
+    }
+
+    template <int R, class From, class To>
+    PMSIM_HD void forward(Radix<R> /*radix*/, int span, const From& from, const To& to) const {
+        forEachButterfly(R, span, [&](int first, int stride, int rootStep) {
+            std::array<decltype(from.load(0)), R> values{};
+            PMSIM_UNROLL
+            for (int n = 0; n < R; ++n) values[n] = from.load(first + n * stride);
+            values = dft::of<R>(values);
+            PMSIM_UNROLL
+            for (int k = 0; k < R; ++k)
+                to.store(first + k * stride, turned(values[k], k, rootStep));
+        });
+    }
+
+    /// The innermost stage, whose modes never leave the registers.
+    template <int R, class Scratch, class Filter>
+    PMSIM_HD void thereAndBack(Radix<R> /*radix*/, const Scratch& scratch,
+                               const Filter& filter) const {
+        const int butterflies = plan_.length / R;
+        for (int b = Team::first(); b < butterflies; b += Team::size()) {
+            std::array<decltype(scratch.load(0)), R> values{};
+            PMSIM_UNROLL
+            for (int n = 0; n < R; ++n) values[n] = scratch.load(b * R + n);
+            values = dft::of<R>(values);
+            const int firstMode = plan_.firstMode[b];
+            PMSIM_UNROLL
+            for (int k = 0; k < R; ++k) {
+                values[k] = filter(firstMode + k * butterflies, values[k]).exchanged();
+            }
+            values = dft::of<R>(values);
+            PMSIM_UNROLL
+            for (int n = 0; n < R; ++n) scratch.store(b * R + n, values[n].exchanged());
+        }
+    }
+
+    template <int R, class From, class To>
+    PMSIM_HD void inverse(Radix<R> /*radix*/, int span, const From& from, const To& to) const {
+        forEachButterfly(R, span, [&](int first, int stride, int rootStep) {
+            std::array<decltype(from.load(0)), R> values{};
+            PMSIM_UNROLL
+            for (int k = 0; k < R; ++k) {
+                values[k] = turned(from.load(first + k * stride).exchanged(), k, rootStep);
+            }
+            values = dft::of<R>(values);
+            PMSIM_UNROLL
+            for (int n = 0; n < R; ++n) to.store(first + n * stride, values[n].exchanged());
+        });
+    }
+
+    template <class Value>
+    [[nodiscard]] PMSIM_HD Value turned(const Value& value, int k, int rootStep) const {
+        const int power = k * rootStep;
+        return k == 0 ? value : value.times(plan_.roots[power]);
+    }
+
+    const PencilPlan& plan_;
+};
+
+}  // namespace pmsim

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "physics/mass_quantum.hpp"
+#include "stepper/reduction.hpp"
+#include "stepper/tallies.hpp"
+
+namespace pmsim {
+
+namespace tally {
+
+/// A few numbers that a reduction combines one by one.
+template <class Combine>
+struct EachOf {
+    template <class T, std::size_t Size>
+    PMSIM_HD std::array<T, Size> operator()(std::array<T, Size> a,
+                                            const std::array<T, Size>& b) const {
+        PMSIM_UNROLL
+        for (std::size_t n = 0; n < Size; ++n) a[n] = Combine{}(a[n], b[n]);
+        return a;
+    }
+};
+
+template <class Question>
+struct ExtremesOf {
+    Bodies bodies;
+    Question question;
+
+    PMSIM_HD auto operator()(std::int64_t i) const { return question.extremes(bodies, i); }
+};
+
+/// 2^31 particles leave a bit to spare. Unsigned sums wrap round as negative ones need.
+template <class Question>
+struct TermsOf {
+    static constexpr double unit = 0x1p30;
+
+    Bodies bodies;
+    Question question;
+
+    PMSIM_HD auto operator()(std::int64_t i) const {
+        const auto terms = question.terms(bodies, i);
+        std::array<Quanta, std::tuple_size_v<decltype(terms)>> fixed{};
+        if (terms[0] <= 0) return fixed;
+        PMSIM_UNROLL
+        for (std::size_t n = 0; n < fixed.size(); ++n) {
+            fixed[n] = static_cast<std::int64_t>(terms[n] * unit);
+        }
+        return fixed;
+    }
+};
+
+/// The unit is small enough for a GPU's 32-bit atomics to carry seldom.
+template <class Question>
+struct SpreadOf {
+    static constexpr double unit = 0x1p22;
+
+    Bodies bodies;
+    Question question;
+
+    template <class Add>
+    PMSIM_HD void operator()(std::int64_t i, const Add& add) const {
+        const auto weight = static_cast<std::int64_t>(std::ceil(bodies.weightOf(i) * unit));
+        question.spread(bodies, i, [&](int bin) { add(bin, weight); });
+    }
+};
+
+}  // namespace tally
+
+/// Answers tallies with a backend's reducer.
+template <class Reducer>
+std::vector<double> answer(const Tally& anyQuestion, const Bodies& bodies, Reducer& reducer) {
+    const auto scaled = [](const auto& sums, double unit) {
+        std::vector<double> values(sums.size());
+        std::ranges::transform(sums, values.begin(), [&](Quanta sum) {
+            return static_cast<double>(static_cast<std::int64_t>(sum)) / unit;
+        });
+        return values;
+    };
+    const auto ask = [&]<class Question>(const Question& question) -> std::vector<double> {
+        if constexpr (requires { question.binCount(); }) {
+            const tally::SpreadOf<Question> spread{bodies, question};
+            return scaled(reducer.histogram(bodies.count, question.binCount(), spread),
+                          spread.unit);
+        } else if constexpr (requires { question.terms(bodies, 0); }) {
+            const tally::TermsOf<Question> terms{bodies, question};
+            return scaled(reducer(bodies.count, terms, tally::EachOf<Sum>{}), terms.unit);
+        } else {
+            const auto extremes =
+                reducer(bodies.count, tally::ExtremesOf<Question>{bodies, question},
+                        tally::EachOf<Largest>{});
+            return {extremes.begin(), extremes.end()};
+        }
+    };
+    return std::visit(ask, anyQuestion);
+}
+
+}  // namespace pmsim

@@ -1,0 +1,125 @@
+// Whole galaxies at full size. They take seconds on a GPU, and up to an hour on a small CPU.
+#include <complex>
+#include <numbers>
+#include <numeric>
+
+#include "tests/support/command_test.hpp"
+
+namespace pmsim::test {
+namespace {
+
+class LongRuns : public CommandsOnEachDevice {
+protected:
+    void SetUp() override {
+        if (!onGpu() && std::getenv("PMSIM_LONG_TESTS") == nullptr)
+            GTEST_SKIP() << "Set PMSIM_LONG_TESTS to run this on the CPU.";
+        CommandsOnEachDevice::SetUp();
+    }
+
+    static void runExample(const std::string& name, const std::string& flags) {
+        linkExamples();
+        run(fmt::format("-c config/{}.yaml -o out {}", name, flags));
+    }
+
+    static void record(const std::string& name, double value) {
+        fmt::print("{} = {:.4g}\n", name, value);
+    }
+};
+
+TEST_P(LongRuns, APlummerSphereKeepsItsRadiiForTenCrossingTimes) {
+    // A crossing time is G M^(5/2) / (2 |E|)^(3/2) = 6.26.
+    run("--model plummer -n 1e6 --mesh 256 --box 20 --t-end 62.6 --snapshot-every none -o out");
+    EXPECT_LT(csvColumn("out/diagnostics.csv", "cell").back(), 0.08);
+    for (const std::string name : {"r10", "r50", "r90"}) {
+        const auto radii = csvColumn("out/diagnostics.csv", name);
+        const auto [least, most] = std::ranges::minmax(radii);
+        const double change = std::max(most / radii.front() - 1, 1 - least / radii.front());
+        record(name, change);
+        EXPECT_LT(change, 0.03);
+    }
+}
+
+/// The slope of the least-squares line.
+double slopeOf(const std::vector<double>& x, const std::vector<double>& y) {
+    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
+    double covariance = 0;
+    double variance = 0;
+    for (std::size_t n = 0; n < x.size(); ++n) {
+        covariance += (x[n] - mean) * y[n];
+        variance += (x[n] - mean) * (x[n] - mean);
+    }
+    return covariance / variance;
+}
+
+TEST_P(LongRuns, TheStableDiscKeepsItsScaleLengthAndThickness) {
+    // A rotation takes 200 Myr at 2.2 scale lengths, and the run lasts 500.
+    runExample("stable-disc", "");
+    double lengthChange = 0;
+    double thicknessChange = 0;
+    for (int index = 0; index <= 5; ++index) {
+        mustRun(fmt::format(
+            "analyze out/snapshot_{:04}.hdf5 --range 0,12 --bins 12 -o disc.csv --overwrite",
+            index));
+        std::vector<double> logDensity = csvColumn("disc.csv", "surface_density");
+        for (double& value : logDensity) value = std::log(value);
+        lengthChange =
+            std::max(lengthChange,
+                     std::abs(-1 / slopeOf(csvColumn("disc.csv", "radius"), logDensity) / 3 - 1));
+        for (const double thickness : csvColumn("disc.csv", "thickness")) {
+            thicknessChange =
+                std::max(thicknessChange,
+                         std::abs(thickness / (0.6 * std::numbers::pi / std::sqrt(12)) - 1));
+        }
+    }
+    record("scale length", lengthChange);
+    record("thickness", thicknessChange);
+    EXPECT_LT(lengthChange, 0.05);
+    EXPECT_LT(thicknessChange, 0.15);
+}
+
+/// Of the m = 2 moment of the disc within 4 kpc of its median, straight from the file.
+double barAngleIn(const std::string& snapshot) {
+    const auto xyz = hdf5Dataset(snapshot, "PartType2/Coordinates");
+    std::array<double, 2> centre{};
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+        std::vector<double> values;
+        for (std::size_t i = axis; i < xyz.size(); i += 3) values.push_back(xyz[i]);
+        std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
+        centre[axis] = values[values.size() / 2];
+    }
+    std::complex<double> moment;
+    for (std::size_t i = 0; i < xyz.size(); i += 3) {
+        const std::complex place(xyz[i] - centre[0], xyz[i + 1] - centre[1]);
+        if (std::abs(place) < 4) moment += std::polar(1.0, 2 * std::arg(place));
+    }
+    return std::arg(moment) / 2;
+}
+
+TEST_P(LongRuns, TheMilkyWayFormsABarWhosePatternSpeedIsThatOfItsSnapshots) {
+    runExample("milky-way", "--snapshot-every 3Gyr --frame-every none");
+    EXPECT_LT(csvColumn("out/diagnostics.csv", "a2").front(), 0.01);
+    EXPECT_GT(csvColumn("out/diagnostics.csv", "a2").back(), 0.2);
+    record("a2", csvColumn("out/diagnostics.csv", "a2").back());
+
+    run("-f out/snapshot_0001.hdf5 --mesh 256 --box 80 --dt 0.5Myr --steps 400 --snapshot-every "
+        "20Myr -o more");
+    std::vector<double> times;
+    std::vector<double> angles;
+    for (int index = 0; index <= 10; ++index) {
+        const std::string snapshot = fmt::format("more/snapshot_{:04}.hdf5", index);
+        const double before = angles.empty() ? 0 : angles.back();
+        times.push_back(hdf5Attribute(snapshot, "Header", "Time"));
+        angles.push_back(before + std::remainder(barAngleIn(snapshot) - before, std::numbers::pi));
+    }
+    const auto speeds = csvColumn("more/diagnostics.csv", "pattern_speed");
+    const double mean =
+        std::accumulate(speeds.begin(), speeds.end(), 0.0) / static_cast<double>(speeds.size());
+    record("pattern speed in the diagnostics", mean);
+    record("pattern speed of the snapshots", slopeOf(times, angles));
+    EXPECT_NEAR(mean / slopeOf(times, angles), 1, 0.02);
+}
+
+PMSIM_ON_EACH_DEVICE(LongRuns);
+
+}  // namespace
+}  // namespace pmsim::test

@@ -1,0 +1,136 @@
+// How a run fits its isolated mesh, follows the particles with it, and resumes.
+#include "io/file.hpp"
+#include "io/formats.hpp"
+#include "tests/support/command_test.hpp"
+#include "tests/support/samples.hpp"
+
+namespace pmsim::test {
+namespace {
+
+using testing::AllOf;
+using testing::Each;
+using testing::HasSubstr;
+using testing::Lt;
+using testing::Not;
+
+class IsolatedRuns : public CommandsOnEachDevice {
+protected:
+    /// Writes a Plummer sphere, with `change` applied to its particles.
+    template <class Change>
+    static void writeSphere(const Change& change) {
+        mustRun("ic plummer -n 4000 -o sphere.hdf5 --overwrite");
+        Snapshot sphere = readParticleFile("sphere.hdf5").snapshot;
+        change(std::get<Particles<float>>(sphere.particles));
+        writeSnapshot("sphere.hdf5", sphere);
+    }
+
+    static std::vector<double> column(const std::string& name) {
+        return csvColumn("out/diagnostics.csv", name);
+    }
+
+    static constexpr const char* sphereRun =
+        "-f sphere.hdf5 --mesh 32 --dt 0.1 --diagnostics-every 4 -o out --overwrite ";
+};
+
+TEST_P(IsolatedRuns, AFewFarOutliersDoNotSpoilTheFitAndAreCounted) {
+    writeSphere([](Particles<float>& /*particles*/) {});
+    run(std::string(sphereRun) + "--steps 0");
+    const double cell = column("cell").front();
+    const double outside = column("outside").front();
+    EXPECT_LT(column("outside_mass").front(), 0.01);
+
+    writeSphere([](Particles<float>& particles) {
+        particles.position[0] = {1e6, 0, 0};
+        particles.position[1] = {0, -1e12F, 0};
+    });
+    run(std::string(sphereRun) + "--steps 0");
+    EXPECT_NEAR(column("cell").front(), cell, 0.15 * cell);
+    EXPECT_NEAR(column("outside").front(), outside + 2, 3);
+}
+
+TEST_P(IsolatedRuns, TheMeshFollowsADriftingSystemUnlessItIsHeld) {
+    writeSphere([](Particles<float>& particles) {
+        for (Vec3f& velocity : particles.velocity) velocity.x += 3;
+    });
+    run(std::string(sphereRun) + "--t-end 12");
+    EXPECT_NEAR(column("cx").back(), 36, 0.5);
+    EXPECT_THAT(column("outside_mass"), Each(Lt(0.015)));
+    EXPECT_EQ(column("cell").back(), column("cell").front());
+
+    EXPECT_THAT(run(std::string(sphereRun) + "--t-end 12 --centre 0,0,0 --box 30"),
+                HasSubstr("of the mass is outside the mesh"));
+    EXPECT_GT(column("outside_mass").back(), 0.9);
+}
+
+TEST_P(IsolatedRuns, TheMeshGrowsWithAnExpandingSystemButNotForWhatEscapesFromIt) {
+    writeSphere([](Particles<float>& particles) {
+        for (Vec3f& velocity : particles.velocity) velocity = velocity * 8.0F;
+    });
+    EXPECT_THAT(run(std::string(sphereRun) + "--t-end 12"), HasSubstr("the mesh grows"));
+    EXPECT_THAT(column("outside_mass"), Each(Lt(0.1)));
+    EXPECT_GT(column("cell").back(), 3 * column("cell").front());
+
+    writeSphere([](Particles<float>& particles) {
+        for (int i = 0; i < 400; ++i) particles.velocity[i] = particles.velocity[i] * 100.0F;
+    });
+    EXPECT_THAT(run(std::string(sphereRun) + "--t-end 4"), HasSubstr("outside the mesh"));
+    EXPECT_LT(column("cell").back(), 1.5 * column("cell").front());
+}
+
+TEST_P(IsolatedRuns, ARunResumesToTheSameBytesWhileItsMeshMovesAndItsBarTurns) {
+    writeSphere([](Particles<float>& particles) {
+        for (Vec3f& velocity : particles.velocity) velocity = velocity * 8.0F + Vec3f{5, 0, 0};
+    });
+    writeFile("run.yaml", R"(input: sphere.hdf5
+external: {type: bar, mass: 1, half_length: 2, scale_width: 1, scale_height: 1, pattern_speed: 0.4}
+gravity: {mesh: 24, softening: 0.5}
+time: {end: 10}
+output: {every: 1, frames_every: 0.5}
+)");
+    ASSERT_THAT(run("-c run.yaml -o whole"), HasSubstr("the mesh grows"));
+    run("-c whole/config.yaml -o again");
+    for (const int last : {2, 5, 8}) {
+        std::filesystem::copy("whole", "cut");
+        for (int index = last + 1; index <= 10; ++index) {
+            std::filesystem::remove(fmt::format("cut/snapshot_{:04}.hdf5", index));
+            std::filesystem::remove(fmt::format("cut/frame_{:05}.png", 2 * index));
+        }
+        run("--resume cut");
+        EXPECT_EQ(filesIn("cut"), filesIn("whole"));
+        for (const std::string name : {"snapshot_0010.hdf5", "frame_00020.png"}) {
+            EXPECT_TRUE(contentsOf("cut/" + name) == contentsOf("whole/" + name)) << name << last;
+            EXPECT_TRUE(contentsOf("again/" + name) == contentsOf("whole/" + name)) << name;
+        }
+        std::filesystem::remove_all("cut");
+    }
+}
+
+TEST_P(IsolatedRuns, FramesNeedNoSnapshotsAndChangeNothing) {
+    writeSphere([](Particles<float>& /*particles*/) {});
+    run(std::string(sphereRun) + "--t-end 1 --frame-every 0.25 --snapshot-every none");
+    EXPECT_THAT(filesIn("out"),
+                testing::ElementsAre("config.yaml", "diagnostics.csv", "frame_00000.png",
+                                     "frame_00001.png", "frame_00002.png", "frame_00003.png",
+                                     "frame_00004.png", "timings.csv"));
+    EXPECT_NE(contentsOf("out/frame_00000.png"), contentsOf("out/frame_00004.png"));
+    const std::string diagnostics = contentsOf("out/diagnostics.csv");
+    run(std::string(sphereRun) + "--t-end 1 --snapshot-every none");
+    EXPECT_EQ(contentsOf("out/diagnostics.csv"), diagnostics);
+    EXPECT_EQ(filesIn("out").size(), 3);
+}
+
+TEST_P(IsolatedRuns, ALargeInputGetsAMeshThatResolvesItOrIsRefused) {
+    const std::string report =
+        run("check --model plummer -n 100001 --sample 100 --softening 0.15 --csv errors.csv");
+    EXPECT_THAT(report,
+                AllOf(HasSubstr("boundary   isolated"), Not(HasSubstr("method     direct"))));
+    EXPECT_LT(csvColumn("errors.csv", "median").front(), 0.02);
+    expectRefusal(on("--model hernquist -n 100001"), {"no automatic mesh resolves", "--box"});
+    expectRefusal(on("--model plummer -n 1000 --mesh 6"), {"from 8 to 4096 cells"});
+    expectRefusal(on("--model plummer -n 1000 --mesh 4096"), {"of memory", "--mesh"});
+}
+
+PMSIM_ON_EACH_DEVICE(IsolatedRuns);
+
+}  // namespace
+}  // namespace pmsim::test

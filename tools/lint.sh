@@ -12,6 +12,12 @@ format=(--dry-run --Werror)
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 "${format[@]}"
 files '*.sh' .ci/run | xargs shellcheck
 
+tools/python-env.sh
+[[ ${1:-} != --fix ]] || build/venv/bin/ruff format --quiet .
+build/venv/bin/ruff format --quiet --check .
+build/venv/bin/ruff check --quiet .
+build/venv/bin/mypy --disallow-untyped-defs --ignore-missing-imports --follow-imports=skip tools
+
 # Clang cannot read GCC's precompiled headers, so it gets compile commands without them.
 mkdir -p build/lint
 sed -E 's/ -Winvalid-pch -include [^ ]+//' build/compile_commands.json \

@@ -5,3 +5,5 @@ cd "$(dirname "$0")/.."
 
 tools/build.sh all "$@"
 build/pmsim_tests
+tools/python-env.sh
+build/venv/bin/pytest --quiet -p no:cacheprovider tests/python

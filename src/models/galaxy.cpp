@@ -19,7 +19,9 @@ namespace {
 /// They have no momentum and no harmonic from m = 1 to 5.
 constexpr std::int64_t quietRing = 6;
 
-constexpr double mostImpossible = 0.02;
+/// Of the mass. Every hot disc has a little at its very centre.
+constexpr double mostTooHot = 0.02;
+constexpr double mostWithoutOrbits = 0.002;
 
 RadialGrid gridFor(const GalaxyModel& model) {
     std::vector<double> scales;
@@ -100,7 +102,7 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
 
     if (model.disc) {
         const WarmDisc disc(*model.disc, total, grid, units.gravitationalConstant);
-        if (disc.impossibleShare() > mostImpossible) {
+        if (disc.impossibleShare() > mostTooHot) {
             throw InputError(
                 fmt::format("{:.0f}% of the disc is too hot for gravity to hold. Lower toomre_q, "
                             "or add a bulge or halo.",
@@ -113,7 +115,7 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
         if (!sphere || sphere->isRigid()) continue;
         const IsotropicSphere component(SphereDensity(*sphere), total, grid,
                                         units.gravitationalConstant);
-        if (component.impossibleShare() > mostImpossible) {
+        if (component.impossibleShare() > mostWithoutOrbits) {
             throw InputError(fmt::format(
                 "the {} has no isotropic equilibrium: its core lies in another component's cusp. "
                 "Give it the profile hernquist, or a smaller scale_radius.",

@@ -91,7 +91,7 @@ struct Nfw {
     PMSIM_HD static GravityOf<Real> gravity(const ShapeParameters<Real>& c, const Vec3<Real>& d) {
         const Real r = radiusOf(d);
         const Real x = r * c[1];
-        const Real depth = std::log1p(x) / x;
+        const Real depth = logOnePlus(x) / x;
         // The enclosed mass over x^2. Near the centre its two terms cancel, so take the series.
         const Real pull =
             x < Real(0.01)

@@ -5,6 +5,7 @@
 
 #include "cuda/pair_summer.cuh"
 #include "cuda/poisson_solver.cuh"
+#include "cuda/real_fft.cuh"
 #include "cuda/reducer.cuh"
 #include "cuda/runtime.cuh"
 #include "cuda/stage_clock.cuh"
@@ -40,6 +41,7 @@ struct GpuBackend {
     template <class Real>
     using PairSummer = gpu::PairSummer<Real>;
     using PoissonSolver = gpu::PoissonSolver;
+    using RealFft = gpu::RealFft;
     using Reducer = gpu::Reducer;
     using StageClock = gpu::StageClock;
     using Sweeper = gpu::Sweeper;

@@ -52,20 +52,38 @@ __global__ void __launch_bounds__(blockSize, 3)
                               index < layout.count() ? layout.stored : 0};
     const SharedPencil scratch{sharedMemory<Complex>() + threadIdx.x};
     const PencilConvolution<largestRadix, BlockRows> convolution(plan);
+    float energy = 0;
     convolution(pencil, scratch, [&](int mode, const Complex& value) {
         if (mode == 0 && index == 0) *firstMode = value.re;
-        return value.scaled(
-            green(mode, index, [](const float* address) { return __ldg(address); }));
+        const Complex product =
+            value.scaled(green(mode, index, [](const float* address) { return __ldg(address); }));
+        energy += product.dot(value);
+        return product;
     });
+
+    BlockRows::wait();
+    scratch.store(BlockRows::first(), {energy, 0});
+    BlockRows::wait();
+    if (BlockRows::first() != 0) return;
+    for (int row = 1; row < BlockRows::size(); ++row) energy += scratch.load(row).re;
+    green.energyOfPencil[index] = energy;
 }
 
 __global__ void applyGreen(Complex* spectrum, const PencilLayout layout, const GreenFunction green,
                            float* firstMode) {
     const auto index = static_cast<int>(blockIdx.x * blockSize + threadIdx.x);
     if (index >= layout.count()) return;
-    Complex& value = spectrum[layout.offsetOf(index) + blockIdx.y * layout.elementStride];
-    if (index == 0 && blockIdx.y == 0) *firstMode = value.re;
-    value = value.scaled(green(static_cast<int>(blockIdx.y), index));
+    const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride,
+                              layout.stored};
+    if (index == 0) *firstMode = pencil.load(0).re;
+    float energy = 0;
+    for (int mode = 0; mode < layout.stored; ++mode) {
+        const Complex value = pencil.load(mode);
+        const Complex product = value.scaled(green(mode, index));
+        energy += product.dot(value);
+        pencil.store(mode, product);
+    }
+    green.energyOfPencil[index] = energy;
 }
 
 }  // namespace
@@ -100,10 +118,10 @@ void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, flo
         return;
     }
     anyLength_.value().forward(spectrum, spectrum);
-    launch(applyGreen,
-           {.blocks = dim3(divideRoundingUp(layout_.count(), blockSize), layout_.stored),
-            .threads = dim3(blockSize)},
-           spectrum, layout_, green, firstMode);
+    launch(
+        applyGreen,
+        {.blocks = dim3(divideRoundingUp(layout_.count(), blockSize)), .threads = dim3(blockSize)},
+        spectrum, layout_, green, firstMode);
     anyLength_.value().inverse(spectrum, spectrum);
 }
 

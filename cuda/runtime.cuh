@@ -128,6 +128,14 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&...
     PMSIM_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
+/// For a kernel that may need more than the 48 KB that any may have.
+template <class Kernel, class... Arguments>
+void launchWithSharedMemory(Kernel kernel, const Grid& grid, const Arguments&... arguments) {
+    PMSIM_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     static_cast<int>(grid.sharedBytes)));
+    launch(kernel, grid, arguments...);
+}
+
 inline int deviceAttribute(cudaDeviceAttr attribute) {
     int device = 0;
     int value = 0;

@@ -153,9 +153,9 @@ TilingPolicy choosePolicy(std::int64_t particleCount) {
 
 }  // namespace
 
-Sweeper::Sweeper(const PmConfig& config, std::int64_t particleCount, const ConservedBounds& bounds)
-    : config_(config),
-      policy_(choosePolicy(particleCount)),
+Sweeper::Sweeper(const PmConfig& /*config*/, std::int64_t particleCount,
+                 const ConservedBounds& bounds)
+    : policy_(choosePolicy(particleCount)),
       strays_(1),
       straysOnHost_(makePinned<Quanta>()),
       stepped_(makeEvent()),
@@ -164,15 +164,6 @@ Sweeper::Sweeper(const PmConfig& config, std::int64_t particleCount, const Conse
       totals_(1),
       totalsOnHost_(makePinned<ExactTotals>()) {
     strays_.setToZero();
-    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        const auto allow = [](auto kernel, const Grid& grid) {
-            PMSIM_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                             static_cast<int>(grid.sharedBytes)));
-        };
-        allow(stepKernel<Scheme, Stencil, PlainRules>, gridWith(2));
-        allow(stepKernel<Scheme, Stencil, GeneralRules>, gridWith(2));
-        allow(synchroniseKernel<Scheme, Stencil>, gridWith(1));
-    });
 }
 
 void Sweeper::setChunks(const std::vector<Chunk>& chunks) {
@@ -183,10 +174,10 @@ void Sweeper::setChunks(const std::vector<Chunk>& chunks) {
 }
 
 void Sweeper::step(const Sweep& sweep) {
-    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        launch(sweep.isPlain() ? stepKernel<Scheme, Stencil, PlainRules>
-                               : stepKernel<Scheme, Stencil, GeneralRules>,
-               gridWith(2), launchOf(sweep), strays_.data());
+    withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+        launchWithSharedMemory(sweep.isPlain() ? stepKernel<Scheme, Stencil, PlainRules>
+                                               : stepKernel<Scheme, Stencil, GeneralRules>,
+                               gridWith(2), launchOf(sweep), strays_.data());
     });
     PMSIM_CHECK(cudaEventRecord(stepped_.get(), cudaStreamPerThread));
 }
@@ -200,9 +191,9 @@ std::uint64_t Sweeper::takeStrayCount() {
 
 Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
     totals_.setToZero();
-    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        launch(synchroniseKernel<Scheme, Stencil>, gridWith(1), launchOf(sweep), splitters_,
-               totals_.data(), gravity);
+    withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+        launchWithSharedMemory(synchroniseKernel<Scheme, Stencil>, gridWith(1), launchOf(sweep),
+                               splitters_, totals_.data(), gravity);
     });
     copyAsync(totals_.data(), 1, totalsOnHost_.get());
     waitForStream();

@@ -32,7 +32,6 @@ private:
     [[nodiscard]] SweepLaunch launchOf(const Sweep& sweep) const;
     [[nodiscard]] Grid gridWith(int windows) const;
 
-    PmConfig config_;
     TilingPolicy policy_;
     DeviceArray<Chunk> chunks_;
     std::size_t chunkCount_ = 0;

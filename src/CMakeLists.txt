@@ -3,13 +3,19 @@
 add_library(pmsim_core STATIC core/memory.cpp core/snapshot.cpp core/text.cpp core/units.cpp)
 target_link_libraries(pmsim_core PUBLIC pmsim_options PRIVATE fmt::fmt)
 
+add_library(pmsim_cosmology STATIC
+  cosmology/background.cpp
+  cosmology/comoving_step.cpp
+  cosmology/linear_power.cpp)
+target_link_libraries(pmsim_cosmology PUBLIC pmsim_core PRIVATE Boost::headers fmt::fmt)
+
 add_library(pmsim_stepper STATIC
   stepper/direct_config.cpp
   stepper/green_tables.cpp
   stepper/pencil_convolution.cpp
   stepper/pm_config.cpp
   stepper/tiling.cpp)
-target_link_libraries(pmsim_stepper PUBLIC pmsim_core)
+target_link_libraries(pmsim_stepper PUBLIC pmsim_core Random123)
 
 add_library(pmsim_cpu STATIC
   cpu/census.cpp
@@ -19,6 +25,7 @@ add_library(pmsim_cpu STATIC
   cpu/pair_tiles.cpp
   cpu/pencil_convolver.cpp
   cpu/poisson_solver.cpp
+  cpu/real_fft.cpp
   cpu/sweeper.cpp
   cpu/tile_sorter.cpp)
 target_link_libraries(pmsim_cpu
@@ -39,6 +46,7 @@ add_library(pmsim_io STATIC
   io/hdf5.cpp
   io/losses.cpp
   io/png.cpp
+  io/power_table.cpp
   io/text_cells.cpp
   io/text_columns.cpp
   io/text_layout.cpp
@@ -86,18 +94,21 @@ add_library(pmsim_settings STATIC
   settings/setting_table.cpp
   settings/yaml.cpp)
 target_link_libraries(pmsim_settings
-  PUBLIC pmsim_models pmsim_stepper fmt::fmt
+  PUBLIC pmsim_cosmology pmsim_models pmsim_stepper fmt::fmt
   PRIVATE pmsim_io yaml-cpp::yaml-cpp)
 
 add_library(pmsim_run STATIC
   run/checkpoint.cpp
+  run/choose_comoving_schedule.cpp
   run/choose_gravity.cpp
   run/choose_mesh.cpp
   run/choose_schedule.cpp
+  run/cosmological_input.cpp
   run/device.cpp
   run/diagnostics.cpp
   run/direct_comparison.cpp
   run/driver.cpp
+  run/expansion.cpp
   run/force_check.cpp
   run/input.cpp
   run/job.cpp

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/mesh_fit.hpp"
 #include "analysis/palette.hpp"
 #include "analysis/sample.hpp"
 #include "cpu/census.hpp"
@@ -41,6 +42,13 @@ int binsFor(std::uint64_t particleCount, int pixels) {
     return pixels / pixelsPerBin;
 }
 
+/// Two bins to a particle: any other count would beat against an early lattice.
+int binsForLattice(const Snapshot& snapshot, double width, int pixels) {
+    const double across =
+        std::cbrt(static_cast<double>(snapshot.size())) * width / snapshot.box.value_or(width);
+    return static_cast<int>(std::clamp<double>(std::round(2 * across), 16, pixels));
+}
+
 std::vector<Vec3d> sampleOf(unsigned types, const Snapshot& snapshot) {
     const TypeSelection selection = TypeSelection::of(snapshot, types);
     const std::uint64_t wanted = 20'000 * snapshot.size() / countOf(types, snapshot);
@@ -53,17 +61,29 @@ std::vector<Vec3d> sampleOf(unsigned types, const Snapshot& snapshot) {
 }  // namespace
 
 DensityCamera::DensityCamera(const Settings& settings, const Snapshot& any, const View& view)
-    : linesOfSight_(view.linesOfSight),
+    : linesOfSight_(view.linesOfSight.value_or(any.cosmology ? std::vector{2} : std::vector{2, 1})),
       panelPixels_(view.panelPixels),
       types_(view.types.value_or(visibleTypes(any))),
-      bins_(binsFor(countOf(types_, any), panelPixels_)),
+      bins_(any.cosmology ? binsForLattice(any, settings[3], panelPixels_)
+                          : binsFor(countOf(types_, any), panelPixels_)),
+      follows_(!view.centre && !any.box),
       centre_{settings[0], settings[1], settings[2]},
       width_(settings[3]),
-      depth_(view.depth.value_or(std::numeric_limits<double>::infinity())),
+      depth_(view.depth.value_or(
+          any.cosmology && any.box ? *any.box / 10 : std::numeric_limits<double>::infinity())),
       colourRange_{settings[4], settings[5]} {}
 
 DensityCamera::DensityCamera(const Snapshot& first, const View& view)
     : DensityCamera({0, 0, 0, 1, 1, 10}, first, view) {
+    if (first.cosmology && first.box) {
+        const double box = *first.box;
+        const double mean = massRangeOf(first).total / std::pow(box, 3) * std::min(depth_, box);
+        centre_ = view.centre.value_or(Vec3d{box, box, box} * 0.5);
+        width_ = view.width.value_or(box);
+        bins_ = binsForLattice(first, width_, panelPixels_);
+        colourRange_ = view.colourRange.value_or(std::array{mean / 5, 30 * mean});
+        return;
+    }
     frame(first, view);
     if (view.colourRange) {
         colourRange_ = *view.colourRange;
@@ -102,6 +122,13 @@ void DensityCamera::chooseColours(const Snapshot& first) {
     colourRange_ = {std::max(least / 2, 4 * most / largestContrast), 4 * most};
 }
 
+Vec3d DensityCamera::centreFor(const Census& census) const {
+    if (!follows_) return centre_;
+    const Vec3d middle = Spread(census, centre_, width_).without(0.25).centre;
+    if (norm(middle - centre_) < width_ / 4) return centre_;
+    return Spread(census, middle, width_).without(0.25).centre;
+}
+
 DensityCamera::Settings DensityCamera::settings() const {
     return {centre_.x, centre_.y, centre_.z, width_, colourRange_[0], colourRange_[1]};
 }
@@ -110,9 +137,10 @@ DensityCamera::Exposure DensityCamera::expose(const Census& census, const Snapsh
                                               double meanMass) const {
     // Tracers alone are counted.
     const double densityPerWeight = (meanMass > 0 ? meanMass : 1) * square(bins_ / width_);
+    const Vec3d centre = centreFor(census);
     Exposure exposure;
     for (const int axis : linesOfSight_) {
-        tally::Projection projection{.frame = {centre_, like.box.value_or(0)},
+        tally::Projection projection{.frame = {centre, like.box.value_or(0)},
                                      .right = {},
                                      .up = {},
                                      .width = width_,

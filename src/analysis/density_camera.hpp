@@ -11,13 +11,14 @@ namespace pmsim {
 
 /// What a picture shows. What is left empty is chosen from the first snapshot.
 struct View {
-    std::vector<int> linesOfSight{2, 1};  ///< An axis for each panel: face-on beside edge-on.
+    /// An axis for each panel. By default face-on beside edge-on, or one for a cosmological box.
+    std::optional<std::vector<int>> linesOfSight{};
     int panelPixels = 600;
     std::optional<unsigned>
         types{};  ///< A bit for each. By default a halo is left out round stars.
     std::optional<Vec3d> centre{};
     std::optional<double> width{};
-    std::optional<double> depth{};  ///< By default, everything is seen.
+    std::optional<double> depth{};  ///< By default everything, or a tenth of a cosmological box.
     std::optional<std::array<double, 2>> colourRange{};
 };
 
@@ -52,12 +53,14 @@ public:
 
 private:
     void frame(const Snapshot& first, const View& view);
+    [[nodiscard]] Vec3d centreFor(const Census& census) const;
     void chooseColours(const Snapshot& first);
 
     std::vector<int> linesOfSight_;
     int panelPixels_;
     unsigned types_;
     int bins_;
+    bool follows_;
     Vec3d centre_{};
     double width_ = 1;
     double depth_;

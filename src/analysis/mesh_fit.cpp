@@ -7,6 +7,7 @@
 
 #include "analysis/sample.hpp"
 #include "analysis/structure.hpp"
+#include "cpu/census.hpp"
 
 namespace pmsim {
 namespace {
@@ -16,12 +17,12 @@ constexpr double leastTail = 0.0015;
 constexpr double room = 1.2;
 
 /// The widest spread that the mesh holds with a little room.
-Region widestHeld(const Spread& spread, const PmConfig& mesh) {
+Region widestHeld(const Census& census, const Spread& spread, const PmConfig& mesh) {
     for (const double tail : {leastTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
         const Region region = spread.without(tail);
         if (boxFor(region.sides, mesh) <= 0.9 * mesh.box) return region;
     }
-    return spread.without(0.5);
+    return {findCentre(census, 0), mesh.sides() * 0.85};
 }
 
 bool nearsAFace(const Region& region, const PmConfig& mesh) {
@@ -82,15 +83,16 @@ double boxFor(const Vec3d& sides, const PmConfig& mesh) {
            std::max({cells.x, cells.y, cells.z});
 }
 
-Vec3d centreFor(const Spread& spread, const PmConfig& mesh) {
-    return widestHeld(spread, mesh).centre;
+Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh) {
+    return widestHeld(census, spread, mesh).centre;
 }
 
 std::optional<PmConfig> follow(const Census& census, const PmConfig& mesh, MeshFreedom freedom) {
     const Spread spread(census, mesh.centre, mesh.box);
     PmConfig moved = mesh;
     if (freedom.grows) moved.box = grownBox(spread, mesh);
-    if (const Region held = widestHeld(spread, moved); freedom.moves && nearsAFace(held, moved)) {
+    if (const Region held = widestHeld(census, spread, moved);
+        freedom.moves && nearsAFace(held, moved)) {
         const double cell = moved.finestSpacing();
         for (int axis = 0; axis < 3; ++axis) {
             moved.centre[axis] += cell * std::round((held.centre[axis] - mesh.centre[axis]) / cell);
@@ -105,11 +107,21 @@ double structureLength(const Snapshot& snapshot) {
     for (int type = 0; type < particleTypeCount; ++type) {
         const std::uint64_t count = snapshot.countByType[type];
         if (count == 0 || count < snapshot.size() / 100) continue;
-        std::vector<std::size_t> indices = sampleIndices(count, 2000);
-        for (std::size_t& index : indices) index += snapshot.firstOfType(type);
-        shortest = std::min(shortest, structureLengthOf(positionsAt(snapshot, indices)));
+        shortest = std::min(shortest, structureLengthOf(samplePositionsOf(type, snapshot, 2000)));
     }
     return shortest;
+}
+
+double discScaleHeight(const Snapshot& snapshot) {
+    if (snapshot.countByType[discType] < 100) return std::numeric_limits<double>::infinity();
+    const Structure disc = Structure::of(censusOf(snapshot), 0, discOf(snapshot));
+    std::vector<double> heights;
+    for (const Vec3d& position : samplePositionsOf(discType, snapshot, 2000)) {
+        const Vec3d offset = position - disc.centre;
+        if (norm(offset) <= disc.discRadius) heights.push_back(std::abs(dot(offset, disc.plane.z)));
+    }
+    return heights.empty() ? std::numeric_limits<double>::infinity()
+                           : quantile(heights, 0.5) / std::atanh(0.5);
 }
 
 }  // namespace pmsim

@@ -36,8 +36,8 @@ private:
 /// The longest side that a mesh of these cells needs for a region of these `sides`.
 double boxFor(const Vec3d& sides, const PmConfig& mesh);
 
-/// The middle of the widest spread of the mass that the mesh can hold.
-Vec3d centreFor(const Spread& spread, const PmConfig& mesh);
+/// The middle of the widest spread of the mass that the mesh can hold, or else the densest clump.
+Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh);
 
 struct MeshFreedom {
     bool moves = false;
@@ -52,5 +52,9 @@ std::optional<PmConfig> follow(const Census& census, const PmConfig& mesh, MeshF
 /// The length on which the finest type of particle is structured: the median radius of a sphere
 /// about one of them that holds a twentieth of them.
 double structureLength(const Snapshot& snapshot);
+
+/// The scale height of a sech^2 layer like the inner half of the disc; infinity if there is no
+/// disc.
+double discScaleHeight(const Snapshot& snapshot);
 
 }  // namespace pmsim

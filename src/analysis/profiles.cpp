@@ -127,10 +127,8 @@ Profiler::Profiler(const Snapshot& snapshot, const Structure& structure)
 }
 
 RadialBinning Profiler::binningFor(int type, int count) const {
-    std::vector<std::size_t> indices = sampleIndices(snapshot_.countByType[type], 20'000);
-    for (std::size_t& index : indices) index += snapshot_.firstOfType(type);
     std::vector<double> radii;
-    for (const Vec3d& position : positionsAt(snapshot_, indices)) {
+    for (const Vec3d& position : samplePositionsOf(type, snapshot_, 20'000)) {
         radii.push_back(norm(separation(position, structure_.centre, snapshot_.box)));
     }
     const double least = quantile(radii, 0.005);

@@ -49,6 +49,12 @@ std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::
     return positions;
 }
 
+std::vector<Vec3d> samplePositionsOf(int type, const Snapshot& snapshot, std::size_t wanted) {
+    std::vector<std::size_t> indices = sampleIndices(snapshot.countByType[type], wanted);
+    for (std::size_t& index : indices) index += snapshot.firstOfType(type);
+    return positionsAt(snapshot, indices);
+}
+
 double quantile(std::vector<double> values, double fraction) {
     const auto rank = static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
     const auto place = values.begin() + std::min(rank, std::ssize(values) - 1);

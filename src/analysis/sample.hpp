@@ -16,6 +16,8 @@ std::vector<std::size_t> sampleIndices(std::size_t count, std::size_t wanted);
 
 std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::size_t>& indices);
 
+std::vector<Vec3d> samplePositionsOf(int type, const Snapshot& snapshot, std::size_t wanted);
+
 /// The value below which that fraction of `values`, which is not empty, lies.
 double quantile(std::vector<double> values, double fraction);
 

@@ -27,6 +27,21 @@ Vec3d vectorAt(const std::vector<double>& sums, std::size_t first) {
     return {sums[first], sums[first + 1], sums[first + 2]};
 }
 
+/// The heaviest of the six spheres of the same size that lie off this one's centre.
+tally::SphereMass heaviestBeside(const tally::SphereMass& sphere, const Census& census) {
+    tally::SphereMass best = sphere;
+    double most = 0;
+    for (int side = 0; side < 6; ++side) {
+        tally::SphereMass trial = sphere;
+        trial.frame.centre[side / 2] += (side % 2 == 0 ? 0.7 : -0.7) * sphere.radius;
+        if (const double weight = census(trial)[1]; weight > most) {
+            best = trial;
+            most = weight;
+        }
+    }
+    return best;
+}
+
 void measureDisc(Structure& structure, const Census& census, const tally::Frame& frame,
                  double speed, const TypeSelection& disc) {
     const double radius = structure.discRadius;
@@ -73,20 +88,39 @@ Vec3d findCentre(const Census& census, double box, const TypeSelection& types) {
         .frame = {Vec3d{box, box, box} * 0.5, box}, .radius = 0, .types = types};
     sphere.radius = reachOf(census, sphere.frame).radius;
     double total = 0;
+    double expected = 0;  // If the density were no higher than in the sphere before.
+    int escapesLeft = 3;
+    tally::SphereMass before = sphere;
     for (int pass = 0; pass < mostPasses; ++pass) {
         const std::vector<double> sums = census(sphere);
         const double weight = sums[1];
         total = std::max(total, weight);
+        if (weight < 0.7 * expected &&
+            escapesLeft-- > 0) {  // It is closing on the gap between clumps.
+            sphere = heaviestBeside(before, census);
+            expected = 0;
+            continue;
+        }
         if (weight == 0 || (pass > 0 && (weight < total / 20 || sums[0] < fewest))) break;
-        const Vec3d shift = vectorAt(sums, 2) * (sphere.radius / weight);
-        sphere.frame.centre += shift;
+        sphere.frame.centre += vectorAt(sums, 2) * (sphere.radius / weight);
+        before = sphere;
         // Outliers alone are quickly left behind.
-        sphere.radius *= weight > 0.99 * total ? 0.5 : 0.7;
+        const double shrinking = weight > 0.99 * total ? 0.5 : 0.7;
+        sphere.radius *= shrinking;
+        expected = sums[0] > 8 * fewest ? weight * std::pow(shrinking, 3) : 0;
     }
     const Vec3d centre = sphere.frame.centre;
     if (box == 0) return centre;
     const auto wrapped = [&](double x) { return x - box * std::floor(x / box); };
     return {wrapped(centre.x), wrapped(centre.y), wrapped(centre.z)};
+}
+
+Vec3d rmsVelocity(const Census& census, const Vec3d& centre, double radius) {
+    const Reach reach = reachOf(census, {centre});
+    std::vector<double> sums = census(tally::SphereMotion{{centre}, radius, reach.speed, {}});
+    if (sums[0] == 0) sums = census(tally::SphereMotion{{centre}, reach.radius, reach.speed, {}});
+    const Vec3d squares = vectorAt(sums, 10) * (square(reach.speed) / sums[0]);
+    return {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
 }
 
 TypeSelection discOf(const Snapshot& snapshot) {

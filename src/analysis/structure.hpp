@@ -11,8 +11,12 @@
 namespace pmsim {
 
 /// The densest part of the particles of `types`, by shrinking spheres, each about the centre of
-/// mass of the one before, until a twentieth of their mass is left. `box` is 0 if isolated.
+/// mass of the one before, until a twentieth of their mass is left. Of two like clumps it finds
+/// one. `box` is 0 if isolated.
 Vec3d findCentre(const Census& census, double box, const TypeSelection& types = {});
+
+/// Along each axis, of the mass within `radius` of `centre`; of all of it if there is none.
+Vec3d rmsVelocity(const Census& census, const Vec3d& centre, double radius);
 
 /// The disc's particles, or else the stars, or else all.
 TypeSelection discOf(const Snapshot& snapshot);

@@ -8,6 +8,11 @@
 #include "cpu/census.hpp"
 #include "io/csv.hpp"
 #include "io/file.hpp"
+#include "physics/mass_quantum.hpp"
+#include "run/choose_mesh.hpp"
+#include "run/device.hpp"
+#include "run/gravity_checks.hpp"
+#include "run/power_csv.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -28,16 +33,23 @@ std::string csvOf(int type, const ProfileRow& row) {
 
 class Analyzer {
 public:
-    explicit Analyzer(const AnalyzeOptions& options)
-        : options_(options),
+    Analyzer(const Settings& settings, const AnalyzeOptions& options)
+        : settings_(settings),
+          options_(options),
           bins_(codec::parseOrReject(codec::WholeNumber<int>{1, 10'000}, options.bins, "--bins")) {}
 
-    [[nodiscard]] std::string heading() const {
+    /// The first snapshot decides what is measured, unless a flag does.
+    [[nodiscard]] std::string start(const Snapshot& first) {
+        power_ = options_.power || (first.cosmology && !options_.profiles && !options_.structure);
+        if (power_) return std::string(powerHeading);
+        if (settings_.gravity.mesh)
+            throw InputError("--mesh is for the power spectrum. Drop it, or give --power.");
         return options_.structure ? Structure::csvHeading() : std::string(profileHeading);
     }
 
-    [[nodiscard]] std::vector<std::string> rowsOf(const Snapshot& snapshot,
+    [[nodiscard]] std::vector<std::string> rowsOf(Snapshot& snapshot,
                                                   const std::filesystem::path& path) const {
+        if (power_) return spectrumOf(snapshot, path);
         const std::optional<unsigned> types = options_.common.typesIn(snapshot, path);
         const TypeSelection disc =
             options_.structure && types ? TypeSelection::of(snapshot, *types) : discOf(snapshot);
@@ -63,19 +75,47 @@ public:
     }
 
 private:
+    [[nodiscard]] std::vector<std::string> spectrumOf(Snapshot& snapshot,
+                                                      const std::filesystem::path& path) const {
+        if (!snapshot.box || massRangeOf(snapshot).total == 0) {
+            throw InputError(fmt::format(
+                "{}: has no periodic box with mass in it, which a power spectrum needs.",
+                path.string()));
+        }
+        if (!options_.common.types.empty() || !options_.common.centre.empty() ||
+            !options_.range.empty()) {
+            throw InputError(
+                "The power spectrum is of all matter in the box. Drop --type, --centre and "
+                "--range, or give --profiles.");
+        }
+        useSinglePrecision(snapshot);
+        snapshot.external.clear();
+        const PmConfig mesh{
+            .cells = settings_.gravity.mesh.value_or(cellsForEachParticle(2, snapshot)),
+            .box = *snapshot.box,
+            .measuresPower = true};
+        return powerRows(makeStepper(takeDevice(settings_), mesh, snapshot)->powerSpectrum(),
+                         snapshot.redshift());
+    }
+
+    const Settings& settings_;
     const AnalyzeOptions& options_;
     int bins_;
+    bool power_ = false;
 };
 
 }  // namespace
 
 void analyze(const Settings& settings, const AnalyzeOptions& options, const Target& csv,
              Console& console) {
-    const Analyzer analyzer(options);
+    Analyzer analyzer(settings, options);
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
-    std::string table = "snapshot,time," + analyzer.heading();
+    std::string table;
+    bool lacksUnits = false;
     for (const std::filesystem::path& path : options.common.snapshots()) {
-        const Snapshot snapshot = loadSnapshot(settings, path);
+        Snapshot snapshot = loadSnapshot(settings, path);
+        lacksUnits = lacksUnits || !snapshot.units;
+        if (table.empty()) table = fmt::format("snapshot,time,{}", analyzer.start(snapshot));
         for (const std::string& row : analyzer.rowsOf(snapshot, path)) {
             table += fmt::format("\n{},{:.15g},{}", csvText(path.filename().string()),
                                  snapshot.time, row);
@@ -86,6 +126,8 @@ void analyze(const Settings& settings, const AnalyzeOptions& options, const Targ
         return;
     }
     writeFile(csv.path, table + '\n');
+    if (lacksUnits)
+        console.print("note       Without --units, v_circ and toomre_q are left empty.");
     console.print("Wrote {}", csv.path.string());
 }
 

@@ -105,10 +105,12 @@ private:
 
     void declareIc() {
         CLI::App& command = declare("ic", "Make initial conditions",
-                                    [this] { ic(flags_.settings(), target_, console_); });
+                                    [this] { ic(flags_.typed(), target_, console_); });
         flags_.addArgument(command, "model", "model",
-                           "A YAML file, or " + codec::Choice{builtInModels}.expects());
-        flags_.add(command, {"particles", "seed"});
+                           "A YAML model, a config that names one, or cosmological, " +
+                               codec::Choice{builtInModels}.expects());
+        flags_.addSet(command);
+        flags_.add(command, {"particles", "seed", "gravity.box", "device"});
         addTarget(command, "-o,--output", targetHelp, true);
     }
 
@@ -134,13 +136,20 @@ private:
     }
 
     void declareAnalyze() {
-        CLI::App& command = declare(
-            "analyze", "Radial profiles by type, or the bar and the Lagrangian radii, as CSV",
-            [this] { analyze(flags_.settings(), analyze_, target_, console_); });
+        CLI::App& command =
+            declare("analyze", "Radial profiles, the bar, or the power spectrum, as CSV",
+                    [this] { analyze(flags_.settings(), analyze_, target_, console_); });
         addSnapshotOptions(command, analyze_.common);
         command.add_flag("--structure", analyze_.structure,
                          "One row a snapshot: the centre, Lagrangian radii, and the bar's strength "
                          "and pattern speed");
+        command
+            .add_flag("--profiles", analyze_.profiles,
+                      "Radial profiles by type: the default, unless the snapshot is cosmological")
+            ->excludes("--structure");
+        command.add_flag("--power", analyze_.power, "The matter power spectrum, on --mesh")
+            ->excludes("--structure", "--profiles");
+        flags_.add(command, {"gravity.mesh", "device"});
         addText(command, "--bins", analyze_.bins, "The number of radial bins");
         addText(command, "--range", analyze_.range,
                 "MIN,MAX of the radius. Bins are logarithmic, or equal if MIN is 0");
@@ -153,7 +162,8 @@ private:
                     "Draw the surface density, with one region and colour scale for all snapshots",
                     [this] { render(flags_.settings(), render_, target_, console_); });
         addSnapshotOptions(command, render_.common);
-        addText(command, "--axis", render_.axes, "The line of sight of each panel");
+        addText(command, "--axis", render_.axes,
+                "The line of sight of each panel; by default z,y, or z for a cosmological box");
         addText(command, "--size", render_.size, "A panel's side in pixels");
         addText(command, "--width", render_.width,
                 "The side of the region; by default it frames the particles");

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "run/console.hpp"
-#include "settings/settings.hpp"
+#include "settings/setting_table.hpp"
 
 namespace pmsim::cli {
 
@@ -19,7 +19,7 @@ void compare(const Settings& settings, const Target& csv, Console& console);
 
 void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 
-void ic(const Settings& settings, const Target& output, Console& console);
+void ic(std::vector<SettingText> typed, const Target& output, Console& console);
 
 /// An empty text is an option that was not given.
 struct SnapshotOptions {
@@ -38,6 +38,8 @@ struct SnapshotOptions {
 struct AnalyzeOptions {
     SnapshotOptions common;
     bool structure = false;
+    bool profiles = false;
+    bool power = false;
     std::string bins = "30";
     std::string range;
 };
@@ -47,7 +49,7 @@ void analyze(const Settings& settings, const AnalyzeOptions& options, const Targ
 
 struct RenderOptions {
     SnapshotOptions common;
-    std::string axes = "z,y";
+    std::string axes;
     std::string size = "600";
     std::string width;
     std::string depth;

@@ -1,15 +1,49 @@
 #include "cli/commands.hpp"
+#include "core/error.hpp"
 #include "io/formats.hpp"
 #include "physics/mass_quantum.hpp"
 #include "run/model_input.hpp"
 #include "run/report.hpp"
+#include "settings/config_file.hpp"
 
 namespace pmsim::cli {
 
-void ic(const Settings& settings, const Target& output, Console& console) {
+namespace {
+
+/// The first of `typed` that sets the model may instead name a config that does.
+Settings settingsOf(std::vector<SettingText> typed) {
+    Settings settings = defaultSettings();
+    const auto model = std::ranges::find(typed, "model", &SettingText::key);
+    if (isModelFile(model->value) && namesAModel(model->value)) {
+        applySettings(settings, readConfig(model->value));
+        typed.erase(model);
+    }
+    applySettings(settings, typed);
+    if (!settings.isCosmologicalModel() && std::ranges::any_of(typed, [](const SettingText& text) {
+            return text.key != "model" && text.key != "particles" && text.key != "seed" &&
+                   text.key != "device";
+        })) {
+        throw InputError(
+            "--box and --set are for the model `cosmological`. Drop them, or edit the model's "
+            "file.");
+    }
+    return settings;
+}
+
+/// Only a stepper makes a lattice, on its device. It needs no more than a token mesh.
+void makeParticles(Snapshot& snapshot, const Settings& settings) {
+    const PmConfig mesh{.cells = {64, 64, 64}, .box = snapshot.box.value()};
+    makeStepper(takeDevice(settings), mesh, snapshot)->download(snapshot, {});
+}
+
+}  // namespace
+
+void ic(std::vector<SettingText> typed, const Target& output, Console& console) {
+    const Settings settings = settingsOf(std::move(typed));
     checkOutputFile(output.path, output.overwrite);
-    const ParticleFile model = makeModel(settings);
-    const Snapshot& snapshot = model.snapshot;
+    ParticleFile model = makeModel(settings);
+    Snapshot& snapshot = model.snapshot;
+    if (snapshot.lattice) makeParticles(snapshot, settings);
     const Notes losses = writeSnapshot(output.path, snapshot);
 
     for (int type = 0; type < particleTypeCount; ++type) {

@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<int> parseAxes(const std::string& text) {
+std::optional<std::vector<int>> parseAxes(const std::string& text) {
+    if (text.empty()) return std::nullopt;
     constexpr codec::Choice axis{NameTable<int, 3>{{{"x", 0}, {"y", 1}, {"z", 2}}}};
     std::vector<int> axes;
     for (const std::string_view item : codec::listItems(text))
@@ -25,12 +26,13 @@ std::vector<int> parseAxes(const std::string& text) {
 
 /// Beside each snapshot, unless `output` is a folder for them or the name of the only picture.
 std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const Target& output) {
+    if (!output.path.empty() && !output.path.has_extension()) fs::create_directories(output.path);
     const bool inFolder = fs::is_directory(output.path);
     if (!output.path.empty() && !inFolder &&
         (snapshots.size() > 1 || lowerCase(output.path.extension().string()) != ".png")) {
-        throw InputError(fmt::format(
-            "{}: -o takes a folder that exists, or for one snapshot a name that ends in .png.",
-            output.path.string()));
+        throw InputError(
+            fmt::format("{}: -o takes a folder, or for one snapshot a name that ends in .png.",
+                        output.path.string()));
     }
     std::vector<fs::path> pictures;
     std::set<fs::path> taken;

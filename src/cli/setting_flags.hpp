@@ -42,6 +42,10 @@ public:
 
     void addConfigAndSet(CLI::App& command) {
         addPath(command, "-c,--config", config_, "A YAML file of settings, which flags override");
+        addSet(command);
+    }
+
+    void addSet(CLI::App& command) {
         command.add_option("--set", assignments_, "Sets any key, as in --set output.times=1,2.5")
             ->type_name("KEY=VALUE")
             ->allow_extra_args(false);

@@ -44,7 +44,8 @@ PMSIM_HD double logOnePlus(double x) {
 /// For x >= 0, to a few units in the last place. Unlike a library's, it can use SIMD, and has the
 /// same bits on the host and the device.
 PMSIM_HD float logOnePlus(float x) {
-    // 1 + x = 2^n m with m within a factor of sqrt(2) of 1, and log(m) = 2 atanh((m - 1) / (m + 1)).
+    // 1 + x = 2^n m with m within a factor of sqrt(2) of 1, and log(m) = 2 atanh((m - 1) / (m +
+    // 1)).
     const auto bits = std::bit_cast<std::int32_t>(1 + x);
     const std::int32_t n = (bits - std::bit_cast<std::int32_t>(0.70710678F)) >> 23;
     const float excess = n == 0 ? x : std::bit_cast<float>(bits - (n << 23)) - 1;

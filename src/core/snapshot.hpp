@@ -12,6 +12,7 @@
 
 #include "core/external_potential.hpp"
 #include "core/host_array.hpp"
+#include "core/lattice.hpp"
 #include "core/names.hpp"
 #include "core/units.hpp"
 #include "core/vec3.hpp"
@@ -71,12 +72,16 @@ struct Cosmology {
     double omegaMatter = 0;
     double omegaLambda = 0;
     double hubble = 1;  ///< h, in units of 100 km/s/Mpc.
+    double w0 = -1;     ///< The dark energy has w = w0 + wa (1 - a).
+    double wa = 0;
 };
 
 /// A system at one time: what a file or model gives, and what a run writes.
 struct Snapshot {
     /// Grouped by type, in ascending order of type.
     std::variant<Particles<float>, Particles<double>> particles;
+    /// If set, `particles` is empty until a stepper has made them and they are downloaded.
+    std::optional<PerturbedLattice> lattice;
     std::array<std::uint64_t, particleTypeCount> countByType{};
     HostArray<std::uint64_t> ids;  ///< Empty means 1, 2, ..., N.
 
@@ -91,6 +96,7 @@ struct Snapshot {
     std::optional<DensityMesh> density;
 
     [[nodiscard]] std::size_t size() const {
+        if (lattice) return lattice->count();
         return std::visit([](const auto& set) { return set.size(); }, particles);
     }
     [[nodiscard]] std::size_t firstOfType(int type) const {

@@ -26,6 +26,8 @@ constexpr std::array knownUnits{
     Unit{"g", Dimension::Mass, 1},
     Unit{"kg", Dimension::Mass, 1000},
     Unit{"Msun", Dimension::Mass, cgs::solarMass},
+    Unit{"Msol", Dimension::Mass, cgs::solarMass},
+    Unit{"M_sun", Dimension::Mass, cgs::solarMass},
     Unit{"s", Dimension::Time, 1},
     Unit{"min", Dimension::Time, 60},
     Unit{"h", Dimension::Time, 3600},

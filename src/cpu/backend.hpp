@@ -9,6 +9,7 @@
 #include "cpu/pair_summer.hpp"
 #include "cpu/parallel_for.hpp"
 #include "cpu/poisson_solver.hpp"
+#include "cpu/real_fft.hpp"
 #include "cpu/reducer.hpp"
 #include "cpu/stage_clock.hpp"
 #include "cpu/sweeper.hpp"
@@ -26,6 +27,7 @@ struct CpuBackend {
     template <class Real>
     using PairSummer = cpu::PairSummer<Real>;
     using PoissonSolver = cpu::PoissonSolver;
+    using RealFft = cpu::RealFft;
     using Reducer = cpu::Reducer;
     using StageClock = cpu::StageClock;
     using Sweeper = cpu::Sweeper;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cpu/simd_clones.hpp"
 
@@ -70,12 +71,16 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
         return lanes;
     };
     float firstMode = 0;
+    Lanes energy{};
     const Scratch scratch{elements};
     const PencilConvolution<largestRadix, OneThread> convolution(plan);
     convolution(scratch, scratch, [&](int mode, const Bundle& value) {
         if (mode == 0) firstMode = value.re[0];
-        return value.scaled(green(mode, firstPencil, loadLanes));
+        const Bundle product = value.scaled(green(mode, firstPencil, loadLanes));
+        energy += product.dot(value);
+        return product;
     });
+    std::memcpy(green.energyOfPencil + firstPencil, &energy, sizeof(energy));
     scatter(elements, stored, bundle, stride);
     return firstMode;
 }
@@ -111,8 +116,11 @@ float PencilConvolver::convolveWithFftw(Complex* bundle, int firstPencil,
     for (int x = 0; x < length_; ++x) std::copy_n(bundle + x * stride_, width, scratch + x * width);
     anyLength_.value().forward(scratch, modes);
     const float firstMode = modes->re;
+    std::fill_n(green.energyOfPencil + firstPencil, width, 0);
     for (int n = 0; n < length_ * width; ++n) {
-        modes[n] = modes[n].scaled(green(n % length_, firstPencil + n / length_));
+        const int pencil = firstPencil + n / length_;
+        const Complex product = modes[n].scaled(green(n % length_, pencil));
+        green.energyOfPencil[pencil] += product.dot(std::exchange(modes[n], product));
     }
     anyLength_.value().inverse(modes, scratch);
     for (int x = 0; x < length_; ++x) std::copy_n(scratch + x * width, width, bundle + x * stride_);

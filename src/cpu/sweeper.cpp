@@ -260,8 +260,7 @@ private:
 // Chunks are summed in a fixed order, so the CPU needs no bounds to be reproducible.
 Sweeper::Sweeper(const PmConfig& config, std::int64_t /*particleCount*/,
                  const ConservedBounds& /*bounds*/)
-    : config_(config),
-      workspaces_(omp_get_max_threads()),
+    : workspaces_(omp_get_max_threads()),
       rowLocks_(std::size_t{1} * config.cells.x * config.cells.y) {
     for (auto& work : workspaces_) work = std::make_unique<SweepWorkspace>();
 }
@@ -277,7 +276,7 @@ TilingPolicy Sweeper::policy() {
 
 void Sweeper::step(const Sweep& sweep) {
     const SharedMassMesh mesh{.mass = sweep.mass, .rowLocks = rowLocks_.data()};
-    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+    withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
         std::uint64_t strays = 0;
 #pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size()) reduction(+ : strays)
         for (const Chunk& chunk : chunks_) {
@@ -290,7 +289,7 @@ void Sweeper::step(const Sweep& sweep) {
 
 Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
     std::vector<Conserved> byChunk(chunks_.size());
-    withSchemeAndStencil(config_, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+    withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
 #pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size())
         for (std::size_t c = 0; c < chunks_.size(); ++c) {
             SweepWorkspace& work = *workspaces_[omp_get_thread_num()];

@@ -38,7 +38,6 @@ public:
     Conserved synchronise(const Sweep& sweep, Gravity* gravity);
 
 private:
-    PmConfig config_;
     std::vector<Chunk> chunks_;
     std::vector<std::unique_ptr<SweepWorkspace>> workspaces_;  ///< One for each thread.
     std::vector<std::atomic_flag> rowLocks_;                   ///< For the mass mesh's z rows.

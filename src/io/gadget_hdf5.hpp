@@ -21,8 +21,9 @@ struct RunRecord {
         false;  ///< Written only because the run was stopped; the next one replaces it.
     double startTime = 0;
     double startEnergy = 0;
+    double expansionWork = 0;        ///< The integral in the Layzer-Irvine equation.
     std::array<double, 6> camera{};  ///< The pictures' region and colour scale.
-    std::array<double, 4> mesh{};    ///< The centre and longest side of an isolated mesh.
+    std::array<double, 6> mesh{};    ///< Where an isolated mesh is, and what its keeper knows.
     std::string config;              ///< The resolved settings, as YAML.
 };
 

@@ -83,7 +83,8 @@ void interpretSwift(const Attributes& attributes, ParticleFile& file) {
     };
     if (cosmic("Cosmological run") == 0) return;
     const double h = cosmic("h");
-    snapshot.cosmology = {cosmic("Omega_m"), cosmic("Omega_lambda"), h};
+    snapshot.cosmology = {cosmic("Omega_m"), cosmic("Omega_lambda"), h,
+                          attributes.number({"Cosmology"}, "w_0").value_or(-1), cosmic("w_a")};
     snapshot.time = cosmic("Scale-factor");
     snapshot.units->length *= h;
     snapshot.units->mass *= h;
@@ -167,6 +168,12 @@ void interpretGadget(const Attributes& attributes, ParticleFile& file) {
                                      value("Redshift"))) {
         snapshot.cosmology = {value("Omega0"), value("OmegaLambda"),
                               attributes.parameter("HubbleParam").value_or(1)};
+        if (attributes.has("pmsim", "DarkEnergy")) {
+            std::array<double, 2> w{};
+            attributes.root().openGroup("pmsim").readAttribute("DarkEnergy", w);
+            snapshot.cosmology->w0 = w[0];
+            snapshot.cosmology->wa = w[1];
+        }
         if (!snapshot.units) inferCosmologicalUnits(file);
     }
 }

@@ -224,6 +224,7 @@ RunRecord readRunRecord(const fs::path& path) {
         run.offSchedule = own.attribute<std::int32_t>("OffSchedule") != 0;
         run.startTime = own.attribute<double>("StartTime");
         run.startEnergy = own.attribute<double>("StartEnergy");
+        run.expansionWork = own.attribute<double>("ExpansionWork");
         own.readAttribute("Camera", run.camera);
         own.readAttribute("Mesh", run.mesh);
         const hdf5::Dataset config = own.openDataset("Config");

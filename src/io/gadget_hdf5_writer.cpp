@@ -159,6 +159,8 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     if (snapshot.units)
         own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
     if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
+    if (const auto& cosmology = snapshot.cosmology)
+        own.setAttribute("DarkEnergy", std::array{cosmology->w0, cosmology->wa});
     for (std::size_t n = 0; n < snapshot.external.size(); ++n) {
         const ExternalPotential& potential = snapshot.external[n];
         const hdf5::Group group = own.createGroup(fmt::format("External{}", n));
@@ -173,6 +175,7 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     own.setAttribute("OffSchedule", std::int32_t{run->offSchedule ? 1 : 0});
     own.setAttribute("StartTime", run->startTime);
     own.setAttribute("StartEnergy", run->startEnergy);
+    own.setAttribute("ExpansionWork", run->expansionWork);
     own.setAttribute("Camera", run->camera);
     own.setAttribute("Mesh", run->mesh);
     own.writeText("Config", run->config)

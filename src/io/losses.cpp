@@ -47,6 +47,11 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
             fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
     }
     if (!capacity.cosmology && snapshot.cosmology) lost.emplace_back("the cosmology");
+    if (const auto& c = snapshot.cosmology;
+        capacity.cosmology && c && (c->w0 != -1 || c->wa != 0)) {
+        lost.push_back(fmt::format("the dark energy (--set cosmology.w0={} --set cosmology.wa={})",
+                                   c->w0, c->wa));
+    }
     if (!capacity.softening && snapshot.softening) {
         lost.push_back(fmt::format("the softening ({:g})", *snapshot.softening));
     }

@@ -52,6 +52,11 @@ struct Tsc {
     }
 };
 
+/// The transform of a scheme's weights along one axis, at k h = 2 `halfPhase`.
+inline double windowOf(int support, double halfPhase) {
+    return halfPhase == 0 ? 1 : std::pow(std::sin(halfPhase) / halfPhase, support);
+}
+
 enum class Assignment : std::uint8_t { Ngp, Cic, Tsc };
 
 inline constexpr NameTable<Assignment, 3> assignmentNames{

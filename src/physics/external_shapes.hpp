@@ -57,6 +57,7 @@ struct Plummer : Massive {
     }
 };
 
+/// A run gives it its own softening, as the second value.
 struct PointMass : Plummer {
     static constexpr std::string_view name = "point_mass";
     static constexpr std::array parameters{mass};

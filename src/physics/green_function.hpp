@@ -25,6 +25,8 @@ struct GreenFunction {
     /// An isolated mesh's values, as [bundle][|kx|][pencil in the bundle]; null if periodic.
     const float* table;
     int length;  ///< Of the transform along x.
+    float*
+        energyOfPencil;  ///< A solve leaves here each pencil's sum of this function times |mode|^2.
 
     /// `load(address)` gives a float, or a SIMD vector for the bundle that starts at `pencil`.
     template <class Load>

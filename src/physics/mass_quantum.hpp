@@ -75,6 +75,15 @@ struct MassRange {
 
 /// Of one type of particle, or of all.
 inline MassRange massRangeOf(const Snapshot& snapshot, std::optional<int> type = std::nullopt) {
+    if (const auto& lattice = snapshot.lattice) {
+        const double mass = static_cast<float>(lattice->particleMass);
+        const auto count = static_cast<double>(lattice->count());
+        return {.total = mass * count,
+                .lightest = mass,
+                .heaviest = mass,
+                .sumOfSquares = mass * mass * count,
+                .count = lattice->count()};
+    }
     return std::visit(
         [&](const auto& set) {
             const std::span all(set.mass);

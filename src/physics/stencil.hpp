@@ -27,6 +27,18 @@ struct FourthOrder {
     }
 };
 
+/// What a stencil makes of the derivative of a wave with k h = `phase`, over the true derivative.
+template <class Stencil>
+double responseOf(double phase) {
+    // The stencil is linear, so its weights are its answers to single nodes.
+    double sum = 0;
+    for (int node = 1; node <= Stencil::reach; ++node) {
+        sum += 2 * Stencil::force([&](int n) { return n == -node ? 1.0F : 0.0F; }, 1) *
+               std::sin(node * phase);
+    }
+    return phase == 0 ? 1 : sum / phase;
+}
+
 /// Calls `action` with the stencil of the given order, 2 or 4.
 template <class Action>
 decltype(auto) withStencil(int order, Action action) {

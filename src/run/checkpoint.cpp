@@ -15,12 +15,13 @@ namespace pmsim {
 namespace {
 
 /// A kernel may have to change with the device.
-constexpr std::array<std::string_view, 10> changeableKeys{"device",
+constexpr std::array<std::string_view, 11> changeableKeys{"device",
                                                           "threads",
                                                           "gravity.kernel",
                                                           "gravity.block_size",
                                                           "time.end",
                                                           "time.steps",
+                                                          "time.final_redshift",
                                                           "time.wall_limit",
                                                           "output.every",
                                                           "output.diagnostics_every",
@@ -70,6 +71,7 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
                       parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
         const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
         settings.time.steps = latest.steps;
+        settings.time.finalRedshift = latest.finalRedshift;
         settings.time.wallLimit = latest.wallLimit;
         // The former end was a step boundary. Listing it lets the new config repeat the whole run.
         auto& times = settings.output.times;

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "analysis/bulk.hpp"
+#include "analysis/mesh_fit.hpp"
 #include "analysis/sample.hpp"
 #include "physics/mass_quantum.hpp"
 #include "run/choose_mesh.hpp"
@@ -24,7 +25,9 @@ constexpr std::size_t mostForDirect = 100'000;
 double automaticSoftening(const Snapshot& snapshot) {
     if (snapshot.softening) return *snapshot.softening;
     if (massRangeOf(snapshot).isFewBodySystem()) return 0;
-    return roundedToTwoFigures(typicalSpacing(snapshot) / 2);
+    // A halo's wide spacing must not blur the disc in it, but a razor-thin one sets no scale.
+    const double spacing = typicalSpacing(snapshot);
+    return roundedToTwoFigures(std::clamp(discScaleHeight(snapshot), spacing / 10, spacing) / 2);
 }
 
 /// Single precision must hold positions to a small part of the softening. It cannot for a compact
@@ -59,6 +62,7 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
              "--method pm.");
     refuseIf(gravity.mesh.has_value(),
              "Direct summation has no mesh. Use --mesh auto, or --method pm.");
+    refuseIf(gravity.green.has_value(), "Direct summation has no Green's function. Drop --green.");
     gravity.boundary = Boundary::Isolated;
     if (snapshot.box || input.oblongBox) {
         input.notes.emplace_back(
@@ -118,6 +122,11 @@ Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input)
 
 GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
                             const Device& device) {
+    const Snapshot& snapshot = input.snapshot;
+    refuseIf(snapshot.cosmology && (chooseMethod(gravity, input) != Method::Pm ||
+                                    !isPeriodic(gravity, input) || !snapshot.external.empty()),
+             "A cosmological run has a periodic mesh and no external potentials. Drop what asks "
+             "for anything else.");
     if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm)
         return chooseMesh(gravity, input, units);
     return chooseDirect(gravity, input, units, device);

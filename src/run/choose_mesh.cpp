@@ -19,11 +19,6 @@ namespace {
 
 constexpr int smallestAutoMesh = 32;
 
-Int3 oneCellAParticle(const Snapshot& snapshot) {
-    return Int3{1, 1, 1} * fftFriendlySize(std::max<double>(
-                               std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
-}
-
 /// Many files of isolated systems have a box size that their own code never used.
 void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
     const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
@@ -42,7 +37,8 @@ void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain)
 
 Int3 automaticPeriodicMesh(const ParticleFile& input, double box) {
     const Snapshot& snapshot = input.snapshot;
-    const Int3 cells = oneCellAParticle(snapshot);
+    if (snapshot.cosmology) return cellsForEachParticle(2, snapshot);
+    const Int3 cells = cellsForEachParticle(1, snapshot);
     if (input.classic || snapshot.size() == 1) return cells;
     const double radius = medianDistanceFrom(middleOf(snapshot), snapshot);
     refuseIf(radius < box / cells.x,
@@ -70,6 +66,10 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
 
     config.box = toRunUnits(settle(gravity.box, {snapshot.box.value_or(0)}), Dimension::Length,
                             units, "gravity.box");
+    refuseIf(snapshot.cosmology && snapshot.box != config.box,
+             "A cosmological input's box fixes its density. Drop --box.");
+    config.green =
+        settle(gravity.green, snapshot.cosmology ? GreenKind::Compensated : GreenKind::Discrete);
     snapshot.box = config.box;
     snapshot.softening.reset();
     checkParticlesAreInside(input, config.box, boxIsCertain);
@@ -77,22 +77,25 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
     config.cells = *gravity.mesh;
 }
 
-/// Six cells to the system's finest structure, or one to the softening, within 256^3 cells. More
-/// are taken only to keep that structure from being lost altogether.
+/// With fewer cells to it, the finest structure is lost altogether.
+constexpr double fewestCellsToStructure = 2.5;
+
+/// Six cells to the system's finest structure, and one to the softening and to a disc's scale
+/// height, within 256^3 cells. More are taken only to keep that structure from being lost
+/// altogether.
 Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig& config) {
     const double longest = std::max({sides.x, sides.y, sides.z});
     // A flat system may thicken or tilt.
     for (int axis = 0; axis < 3; ++axis) sides[axis] = std::max(sides[axis], longest / 4);
     const double meanSide = std::cbrt(sides.x * sides.y * sides.z);
     const double structure = structureLength(snapshot);
-    const double coarsest = structure / 2.5;
+    const double coarsest = structure / fewestCellsToStructure;
     refuseIf(coarsest < meanSide / 512,
              fmt::format("The particles spread over {:.3g}, but have structure on {:.3g}, which no "
-                         "automatic mesh "
-                         "resolves. Give a smaller --box and leave the outskirts outside it, "
-                         "choose --mesh, or use --method direct.",
-                         longest, structure));
-    double cell = std::min(structure / 6, meanSide / 64);
+                         "automatic mesh resolves. Give --box {:g} and leave the outskirts outside "
+                         "it, truncate the halo, or use --method direct.",
+                         longest, structure, roundedToTwoFigures(50 * structure)));
+    double cell = std::min({structure / 6, meanSide / 64, discScaleHeight(snapshot)});
     if (config.softening > 0) cell = std::min(cell, config.softening);
     cell = std::min(std::max(cell, meanSide / 256), coarsest);
 
@@ -124,9 +127,29 @@ void checkIsolatedCells(const Int3& cells) {
                          minIsolatedCellsPerSide, maxIsolatedCellsPerSide));
 }
 
+void noteCoarseCells(const PmConfig& config, ParticleFile& input) {
+    const double cell = config.finestSpacing();
+    const auto note = [&](std::string_view what, double length) {
+        input.notes.push_back(
+            fmt::format("Cells of {:.3g} are too coarse for {} of {:.3g}. A smaller --box or a "
+                        "finer --mesh would resolve it.",
+                        cell, what, length));
+    };
+    if (const double structure = structureLength(input.snapshot);
+        cell > structure / fewestCellsToStructure) {
+        note("the system, which will swell: it has structure on a scale", structure);
+    } else if (const double height = discScaleHeight(input.snapshot); cell > 1.1 * height) {
+        note("the disc, which will thicken from its scale height", height);
+    } else if (config.softening > 0 && cell > 2 * config.softening) {
+        note("the softening", config.softening);
+    }
+}
+
 void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
                     const Units& units) {
     Snapshot& snapshot = input.snapshot;
+    refuseIf(gravity.green.has_value(),
+             "An isolated mesh has the free-space Green's function. Drop --green.");
     snapshot.box.reset();
     config.softening = toRunUnits(settle(gravity.softening, {snapshot.softening.value_or(0)}),
                                   Dimension::Length, units, "gravity.softening");
@@ -143,26 +166,28 @@ void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
     const Spread spread(censusOf(snapshot), middle, radius > 0 ? radius : config.box);
     const Vec3d sides = sidesToCover(spread, gravity, config);
     if (!gravity.mesh)
-        gravity.mesh = input.classic ? oneCellAParticle(snapshot)
+        gravity.mesh = input.classic ? cellsForEachParticle(1, snapshot)
                                      : automaticIsolatedMesh(snapshot, sides, config);
     config.cells = *gravity.mesh;
     checkIsolatedCells(config.cells);
     if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
-    if (!gravity.centre) config.centre = centreFor(spread, config);
+    if (!gravity.centre) config.centre = centreFor(censusOf(snapshot), spread, config);
 
     refuseIf(
         std::numeric_limits<float>::epsilon() * norm(config.centre) > 0.01 * config.finestSpacing(),
         "The system is so far from the origin that single precision cannot place it on its mesh. "
         "Move it "
         "nearer, or use --method direct.");
-    if (config.softening > 0 && config.finestSpacing() > 2 * config.softening) {
-        input.notes.push_back(
-            fmt::format("Cells of {:.3g} soften gravity more than the softening of {:g} does.",
-                        config.finestSpacing(), config.softening));
-    }
+    noteCoarseCells(config, input);
 }
 
 }  // namespace
+
+Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
+    return Int3{1, 1, 1} *
+           fftFriendlySize(std::max<double>(
+               perSide * std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+}
 
 PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
     refuseIf(gravity.precision == Precision::Double,
@@ -174,7 +199,7 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     PmConfig config{
         .gravitationalConstant = units.gravitationalConstant,
         .assignment = gravity.assignment,
-        .gradientOrder = gravity.gradientOrder,
+        .gradientOrder = settle(gravity.gradientOrder, input.snapshot.cosmology ? 4 : 2),
         .kernel = kernelOf<PmKernel>(settle(gravity.kernel, PmKernel::Fused)),
         .blockSize = settle(gravity.blockSize, defaultBlockSize),
         .boundary = settle(gravity.boundary,

@@ -18,7 +18,6 @@ namespace {
 constexpr double classicDt = 0.01;
 constexpr double classicEnd = 7.5;
 constexpr double defaultDynamicalTimes = 10;
-constexpr std::int64_t defaultSnapshotCount = 5;
 
 /// The time in which the median particle goes a radian round the external potentials.
 std::optional<double> externalDynamicalTime(const Snapshot& snapshot, const Units& units) {

@@ -6,7 +6,13 @@
 
 namespace pmsim {
 
+inline constexpr std::int64_t defaultSnapshotCount = 5;
+
 /// Resolves the time and output settings for a run that begins, or began, at `start`.
 Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& units, double start);
+
+/// The same for a cosmological run, whose time is the scale factor.
+Schedule chooseComovingSchedule(Settings& settings, const PmConfig& mesh, const Units& units,
+                                double start);
 
 }  // namespace pmsim

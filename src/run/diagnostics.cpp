@@ -4,24 +4,40 @@
 
 namespace pmsim {
 
-Diagnostics::Diagnostics(const Job& job, MeshKeeper* keeper)
-    : keeper_(keeper), box_(job.input.snapshot.box.value_or(0)) {
+Diagnostics::Diagnostics(const Job& job, MeshKeeper* keeper, const Expansion* expansion,
+                         double startEnergy)
+    : keeper_(keeper),
+      expansion_(expansion),
+      startEnergy_(startEnergy),
+      box_(job.input.snapshot.box.value_or(0)) {
     if (job.settings.output.structure.value_or(false)) disc_ = discOf(job.input.snapshot);
 }
 
 std::string Diagnostics::heading() const {
     std::string heading = "kinetic,potential,total,px,py,pz,lx,ly,lz";
+    if (expansion_ != nullptr) heading += ",redshift,layzer_irvine";
     if (disc_) heading += fmt::format(",{}", Structure::csvHeading());
     if (keeper_ != nullptr) heading += ",outside,outside_mass,cell";
     return heading;
 }
 
-std::string Diagnostics::row(const Conserved& sums, Stepper& stepper, const Timeline& timeline,
+double Diagnostics::energyError(const Conserved& sums, double time) const {
+    if (expansion_ == nullptr)
+        return startEnergy_ == 0 ? 0 : (sums.energy() - startEnergy_) / std::abs(startEnergy_);
+    const double held = Expansion::heldBy(Expansion::physical(sums, time), time);
+    return held == 0 ? 0 : (held + expansion_->work() - startEnergy_) / held;
+}
+
+std::string Diagnostics::row(Conserved sums, Stepper& stepper, const Timeline& timeline,
                              Console& console) {
+    const double time = timeline.time();
+    const double error = energyError(sums, time);
+    if (expansion_ != nullptr) sums = Expansion::physical(sums, time);
     const Vec3d p = sums.momentum;
     const Vec3d l = sums.angularMomentum;
     std::string row = fmt::format("{},{},{},{},{},{},{},{},{}", sums.kinetic, sums.potential,
                                   sums.energy(), p.x, p.y, p.z, l.x, l.y, l.z);
+    if (expansion_ != nullptr) row += fmt::format(",{:.10g},{:.6g}", 1 / time - 1, error);
     if (disc_) row += fmt::format(",{}", Structure::of(stepper.census(), box_, *disc_).csvRow());
     if (keeper_ != nullptr) {
         const auto [count, massFraction] = keeper_->countOutside(stepper, timeline, console);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "run/expansion.hpp"
 #include "run/job.hpp"
 #include "run/mesh_keeper.hpp"
 
@@ -11,17 +12,22 @@ namespace pmsim {
 /// The columns of diagnostics.csv that follow the step and the time.
 class Diagnostics {
 public:
-    /// `keeper` is null unless the run has an isolated mesh.
-    Diagnostics(const Job& job, MeshKeeper* keeper);
+    /// `keeper` is null unless the run has an isolated mesh, and `expansion` unless it is
+    /// cosmological.
+    Diagnostics(const Job& job, MeshKeeper* keeper, const Expansion* expansion, double startEnergy);
 
     [[nodiscard]] std::string heading() const;
 
-    /// `sums` are what the stepper has just measured.
-    std::string row(const Conserved& sums, Stepper& stepper, const Timeline& timeline,
-                    Console& console);
+    /// How far the energy is from where it should be: as a fraction of that at the start, or in an
+    /// expanding universe of the kinetic energy. `sums` are what the stepper has just measured.
+    [[nodiscard]] double energyError(const Conserved& sums, double time) const;
+
+    std::string row(Conserved sums, Stepper& stepper, const Timeline& timeline, Console& console);
 
 private:
     MeshKeeper* keeper_;
+    const Expansion* expansion_;
+    double startEnergy_;
     double box_;
     std::optional<TypeSelection> disc_;  ///< None if the structure is not wanted.
 };

@@ -5,37 +5,34 @@
 
 namespace pmsim {
 
-Driver::Driver(const Parts& parts, double startEnergy)
-    : parts_(parts), progress_(parts.console, parts.timeline, startEnergy) {}
+Driver::Driver(const Parts& parts)
+    : parts_(parts), progress_(parts.console, parts.timeline, parts.expansion != nullptr) {}
 
 void Driver::recordStart() {
-    writeFrameIfDue();
+    writeFrameAndSpectrum();
     record(parts_.timeline.snapshotDue());
 }
 
 std::optional<int> Driver::run(const StopRequest& stop) {
     const Timeline& timeline = parts_.timeline;
-    const std::int64_t firstStep = timeline.step();
     const Stopwatch loop;
-    snapshotSeconds_ = 0;
+    outputSeconds_ = 0;
 
     std::optional<int> signal;
     while (!timeline.finished() && !signal) {
         step();
-        writeFrameIfDue();
+        if (parts_.expansion != nullptr)
+            parts_.expansion->afterStep(parts_.stepper, timeline.time());
+        writeFrameAndSpectrum();
         if (!timeline.finished()) signal = stop.signal();
         const bool withSnapshot = timeline.snapshotDue() || signal;
         if (withSnapshot || diagnosticsDue()) record(withSnapshot);
         progress_.update();
     }
-    const double stepping = loop.seconds() - snapshotSeconds_;
+    const double stepping = loop.seconds() - outputSeconds_;
     parts_.writer.finish();
 
-    if (const std::int64_t steps = timeline.step() - firstStep; steps > 0) {
-        parts_.console.print(
-            "{} steps to t = {:g}, {:.4g} ms a step; the energy changed by {:+.1e}", steps,
-            timeline.time(), 1e3 * stepping / static_cast<double>(steps), progress_.energyDrift());
-    }
+    progress_.printSummary(stepping);
     return signal;
 }
 
@@ -47,8 +44,7 @@ bool Driver::diagnosticsDue() const {
 void Driver::step() {
     if (parts_.keeper != nullptr)
         parts_.keeper->beforeStep(parts_.stepper, parts_.timeline, parts_.console);
-    const double length = nextStepLength();
-    const auto factors = StepFactors::newtonian(length, parts_.timeline.time());
+    const StepFactors factors = nextStep();
     if (diagnosticsDue() || parts_.timeline.snapshotDue()) parts_.stepper.expectMeasurement();
     if (!parts_.settings.output.timings && !diagnosticsDue()) {
         parts_.stepper.advance(factors);
@@ -59,10 +55,18 @@ void Driver::step() {
     if (parts_.settings.output.timings) printStageTimes(parts_.console, parts_.timeline, times);
 }
 
+StepFactors Driver::nextStep() {
+    const double length = nextStepLength();
+    const double end = parts_.timeline.time();
+    return parts_.expansion != nullptr ? parts_.expansion->stepTo(end)
+                                       : StepFactors::newtonian(length, end);
+}
+
 double Driver::nextStepLength() {
     Timeline& timeline = parts_.timeline;
     if (timeline.schedule().dt) return timeline.advance();
-    const double longest = parts_.stepper.safeStep() * parts_.settings.time.dtFactor;
+    double longest = parts_.stepper.safeStep() * parts_.settings.time.dtFactor;
+    if (parts_.keeper != nullptr) longest = std::min(longest, parts_.keeper->longestStep());
     const bool movesOn = timeline.time() + longest > timeline.time();  // Not so for a NaN.
     if (!movesOn) {
         fail(
@@ -72,7 +76,14 @@ double Driver::nextStepLength() {
     return timeline.advance(longest);
 }
 
-void Driver::writeFrameIfDue() {
+void Driver::writeFrameAndSpectrum() {
+    const Timeline& timeline = parts_.timeline;
+    if (parts_.settings.output.power == true && timeline.outputDue()) {
+        const Stopwatch measuring;
+        parts_.log.add(timeline, parts_.stepper.powerSpectrum(),
+                       parts_.expansion != nullptr ? 1 / timeline.time() - 1 : 0);
+        outputSeconds_ += measuring.seconds();
+    }
     if (const auto index = parts_.timeline.frameDue())
         parts_.writer.writeFrame(parts_.stepper, *index, parts_.timeline.time());
 }
@@ -89,14 +100,15 @@ void Driver::record(bool withSnapshot) {
         parts_.log.add(parts_.timeline, parts_.diagnostics.row(sums, parts_.stepper,
                                                                parts_.timeline, parts_.console));
     }
-    progress_.noteEnergy(sums.energy());
+    progress_.noteEnergyError(parts_.diagnostics.energyError(sums, parts_.timeline.time()));
     parts_.writer.checkForFailure();
     if (!withSnapshot) return;
 
     const Stopwatch writing;
-    if (parts_.keeper != nullptr) parts_.writer.noteMesh(parts_.keeper->mesh());
+    if (parts_.keeper != nullptr) parts_.writer.noteMesh(parts_.keeper->state());
+    if (parts_.expansion != nullptr) parts_.writer.noteExpansionWork(parts_.expansion->work());
     parts_.writer.write(parts_.stepper, parts_.timeline);
-    snapshotSeconds_ += writing.seconds();
+    outputSeconds_ += writing.seconds();
 }
 
 void Driver::fail(std::string_view problem) {

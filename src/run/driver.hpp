@@ -18,14 +18,15 @@ public:
         const Settings& settings;
         Timeline& timeline;
         Stepper& stepper;
-        MeshKeeper* keeper;  ///< Null unless the run has an isolated mesh.
+        MeshKeeper* keeper;    ///< Null unless the run has an isolated mesh.
+        Expansion* expansion;  ///< Null unless it is cosmological.
         Diagnostics& diagnostics;
         RunLog& log;
         SnapshotWriter& writer;
         Console& console;
     };
 
-    Driver(const Parts& parts, double startEnergy);
+    explicit Driver(const Parts& parts);
 
     /// Writes what is due before the first step. A resumed run has done that already.
     void recordStart();
@@ -36,14 +37,15 @@ public:
 private:
     [[nodiscard]] bool diagnosticsDue() const;
     void step();
+    StepFactors nextStep();
     double nextStepLength();
-    void writeFrameIfDue();
+    void writeFrameAndSpectrum();
     void record(bool withSnapshot);
     [[noreturn]] void fail(std::string_view problem);
 
     Parts parts_;
     Progress progress_;
-    double snapshotSeconds_ = 0;
+    double outputSeconds_ = 0;
 };
 
 }  // namespace pmsim

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "physics/external_shapes.hpp"
 #include "run/choose_gravity.hpp"
+#include "run/cosmological_input.hpp"
 #include "run/input.hpp"
 #include "settings/external_codec.hpp"
 
@@ -28,13 +30,21 @@ void chooseExternal(Settings& settings, Snapshot& snapshot, const Units& units) 
         snapshot.external.size(), maxExternalPotentials));
 }
 
-Job resolve(const Settings& requested, const Device& device, ParticleFile input) {
-    if (input.snapshot.cosmology) {
-        throw InputError(
-            fmt::format("{}: is a cosmological snapshot, and pmsim has no comoving integration. "
-                        "`pmsim info` and `pmsim convert` can read it.",
-                        requested.input.string()));
+/// A point mass is softened as the particles are, or no step would be short enough near it.
+void softenPointMasses(Job& job) {
+    const auto* mesh = std::get_if<PmConfig>(&job.gravity);
+    const double softening = mesh != nullptr ? std::max(mesh->softening, mesh->finestSpacing())
+                                             : std::get<DirectConfig>(job.gravity).softening;
+    for (ExternalPotential& potential : job.input.snapshot.external) {
+        if (potential.shape != shapes::PointMass::name) continue;
+        potential.parameters[1] = softening;
+        if (softening > 0)
+            job.input.notes.push_back(fmt::format(
+                "The point mass is softened over {:.3g}, like the particles.", softening));
     }
+}
+
+Job resolve(const Settings& requested, const Device& device, ParticleFile input) {
     Job job;
     job.settings = requested;
     job.device = device;
@@ -42,7 +52,9 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     job.units = unitsToRunIn(job.input, requested.source(),
                              !requested.external || requested.external->empty());
     chooseExternal(job.settings, job.input.snapshot, job.units);
+    settleCosmology(job.settings, job.input, job.units);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
+    softenPointMasses(job);
     if (requested.output.fields.density && job.settings.gravity.method != Method::Pm) {
         throw InputError(
             "Direct summation has no mesh to take a density from. Drop it from --fields.");
@@ -53,6 +65,13 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
         job.settings.model = std::filesystem::absolute(requested.model).lexically_normal();
     if (auto& width = job.settings.output.imageWidth)
         toRunUnits(*width, Dimension::Length, job.units, "output.image_width");
+    if (auto& table = job.settings.universe.powerSpectrum; !table.empty())
+        table = std::filesystem::absolute(table).lexically_normal();
+    if (settle(job.settings.output.power, job.input.snapshot.cosmology.has_value())) {
+        if (!job.input.snapshot.box)
+            throw InputError("A power spectrum needs a periodic box. Drop --power.");
+        std::get<PmConfig>(job.gravity).measuresPower = true;
+    }
     settle(job.settings.output.structure,
            !job.input.snapshot.box && job.input.snapshot.size() >= 1000);
     job.settings.device = device.request;

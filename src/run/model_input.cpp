@@ -12,6 +12,7 @@
 #include "models/assembly.hpp"
 #include "models/galaxy.hpp"
 #include "models/models.hpp"
+#include "run/cosmological_input.hpp"
 #include "run/input.hpp"
 #include "settings/model_file.hpp"
 
@@ -29,8 +30,9 @@ Recipe recipeOf(const Settings& settings) {
                 fmt::format("The model {} needs a number of particles. Give -n.", source.string()));
         recipe.members.push_back({BuiltInModel{std::string(nameOf(builtInModels, *maker)), 1}});
     } else {
-        throw InputError(fmt::format("The model cannot be \"{}\". It takes: {}, or a YAML file.",
-                                     source.string(), codec::Choice{builtInModels}.expects()));
+        throw InputError(
+            fmt::format("The model cannot be \"{}\". It takes: cosmological, {}, or a YAML file.",
+                        source.string(), codec::Choice{builtInModels}.expects()));
     }
     if (settings.particles) recipe.setParticleCount(*settings.particles);
     if (settings.seed) recipe.seed = *settings.seed;
@@ -67,6 +69,9 @@ Part readPart(const std::filesystem::path& path, const Units& units, Notes& note
         notes.push_back(fmt::format(
             "{} does not give its units, and is taken to be in the model's.", path.string()));
     notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+    if (!file.snapshot.external.empty())
+        notes.push_back(
+            fmt::format("The external potentials of {} are left behind.", path.string()));
     file.snapshot.units = own.value_or(units);
     const PhasePoint place = placeOf(file.snapshot);
     return {std::move(file.snapshot), place};
@@ -95,6 +100,7 @@ bool isModelFile(const std::filesystem::path& path) {
 }
 
 ParticleFile makeModel(const Settings& settings) {
+    if (settings.isCosmologicalModel()) return makeCosmologicalModel(settings);
     const Recipe recipe = recipeOf(settings);
     const bool asItIs =
         recipe.members.size() == 1 && !isMoved(recipe.members.front()) &&

@@ -19,9 +19,9 @@ std::string formatDuration(double seconds) {
 }
 
 void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/) {
-    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}", mesh.cells.x,
+    console.print("mesh       {} x {} x {}, {} assignment, differences of order {}{}", mesh.cells.x,
                   mesh.cells.y, mesh.cells.z, nameOf(assignmentNames, mesh.assignment),
-                  mesh.gradientOrder);
+                  mesh.gradientOrder, mesh.green == GreenKind::Compensated ? ", compensated" : "");
     if (mesh.boundary == Boundary::Isolated) {
         const Vec3d sides = mesh.sides();
         console.print(
@@ -65,6 +65,12 @@ void printSetUp(Console& console, const Job& job) {
                   snapshot.size());
     console.print("units      {}{}", describe(job.units),
                   job.input.unitsAssumed ? ", as this format usually means" : "");
+    if (const auto& c = snapshot.cosmology) {
+        console.print(
+            "cosmology  Omega_m {:g}, Omega_Lambda {:g}, h {:g}, w0 {:g}, wa {:g}; lengths and "
+            "masses are over h",
+            c->omegaMatter, c->omegaLambda, c->hubble, c->w0, c->wa);
+    }
     console.print("device     {}", job.device.name);
     std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); },
                job.gravity);
@@ -99,6 +105,13 @@ void printRunChoices(Console& console, const Job& job, const Schedule& schedule)
                         job.settings.output.fields, gpu);
     console.print("memory     up to {} of {}", formatBytes(gpu ? needs.onGpu : needs.onHost),
                   formatBytes(static_cast<double>(job.device.availableBytes)));
+    if (const auto& integrator = job.settings.time.integrator) {
+        console.print("time       {} steps of {:.4g} in {}, from z = {:g} to {:g}",
+                      nameOf(integratorNames, *integrator), schedule.dt.value_or(0),
+                      schedule.logarithmic ? "log a" : "a", 1 / schedule.start - 1,
+                      1 / schedule.end.value_or(1) - 1);
+        return;
+    }
     console.print("time       dt {}, from t = {:g} {}",
                   schedule.dt ? fmt::format("= {:g}", *schedule.dt) : "automatic", schedule.start,
                   schedule.end ? fmt::format("to {:g}", *schedule.end)
@@ -131,16 +144,25 @@ void printEnding(Console& console, const std::filesystem::path& folder, bool has
                   (folder / "").string());
 }
 
-Progress::Progress(Console& console, const Timeline& timeline, double startEnergy)
+Progress::Progress(Console& console, const Timeline& timeline, bool cosmological)
     : console_(console),
       timeline_(timeline),
       firstStep_(timeline.step()),
       firstFraction_(timeline.fractionDone()),
-      startEnergy_(startEnergy),
-      energy_(startEnergy) {}
+      cosmological_(cosmological) {}
 
-double Progress::energyDrift() const {
-    return startEnergy_ == 0 ? 0 : (energy_ - startEnergy_) / std::abs(startEnergy_);
+std::string Progress::describeTime() const {
+    return cosmological_ ? fmt::format("z = {:.4g}", 1 / timeline_.time() - 1)
+                         : fmt::format("t = {:g}", timeline_.time());
+}
+
+void Progress::printSummary(double steppingSeconds) const {
+    const std::int64_t steps = timeline_.step() - firstStep_;
+    if (steps == 0) return;
+    console_.print("{} steps to {}, {:.4g} ms a step; {} by {:+.1e}", steps, describeTime(),
+                   1e3 * steppingSeconds / static_cast<double>(steps),
+                   cosmological_ ? "the Layzer-Irvine balance is off" : "the energy changed",
+                   energyError_);
 }
 
 void Progress::update() {
@@ -151,10 +173,10 @@ void Progress::update() {
     lastShown_ = now;
 
     const double done = timeline_.fractionDone();
-    console_.showStatus(fmt::format(
-        "t = {:.5g}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", timeline_.time(),
-        timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now, energyDrift(),
-        formatDuration(now * (1 - done) / (done - firstFraction_))));
+    console_.showStatus(
+        fmt::format("{}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", describeTime(),
+                    timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now,
+                    energyError_, formatDuration(now * (1 - done) / (done - firstFraction_))));
 }
 
 }  // namespace pmsim

@@ -31,23 +31,24 @@ void printEnding(Console& console, const std::filesystem::path& folder, bool has
 /// One line on a terminal, kept up to date; an occasional line in a pipe.
 class Progress {
 public:
-    Progress(Console& console, const Timeline& timeline, double startEnergy);
+    Progress(Console& console, const Timeline& timeline, bool cosmological);
 
-    void noteEnergy(double energy) { energy_ = energy; }
+    void noteEnergyError(double error) { energyError_ = error; }
 
     /// Cheap enough to call after every step.
     void update();
 
-    /// The change in total energy since the start of the run, as a fraction of it.
-    [[nodiscard]] double energyDrift() const;
+    void printSummary(double steppingSeconds) const;
 
 private:
+    [[nodiscard]] std::string describeTime() const;
+
     Console& console_;
     const Timeline& timeline_;
     std::int64_t firstStep_;
     double firstFraction_;
-    double startEnergy_;
-    double energy_;
+    bool cosmological_;
+    double energyError_ = 0;
     Stopwatch running_;
     double lastShown_ = 0;
 };

@@ -25,7 +25,7 @@ constexpr std::string_view lockName = ".pmsim-lock";
 bool isRunFile(const fs::path& file) {
     static const std::regex names(
         R"((snapshot_\d{4,9}\.(hdf5|xmf2)|(density|frame)_\d{4,}\.png|run\.xmf2|)"
-        R"(diagnostics\.csv|timings\.csv|config\.yaml)(\.partial)?)");
+        R"((diagnostics|timings|power)\.csv|config\.yaml)(\.partial)?)");
     return std::regex_match(file.filename().string(), names);
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/text.hpp"
+#include "run/power_csv.hpp"
 
 namespace pmsim {
 namespace {
@@ -43,10 +44,20 @@ std::string timingsHeading() {
 
 }  // namespace
 
-RunLog::RunLog(const RunFolder& folder, const std::string& diagnosticsHeading,
+RunLog::RunLog(const RunFolder& folder, const std::string& diagnosticsHeading, bool withPower,
                std::optional<std::int64_t> lastStepKept)
     : diagnostics_(openLog(folder.diagnostics(), "step,time," + diagnosticsHeading, lastStepKept)),
-      timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {}
+      timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {
+    if (withPower)
+        power_ = openLog(folder.power(), fmt::format("step,time,{}", powerHeading), lastStepKept);
+}
+
+void RunLog::add(const Timeline& timeline, const PowerSpectrum& spectrum, double redshift) {
+    for (const std::string& row : powerRows(spectrum, redshift)) {
+        power_.value().write(fmt::format("{},{:.15g},{}\n", timeline.step(), timeline.time(), row));
+    }
+    power_.value().flush();
+}
 
 void RunLog::add(const Timeline& timeline, const std::string& diagnostics) {
     writeRow(diagnostics_,

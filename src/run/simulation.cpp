@@ -19,6 +19,12 @@ struct Origin {
     std::optional<int> snapshotIndex;  ///< None at the very start.
 };
 
+Schedule scheduleOf(Job& job, double start) {
+    if (!job.input.snapshot.cosmology)
+        return chooseSchedule(job.settings, job.input, job.units, start);
+    return chooseComovingSchedule(job.settings, std::get<PmConfig>(job.gravity), job.units, start);
+}
+
 /// Goes through three stages, of which only the last writes anything.
 class Simulation {
 public:
@@ -26,18 +32,16 @@ public:
     Simulation(Job job, Origin origin)
         : job_(std::move(job)),
           origin_(std::move(origin)),
-          timeline_(chooseSchedule(job_.settings, job_.input, job_.units, origin_.record.startTime),
-                    origin_.record.step, job_.input.snapshot.time) {
+          timeline_(scheduleOf(job_, origin_.record.startTime), origin_.record.step,
+                    job_.input.snapshot.time) {
         if (timeline_.overrun()) {
             throw InputError(
                 fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
-                            "more --steps, counted from its start.",
+                            "--z-end, or more --steps, counted from its start.",
                             timeline_.step(), timeline_.time()));
         }
         if (PmConfig* mesh = isolatedMesh(); mesh != nullptr && origin_.snapshotIndex) {
-            const auto& [x, y, z, box] = origin_.record.mesh;
-            mesh->centre = {x, y, z};
-            mesh->box = box;
+            MeshKeeper::restore(*mesh, origin_.record.mesh);
         }
         checkMemory(job_.device, job_.gravity,
                     static_cast<std::int64_t>(job_.input.snapshot.size()),
@@ -53,9 +57,16 @@ public:
         printNotes(console, job_.input.notes);
         stepper_ = makeStepper(job_.device, job_.gravity, job_.input.snapshot,
                                job_.settings.output.fields);
+        if (job_.input.snapshot.cosmology) {
+            expansion_ = std::make_unique<Expansion>(job_, timeline_.schedule(), *stepper_,
+                                                     origin_.record.expansionWork);
+        }
         if (origin_.snapshotIndex) return;
-        origin_.record.startEnergy = stepper_->measure().energy();
-        if (std::isfinite(origin_.record.startEnergy)) return;
+        const Conserved sums = stepper_->measure();
+        const double a = timeline_.time();
+        origin_.record.startEnergy =
+            expansion_ ? Expansion::heldBy(Expansion::physical(sums, a), a) : sums.energy();
+        if (std::isfinite(sums.energy())) return;
         throw InputError(
             fmt::format("{}: its energy is not a finite number. Check the units, the box and "
                         "the softening.",
@@ -70,17 +81,16 @@ public:
 
         std::unique_ptr<MeshKeeper> keeper;
         if (const PmConfig* mesh = isolatedMesh()) {
-            keeper = std::make_unique<MeshKeeper>(*mesh, job_.settings.gravity,
+            keeper = std::make_unique<MeshKeeper>(*mesh, origin_.record.mesh, job_.settings.gravity,
                                                   job_.input.snapshot.size());
         }
-        Diagnostics diagnostics(job_, keeper.get());
-        RunLog log(folder, diagnostics.heading(),
+        Diagnostics diagnostics(job_, keeper.get(), expansion_.get(), origin_.record.startEnergy);
+        RunLog log(folder, diagnostics.heading(), job_.settings.output.power.value_or(false),
                    origin_.snapshotIndex ? std::optional(timeline_.step()) : std::nullopt);
         SnapshotWriter writer(folder, job_.settings, std::move(job_.input.snapshot),
                               origin_.record);
-        Driver driver(
-            {job_.settings, timeline_, *stepper_, keeper.get(), diagnostics, log, writer, console},
-            origin_.record.startEnergy);
+        Driver driver({job_.settings, timeline_, *stepper_, keeper.get(), expansion_.get(),
+                       diagnostics, log, writer, console});
         if (origin_.snapshotIndex) {
             writer.resumeAfter(*origin_.snapshotIndex, *stepper_);
         } else {
@@ -101,6 +111,7 @@ private:
     Origin origin_;
     Timeline timeline_;
     std::unique_ptr<Stepper> stepper_;
+    std::unique_ptr<Expansion> expansion_;
 };
 
 Origin veryStartOf(const Job& job) {

@@ -57,6 +57,7 @@ void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
     snapshot_.time = timeline.time();
     record_.step = timeline.step();
     record_.mesh = mesh_;
+    record_.expansionWork = expansionWork_;
     pictures().write(folder_.picture(count_), stepper, snapshot_.time);
     data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
     ++count_;

@@ -29,10 +29,9 @@ public:
     /// Takes the stepper's particles and starts to write them. Throws if the last write failed.
     void write(Stepper& stepper, const Timeline& timeline);
 
-    /// Notes, for the snapshots to come, where an isolated mesh now is.
-    void noteMesh(const PmConfig& mesh) {
-        mesh_ = {mesh.centre.x, mesh.centre.y, mesh.centre.z, mesh.box};
-    }
+    /// Notes, for the snapshots to come, what else the run has to remember.
+    void noteMesh(const std::array<double, 6>& state) { mesh_ = state; }
+    void noteExpansionWork(double work) { expansionWork_ = work; }
 
     void writeFrame(Stepper& stepper, std::int64_t index, double time);
 
@@ -56,7 +55,8 @@ private:
     Fields fields_;
     Snapshot snapshot_;
     RunRecord record_;
-    std::array<double, 4> mesh_{};
+    std::array<double, 6> mesh_{};
+    double expansionWork_ = 0;
     View view_;
     int count_ = 0;
     std::vector<std::string> grids_;

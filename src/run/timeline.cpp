@@ -29,10 +29,11 @@ double Timeline::advance(double longest) {
     double length = std::isinf(longest) && !nextLanding() ? 1 : longest;
     double next = time_ + length;
     if (const auto dt = schedule_.dt) {
-        const auto gridTime = [&](double n) { return schedule_.start + n * *dt; };
-        const double passed = intervalsReachedAt(time_, *dt);
+        const double passed = gridStepsPassed();
         next = gridTime(passed + 1);
-        length = std::abs(time_ - gridTime(passed)) <= tolerance() ? *dt : next - time_;
+        length = std::abs(time_ - gridTime(passed)) <= tolerance() && !schedule_.logarithmic
+                     ? *dt
+                     : next - time_;
     }
     if (const auto landing = nextLanding(); landing && *landing <= next + tolerance()) {
         if (*landing < next - tolerance()) length = *landing - time_;
@@ -43,7 +44,13 @@ double Timeline::advance(double longest) {
     return length;
 }
 
+bool Timeline::outputDue() const {
+    return step_ == 0 || finished() || snapshotDue() ||
+           std::ranges::binary_search(schedule_.outputTimes, time_);
+}
+
 bool Timeline::snapshotDue() const {
+    if (schedule_.withoutSnapshots) return false;
     if (std::ranges::binary_search(schedule_.outputTimes, time_)) return true;
     if (schedule_.snapshotSteps) return step_ % *schedule_.snapshotSteps == 0 || finished();
     if (!schedule_.snapshotInterval) return false;
@@ -61,8 +68,19 @@ std::optional<std::int64_t> Timeline::frameDue() const {
 }
 
 double Timeline::tolerance() const {
-    return 1e-6 * schedule_.dt.value_or(0) +
+    return 1e-6 * schedule_.dt.value_or(0) * (schedule_.logarithmic ? time_ : 1) +
            8 * std::numeric_limits<double>::epsilon() * std::abs(time_);
+}
+
+double Timeline::gridTime(double steps) const {
+    const double advance = steps * schedule_.dt.value_or(0);
+    return schedule_.logarithmic ? schedule_.start * std::exp(advance) : schedule_.start + advance;
+}
+
+double Timeline::gridStepsPassed() const {
+    const double dt = schedule_.dt.value_or(1);
+    if (!schedule_.logarithmic) return intervalsReachedAt(time_, dt);
+    return std::floor(std::log((time_ + tolerance()) / schedule_.start) / dt);
 }
 
 std::optional<double> Timeline::nextLanding() const {

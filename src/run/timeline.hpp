@@ -16,6 +16,8 @@ struct Schedule {
     std::optional<std::int64_t> snapshotSteps{};  ///< the end get snapshots too.
     std::vector<double> outputTimes{};            ///< Sorted.
     std::optional<double> frameInterval{};
+    bool logarithmic = false;       ///< dt is a step in the logarithm of the time.
+    bool withoutSnapshots = false;  ///< Not even at `outputTimes`.
 };
 
 /// Walks through a schedule. Fixed steps end on the grid start + n dt, so time never comes from a
@@ -41,12 +43,17 @@ public:
     /// Whether the current step boundary gets a snapshot.
     [[nodiscard]] bool snapshotDue() const;
 
+    /// Whether it is the start, the end, a listed time or a snapshot's.
+    [[nodiscard]] bool outputDue() const;
+
     /// If it gets a movie's frame, the number of frame intervals since the start.
     [[nodiscard]] std::optional<std::int64_t> frameDue() const;
 
 private:
     /// Times closer than this are the same but for rounding.
     [[nodiscard]] double tolerance() const;
+    [[nodiscard]] double gridTime(double steps) const;
+    [[nodiscard]] double gridStepsPassed() const;
     [[nodiscard]] std::optional<double> nextLanding() const;
     [[nodiscard]] double intervalsReachedAt(double time, double interval) const;
 

@@ -43,6 +43,38 @@ std::optional<double> Number::parse(std::string_view text) const {
     return number && *number >= least && *number <= largestNumber ? number : std::nullopt;
 }
 
+std::optional<std::int64_t> ParticleCount::parse(std::string_view text) const {
+    if (!text.ends_with("^3")) return WholeNumber::parse(text);
+    const auto side =
+        WholeNumber{1, static_cast<Value>(std::cbrt(most))}.parse(text.substr(0, text.size() - 2));
+    return side ? std::optional(*side * *side * *side) : std::nullopt;
+}
+
+std::optional<double> Between::parse(std::string_view text) const {
+    const std::optional<double> number = parseNumber(text);
+    return number && *number >= least && *number <= most ? number : std::nullopt;
+}
+
+std::string RedshiftList::expects() {
+    return "none, or a list of redshifts such as 2,1,0.5";
+}
+
+std::optional<RedshiftList::Value> RedshiftList::parse(std::string_view text) {
+    Value redshifts;
+    for (const std::string_view item : listItems(text)) {
+        const std::optional<double> value = redshift.parse(item);
+        if (!value) return std::nullopt;
+        redshifts.push_back(*value);
+    }
+    return redshifts;
+}
+
+std::string RedshiftList::format(const Value& value) {
+    std::vector<std::string> items(value.size());
+    std::ranges::transform(value, items.begin(), Number::format);
+    return formatList(items);
+}
+
 std::string Switch::expects() {
     return "true, false";
 }

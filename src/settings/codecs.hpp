@@ -44,7 +44,15 @@ struct WholeNumber {
     static std::string format(Value value) { return std::to_string(value); }
 };
 
-inline constexpr WholeNumber<std::int64_t> particleCount{1, maxParticles};
+/// Also as a cube, such as 128^3.
+struct ParticleCount : WholeNumber<std::int64_t> {
+    [[nodiscard]] std::string expects() const {
+        return WholeNumber::expects() + ", or a cube such as 128^3";
+    }
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+};
+
+inline constexpr ParticleCount particleCount{{1, maxParticles}};
 inline constexpr WholeNumber<std::int64_t> seed{0, (std::int64_t{1} << 53) - 1};
 
 /// The limits keep every quantity, and its inverse, inside single precision.
@@ -56,6 +64,28 @@ struct Number {
     [[nodiscard]] std::string expects() const;
     [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
     static std::string format(Value value) { return fmt::format("{}", value); }
+};
+
+struct Between {
+    using Value = double;
+    double least;
+    double most;
+
+    [[nodiscard]] std::string expects() const {
+        return fmt::format("a number from {} to {}", least, most);
+    }
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
+    static std::string format(Value value) { return Number::format(value); }
+};
+
+inline constexpr Between redshift{-0.99, 10'000};
+
+struct RedshiftList {
+    using Value = std::vector<double>;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+    static std::string format(const Value& value);
 };
 
 inline constexpr Number positiveNumber{Number::Sign::Positive};

@@ -61,6 +61,10 @@ private:
     }
 
     void addSetting(std::string key, const YAML::Node& node, const YAML::Mark& mark) {
+        for (const char* section : {"disc", "disk", "bulge", "halo", "galaxies", "builtin"}) {
+            if (lowerCase(key) == section)
+                reject(mark, "this is a model, not a run's config. Pass it with --model.");
+        }
         // A misspelt section is best explained by its first key.
         if (node.IsMap() && node.size() > 0 && !isSetting(key))
             key += "." + node.begin()->first.Scalar();
@@ -75,7 +79,9 @@ private:
         } else {
             reject(mark, fmt::format("{} needs a value. It takes: {}.", key, setting.expects));
         }
-        const bool isBuiltIn = setting.key == "model" && codec::Choice{builtInModels}.parse(value);
+        const bool isBuiltIn =
+            setting.key == "model" &&
+            (codec::Choice{builtInModels}.parse(value) || lowerCase(value) == cosmologicalModel);
         if (setting.kind == Setting::Kind::Path && !value.empty() && !isBuiltIn) {
             value = pathIn(source_, value, originOf(mark));
         }
@@ -116,6 +122,10 @@ std::vector<SettingText> readConfig(const std::filesystem::path& path) {
                         path.string()));
     }
     return settings;
+}
+
+bool namesAModel(const std::filesystem::path& path) {
+    return YamlSection(parseYaml(readYamlText(path), path), path, "the model").has("model");
 }
 
 std::string formatConfig(const Settings& settings) {

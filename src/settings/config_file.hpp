@@ -16,6 +16,9 @@ std::vector<SettingText> parseConfig(const std::string& text, const std::filesys
 
 std::vector<SettingText> readConfig(const std::filesystem::path& path);
 
+/// Whether a YAML file is a config with a `model`, and so not itself a model.
+bool namesAModel(const std::filesystem::path& path);
+
 /// Every setting, in a form that reads back exactly.
 std::string formatConfig(const Settings& settings);
 

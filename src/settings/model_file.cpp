@@ -39,7 +39,14 @@ public:
             return recipe;
         }
         for (const YamlSection& entry : top.list("galaxies", maxMembers)) {
-            recipe.members.push_back(readMember(entry, top.has("orbit")));
+            const Member member = readMember(entry, top.has("orbit"));
+            // Two that are both said to be there are meant to be.
+            if (!top.has("orbit") && !entry.has("position") &&
+                std::ranges::count(recipe.members, member.position, &Member::position) > 0) {
+                entry.reject(
+                    "would lie on top of another. Give it a position, or the two an orbit.");
+            }
+            recipe.members.push_back(member);
         }
         if (recipe.members.empty()) top.reject("galaxies", "is empty. List at least one.");
         if (top.has("orbit")) {
@@ -171,8 +178,8 @@ private:
 
     [[nodiscard]] Member readPlaced(const YamlSection& entry, Member member) const {
         member.origin = entry.origin();
-        member.inclination = entry.find("inclination", codec::Number{}).value_or(0);
-        member.node = entry.find("node", codec::Number{}).value_or(0);
+        member.inclination = entry.find("inclination", codec::Angle{}).value_or(0);
+        member.node = entry.find("node", codec::Angle{}).value_or(0);
         member.position = vector(entry, "position", Dimension::Length);
         member.velocity = vector(entry, "velocity", Dimension::Velocity);
         return member;

@@ -6,6 +6,14 @@ namespace pmsim {
 
 double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
                   std::string_view key) {
+    constexpr double heaviestObject = 1e16 * cgs::solarMass;
+    if (dimension == Dimension::Mass && quantity.unit.empty() && units != Units::nbody() &&
+        quantity.value * units.mass > heaviestObject) {
+        throw InputError(
+            fmt::format("{} is {:g} units of {:g} Msun, more than any cluster of galaxies. Write "
+                        "Msun after it.",
+                        key, quantity.value, units.mass / cgs::solarMass));
+    }
     if (quantity.unit.empty()) return quantity.value;
     if (units == Units::nbody()) {
         throw InputError(
@@ -61,6 +69,17 @@ std::optional<Quantity> Measure::parse(std::string_view text) const {
 
 std::string Measure::format(const Quantity& value) {
     return Number::format(value.value) + (value.unit.empty() ? "" : " " + value.unit);
+}
+
+std::string Angle::expects() {
+    return "a number of degrees";
+}
+
+std::optional<double> Angle::parse(std::string_view text) {
+    const std::size_t unitStart = text.find_last_of("0123456789.") + 1;
+    const std::string unit = lowerCase(trimmed(text.substr(unitStart)));
+    if (!unit.empty() && unit != "deg" && unit != "degrees") return std::nullopt;
+    return Number{}.parse(text.substr(0, unitStart));
 }
 
 std::string Triple::expects() {

@@ -26,6 +26,13 @@ struct Measure {
     static std::string format(const Value& value);
 };
 
+struct Angle {
+    using Value = double;
+
+    static std::string expects();
+    static std::optional<Value> parse(std::string_view text);
+};
+
 /// A place or a velocity.
 struct Triple {
     using Value = Vec3<Quantity>;

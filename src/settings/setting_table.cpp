@@ -43,7 +43,8 @@ std::vector<Setting> declareAll() {
         declare({"input", "-f,--file", "", "The particle file to start from"}, Path{},
                 MEMBER(input)),
         declare({"model", "--model", "",
-                 "A model to start from, in place of a file: a YAML file, or exp-disc, plummer or "
+                 "A model to start from, in place of a file: a YAML file, or cosmological, "
+                 "exp-disc, plummer or "
                  "hernquist"},
                 Path{}, MEMBER(model)),
         declare(
@@ -66,6 +67,41 @@ std::vector<Setting> declareAll() {
                  "Fixed potentials to add; auto is those that the input's run had"},
                 orAuto(PotentialList{}), MEMBER(external)),
 
+        declare({"cosmology.omega_matter", "", "auto", "Omega_m today; auto is 0.31"},
+                orAuto(Between{0.01, 10}), MEMBER(universe.omegaMatter)),
+        declare({"cosmology.omega_lambda", "", "auto", "Dark energy today; auto makes space flat"},
+                orAuto(Between{-10, 10}), MEMBER(universe.omegaLambda)),
+        declare({"cosmology.omega_baryon", "", "auto", "For the Eisenstein-Hu fit; auto is 0.049"},
+                orAuto(Between{1e-4, 1}), MEMBER(universe.omegaBaryon)),
+        declare({"cosmology.hubble", "", "auto", "h, in units of 100 km/s/Mpc; auto is 0.677"},
+                orAuto(Between{0.1, 2}), MEMBER(universe.hubble)),
+        declare(
+            {"cosmology.w0", "", "auto", "The dark energy's w today; auto is the file's, or -1"},
+            orAuto(Between{-5, 0}), MEMBER(universe.w0)),
+        declare({"cosmology.wa", "", "auto", "In w = w0 + wa (1 - a); auto is the file's, or 0"},
+                orAuto(Between{-5, 5}), MEMBER(universe.wa)),
+        declare({"cosmology.power_spectrum", "", "",
+                 "A table of the linear P(k); by default the Eisenstein-Hu fit"},
+                Path{}, MEMBER(universe.powerSpectrum)),
+        declare({"cosmology.table_redshift", "", "auto",
+                 "What that table is for; auto is its header's, or 0"},
+                orAuto(Between{0, redshift.most}), MEMBER(universe.tableRedshift)),
+        declare(
+            {"cosmology.spectral_index", "", "auto", "For the Eisenstein-Hu fit; auto is 0.965"},
+            orAuto(Between{0, 2}), MEMBER(universe.spectralIndex)),
+        declare({"cosmology.sigma8", "", "auto",
+                 "The linear amplitude at z = 0; auto is the table's own, or 0.81"},
+                orAuto(Between{0, 10}), MEMBER(universe.sigma8)),
+        declare({"cosmology.start_redshift", "", "auto", "Of the initial conditions; auto is 49"},
+                orAuto(Between{0, redshift.most}), MEMBER(universe.startRedshift)),
+        declare({"cosmology.lpt_order", "", "auto", "1 for Zel'dovich, 2 for 2LPT; auto is 2"},
+                orAuto(WholeNumber<int>{1, 2}), MEMBER(universe.lptOrder)),
+        declare({"cosmology.fixed", "", "auto",
+                 "Gives every mode just its rms amplitude; auto does not"},
+                orAuto(Switch{}), MEMBER(universe.fixed)),
+        declare({"cosmology.paired", "", "auto", "Reverses the sign of every mode; auto does not"},
+                orAuto(Switch{}), MEMBER(universe.paired)),
+
         declare({"gravity.method", "--method", "auto",
                  "How particles pull on each other; auto is direct for up to 100,000 isolated "
                  "ones, none for tracers alone, else pm"},
@@ -76,7 +112,8 @@ std::vector<Setting> declareAll() {
                  "Threads per block; for direct summation, a multiple of 32 up to 512"},
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
         declare({"gravity.mesh", "--mesh", "auto",
-                 "Cells a side; auto is near N^(1/3) in a periodic box, and else what resolves the "
+                 "Cells a side; auto is near N^(1/3) in a periodic box, twice that in a "
+                 "cosmological one, and else what resolves the "
                  "system"},
                 orAuto(MeshSize{}), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary", "auto",
@@ -91,9 +128,12 @@ std::vector<Setting> declareAll() {
                 orAuto(Triple{Dimension::Length}), MEMBER(gravity.centre)),
         declare({"gravity.assignment", "--assignment", "cic", "How mass is spread over the mesh"},
                 Choice{assignmentNames}, MEMBER(gravity.assignment)),
-        declare({"gravity.gradient_order", "--gradient-order", "2",
-                 "The order of the finite differences"},
-                Choice{gradientOrders}, MEMBER(gravity.gradientOrder)),
+        declare({"gravity.gradient_order", "--gradient-order", "auto",
+                 "The order of the finite differences; auto is 2, or 4 if cosmological"},
+                orAuto(Choice{gradientOrders}), MEMBER(gravity.gradientOrder)),
+        declare({"gravity.green", "--green", "auto",
+                 "A periodic mesh's Green's function; auto is compensated if cosmological"},
+                orAuto(Choice{greenNames}), MEMBER(gravity.green)),
         declare({"gravity.softening", "--softening", "auto",
                  "The Plummer length; auto is the file's, or 0 on a mesh or for a few bodies, or "
                  "half their spacing"},
@@ -112,8 +152,18 @@ std::vector<Setting> declareAll() {
                  "The time to stop at; auto is 7.5 for .a.bin, else after ten dynamical times"},
                 orAuto(Measure{Dimension::Time, {}}), MEMBER(time.end)),
         declare({"time.steps", "--steps", "auto",
-                 "The number of steps, in place of an end time; 0 writes one snapshot"},
+                 "The number of steps, in place of an end time, or up to the final redshift; 0 "
+                 "writes one snapshot"},
                 orAuto(WholeNumber<std::int64_t>{0, mostSteps}), MEMBER(time.steps)),
+        declare(
+            {"time.final_redshift", "--z-end", "auto", "Where a cosmological run stops; auto is 0"},
+            orAuto(redshift), MEMBER(time.finalRedshift)),
+        declare({"time.spacing", "--step-spacing", "auto",
+                 "What cosmological steps are equal in; auto is a"},
+                orAuto(Choice{stepSpacingNames}), MEMBER(time.spacing)),
+        declare({"time.integrator", "--integrator", "auto",
+                 "The factors of cosmological steps; auto is bullfrog"},
+                orAuto(Choice{integratorNames}), MEMBER(time.integrator)),
         declare({"time.wall_limit", "--wall-limit", "none",
                  "After this long, finish the step, save and stop"},
                 orWord("none", WallTime{}), MEMBER(time.wallLimit)),
@@ -126,6 +176,12 @@ std::vector<Setting> declareAll() {
                 orAuto(orWord("none", duration)), MEMBER(output.every)),
         declare({"output.times", "", "none", "Exact times for further snapshots"}, TimeList{},
                 MEMBER(output.times)),
+        declare({"output.redshifts", "--redshifts", "none",
+                 "Exact redshifts for snapshots and power spectra"},
+                RedshiftList{}, MEMBER(output.redshifts)),
+        declare({"output.power", "--power", "auto",
+                 "Writes the power spectrum at each output; auto does if cosmological"},
+                orAuto(Switch{}), MEMBER(output.power)),
         declare({"output.fields", "--fields", "none", "What else snapshots hold"},  //
                 FieldList{}, MEMBER(output.fields)),
         declare({"output.frames_every", "--frame-every", "none",

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "core/snapshot.hpp"
+#include "core/text.hpp"
+#include "cosmology/comoving_step.hpp"
 #include "stepper/gravity_config.hpp"
 
 namespace pmsim {
@@ -20,6 +22,13 @@ enum class Method : std::uint8_t { Pm, Direct, None };
 
 inline constexpr NameTable<Method, 3> methodNames{
     {{"pm", Method::Pm}, {"direct", Method::Direct}, {"none", Method::None}}};
+
+enum class StepSpacing : std::uint8_t { Linear, Logarithmic };
+
+inline constexpr NameTable<StepSpacing, 2> stepSpacingNames{
+    {{"a", StepSpacing::Linear}, {"log-a", StepSpacing::Logarithmic}}};
+
+inline constexpr std::string_view cosmologicalModel = "cosmological";
 
 using Kernel = std::variant<PmKernel, DirectKernel>;
 
@@ -54,6 +63,14 @@ struct Settings {
     std::optional<int> threads;
     std::optional<std::vector<PotentialRequest>> external;
 
+    struct Universe {
+        std::optional<double> omegaMatter, omegaLambda, omegaBaryon, hubble, w0, wa;
+        std::filesystem::path powerSpectrum;
+        std::optional<double> tableRedshift, spectralIndex, sigma8, startRedshift;
+        std::optional<int> lptOrder;
+        std::optional<bool> fixed, paired;
+    } universe;
+
     struct Gravity {
         std::optional<Method> method;
         std::optional<Kernel> kernel;
@@ -63,7 +80,8 @@ struct Settings {
         std::optional<Quantity> box;
         std::optional<Vec3<Quantity>> centre;
         Assignment assignment{};
-        int gradientOrder{};
+        std::optional<int> gradientOrder;
+        std::optional<GreenKind> green;
         std::optional<Quantity> softening;
         std::optional<Precision> precision;
     } gravity;
@@ -74,6 +92,9 @@ struct Settings {
         double dtFactor{};
         std::optional<Quantity> end;
         std::optional<std::int64_t> steps;
+        std::optional<double> finalRedshift;
+        std::optional<StepSpacing> spacing;
+        std::optional<Integrator> integrator;
         std::optional<double> wallLimit;  ///< In seconds; empty is none.
     } time;
 
@@ -81,7 +102,9 @@ struct Settings {
         std::filesystem::path directory;
         std::optional<std::optional<Quantity>> every;  ///< Holding nothing, it is never.
         std::vector<Quantity> times;
+        std::vector<double> redshifts;
         Fields fields;
+        std::optional<bool> power;
         std::optional<Quantity> framesEvery;  ///< Empty is never.
         std::optional<Quantity> imageWidth;
         std::optional<bool> structure;
@@ -92,6 +115,9 @@ struct Settings {
     /// The file or model that the particles come from.
     [[nodiscard]] const std::filesystem::path& source() const {
         return model.empty() ? input : model;
+    }
+    [[nodiscard]] bool isCosmologicalModel() const {
+        return lowerCase(model.string()) == cosmologicalModel;
     }
 };
 

@@ -115,8 +115,10 @@ void YamlSection::allowOnly(const std::vector<std::string_view>& keys) const {
         if (std::ranges::count(keys, entry.key) > 0) continue;
         const auto nearest = std::ranges::min(
             keys, {}, [&](std::string_view key) { return editDistance(entry.key, key); });
-        throw InputError(fmt::format("{}: {} has no key \"{}\". Did you mean {}? It takes: {}.",
-                                     originOf(entry.mark, source_), name_, entry.key, nearest,
+        const bool isNear = 2 * editDistance(entry.key, nearest) < nearest.size();
+        throw InputError(fmt::format("{}: {} has no key \"{}\". {}It takes: {}.",
+                                     originOf(entry.mark, source_), name_, entry.key,
+                                     isNear ? fmt::format("Did you mean {}? ", nearest) : "",
                                      fmt::join(keys, ", ")));
     }
 }

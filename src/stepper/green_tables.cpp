@@ -4,16 +4,30 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
+#include "stepper/fourier_mesh.hpp"
 
 namespace pmsim {
 namespace {
 
 using std::numbers::pi;
 
-/// Of the three-point second difference, in units of 4 / side^2. Their sum inverts the 7-point
-/// Laplacian exactly.
-double eigenvalueOf(int mode, int cells) {
-    return square(cells * std::sin(pi * mode / cells));
+struct AxisTerm {
+    double eigenvalue;  ///< In units of 4 / side^2.
+    double weight;
+};
+
+/// The compensated function makes the force along k exact, as long as the mesh carries that wave
+/// well. It fades out toward the Nyquist frequency, where it would amplify aliases, and would
+/// resolve a lattice of particles every other cell into single ones.
+AxisTerm termOf(int mode, int cells, const PmConfig& config) {
+    const double half = pi * wavenumberOf(mode, cells) / cells;
+    if (config.green == GreenKind::Discrete) return {square(cells * std::sin(half)), 1};
+    return withSchemeAndStencil(
+        config, [&]<class Scheme, class Stencil>(Scheme, Stencil) -> AxisTerm {
+            return {square(cells * half) * std::max(responseOf<Stencil>(2 * half), 0.5),
+                    std::pow(1 - std::pow(std::sin(half), 8), 3) /
+                        square(windowOf(Scheme::support, half))};
+        });
 }
 
 /// weight exp(-(rate r)^2), with r in cells.
@@ -79,17 +93,19 @@ PeriodicGreenTables::PeriodicGreenTables(const PmConfig& config, double massUnit
                                          std::span<const PencilMode> pencils) {
     // The cell count in the density cancels the normalisation of the inverse transform.
     const double scale = -pi * config.gravitationalConstant * massUnit / config.box;
-    Vec3<std::vector<double>> eigenvalues;
+    Vec3<std::vector<AxisTerm>> terms;
     for (int axis = 0; axis < 3; ++axis) {
-        for (int mode = 0; mode < config.cells[axis]; ++mode) {
-            eigenvalues[axis].push_back(eigenvalueOf(mode, config.cells[axis]));
-        }
+        for (int mode = 0; mode < config.cells[axis]; ++mode)
+            terms[axis].push_back(termOf(mode, config.cells[axis], config));
     }
-    eigenvalueAlongX.assign(eigenvalues.x.begin(), eigenvalues.x.end());
-    weightAlongX.assign(config.cells.x, 1);
+    for (const auto& [eigenvalue, weight] : terms.x) {
+        eigenvalueAlongX.push_back(static_cast<float>(eigenvalue));
+        weightAlongX.push_back(static_cast<float>(weight));
+    }
     for (const auto& [y, z] : pencils) {
-        eigenvalueOfPencil.push_back(static_cast<float>(eigenvalues.y[y] + eigenvalues.z[z]));
-        weightOfPencil.push_back(static_cast<float>(scale));
+        eigenvalueOfPencil.push_back(
+            static_cast<float>(terms.y[y].eigenvalue + terms.z[z].eigenvalue));
+        weightOfPencil.push_back(static_cast<float>(scale * terms.y[y].weight * terms.z[z].weight));
     }
 }
 

@@ -7,6 +7,7 @@
 #include "physics/mass_quantum.hpp"
 #include "physics/mesh.hpp"
 #include "physics/stencil.hpp"
+#include "stepper/fourier_mesh.hpp"
 #include "stepper/particle_view.hpp"
 
 namespace pmsim::readout {
@@ -42,9 +43,7 @@ struct SquaredAccelerationAtNode {
     int guardCells;
 
     PMSIM_HD double operator()(std::int64_t cell) const {
-        const auto row = static_cast<int>(cell / potential.cells.z);
-        const Int3 node{row / potential.cells.y, row % potential.cells.y,
-                        static_cast<int>(cell % potential.cells.z)};
+        const Int3 node = nodeOf(cell, potential.cells);
         const Int3 rest = potential.cells - node;
         if (std::min(std::min(node.x, node.y), node.z) < guardCells ||
             std::min(std::min(rest.x, rest.y), rest.z) <= guardCells) {

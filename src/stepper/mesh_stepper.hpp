@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-#include <span>
+#include <optional>
 #include <utility>
 
 #include "physics/step_size.hpp"
@@ -14,6 +14,7 @@
 #include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
 #include "stepper/pm_config.hpp"
+#include "stepper/power_meter.hpp"
 #include "stepper/reduction.hpp"
 #include "stepper/stepper.hpp"
 #include "stepper/sweep.hpp"
@@ -49,7 +50,7 @@ public:
                             Largest{});
         });
         const double resolution = std::max(config_.finestSpacing(), config_.softening);
-        const double meanDensity = totalMass_ / std::pow(config_.box, 3);
+        const double meanDensity = masses_.total / std::pow(config_.box, 3);
         double acceleration = std::sqrt(squared) + 4 * std::numbers::pi *
                                                        config_.gravitationalConstant * meanDensity *
                                                        resolution;
@@ -65,6 +66,21 @@ public:
 
     std::vector<double> tally(const Tally& question) final {
         return reducer_.answer(question, particles_.bodies());
+    }
+
+    double meshEnergy() final { return green_.energy(reducer_); }
+
+    PowerSpectrum powerSpectrum() final {
+        if (!fft_) fft_.emplace(config_.cells);
+        const auto depositShifted = [&](double cells) {
+            Sweep shifted = sweep({});
+            shifted.assignment = Assignment::Tsc;
+            shifted.mesh.origin = (config_.spacing() * -cells).template as<float>();
+            sweeper_.step(shifted);
+        };
+        return {measurePower<Backend>(*fft_, solver_.mass(), masses_.total / quantum_, config_.box,
+                                      depositShifted),
+                std::pow(config_.box, 3) * masses_.sumOfSquares / square(masses_.total)};
     }
 
     void moveMesh(const Vec3d& centre, double box) final {
@@ -85,6 +101,10 @@ public:
 
     void download(Snapshot& snapshot, const Fields& fields) final {
         auto& host = std::get<Particles<float>>(snapshot.particles);
+        if (snapshot.lattice) {
+            host.mass.assign(snapshot.size(), static_cast<float>(masses_.heaviest));
+            snapshot.lattice.reset();
+        }
         const bool needsGravity = fields.acceleration || fields.potential;
         Array<Gravity> gravity(needsGravity ? host.size() : 0);
         sweeper_.synchronise(sweep(pendingKick_.close()), needsGravity ? gravity.data() : nullptr);
@@ -122,7 +142,9 @@ protected:
     }
 
     Sweep sweep(const Leap<float>& leap) {
-        return {particles_.view(),
+        return {config_.assignment,
+                config_.gradientOrder,
+                particles_.view(),
                 mesh_,
                 solver_.potential(),
                 solver_.mass(),
@@ -139,20 +161,16 @@ protected:
     Backend::StageClock& clock() { return clock_; }
 
 private:
-    static const Particles<float>& particlesOf(const Snapshot& snapshot) {
-        return std::get<Particles<float>>(snapshot.particles);
-    }
-
     MeshStepper(const PmConfig& config, const Snapshot& start, const MassRange& masses)
         : config_(config),
           mesh_(config.geometry()),
           potentials_(start.external),
-          totalMass_(masses.total),
+          masses_(masses),
           quantum_(masses.quantum()),
-          particles_(particlesOf(start), masses, mesh_),
+          particles_(start, masses, mesh_),
           solver_(config.cells, config.transformLengths()),
           green_(config, quantum_, solver_.pencilModes()),
-          sweeper_(config, masses.count, conservedBounds(particlesOf(start), masses)) {
+          sweeper_(config, masses.count, conservedBounds(masses)) {
         solver_.setGreenFunction(green_.function());
         setTime(start.time);
     }
@@ -163,13 +181,9 @@ private:
 
     /// Generous bounds: no particle gains more speed than by falling into one cell that holds all
     /// the mass, and the margin covers numerical heating.
-    [[nodiscard]] ConservedBounds conservedBounds(const Particles<float>& particles,
-                                                  const MassRange& masses) const {
+    [[nodiscard]] ConservedBounds conservedBounds(const MassRange& masses) {
         constexpr double margin = 16;
-        float fastestSquared = 0;
-        for (const Vec3f& v : particles.velocity) {
-            fastestSquared = std::max(fastestSquared, dot(v, v));
-        }
+        const double fastestSquared = reducer_.answer(tally::Reach{}, particles_.bodies())[1];
         const double depth = config_.gravitationalConstant * masses.total / config_.finestSpacing();
         const double speed = margin * std::sqrt(fastestSquared + depth);
         const double momentum = masses.total / quantum_ * speed;
@@ -196,13 +210,14 @@ private:
     MeshGeometry mesh_;
     ExternalPotentials potentials_;
     ExternalField<float> external_;  ///< At the time of the positions.
-    double totalMass_;
+    MassRange masses_;
     double quantum_;
     ParticleStore<Backend> particles_;
     Backend::PoissonSolver solver_;
     GreenStore<Backend> green_;
-    Backend::Sweeper sweeper_;
     Backend::Reducer reducer_;
+    Backend::Sweeper sweeper_;
+    std::optional<typename Backend::RealFft> fft_;
     Backend::StageClock clock_;
     PendingKick<float> pendingKick_;
 };

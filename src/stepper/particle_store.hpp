@@ -9,6 +9,7 @@
 #include "physics/mass_quantum.hpp"
 #include "physics/mesh.hpp"
 #include "stepper/bodies.hpp"
+#include "stepper/lattice_maker.hpp"
 #include "stepper/particle_view.hpp"
 
 namespace pmsim {
@@ -78,17 +79,21 @@ class ParticleStore {
     using Array = Backend::template Array<T>;
 
 public:
-    ParticleStore(const Particles<float>& particles, const MassRange& masses,
-                  const MeshGeometry& mesh)
+    ParticleStore(const Snapshot& start, const MassRange& masses, const MeshGeometry& mesh)
         : count_(masses.count),
           commonQuanta_(static_cast<float>(masses.heaviest / masses.quantum())),
           meanQuanta_(masses.mean() / masses.quantum()),
           inputIndex_(count_),
           quanta_(masses.allEqual ? 0 : count_) {
         for (auto& column : phaseSpace_) column = Array<float>(count_);
-        upload(particles.position, view().position);
-        upload(particles.velocity, view().velocity);
-        Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
+        if (start.lattice) {
+            makeLattice<Backend>(*start.lattice, start.box.value(), view());
+        } else {
+            const auto& particles = std::get<Particles<float>>(start.particles);
+            upload(particles.position, view().position);
+            upload(particles.velocity, view().velocity);
+            Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
+        }
         Backend::forEach(count_,
                          shuffle::Normalise{view().position, view().velocity, inputIndex_.data(),
                                             quanta(), masses.quantum(), mesh});

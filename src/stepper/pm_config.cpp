@@ -34,8 +34,10 @@ double deviceBytes(const PmConfig& config, std::int64_t particleCount) {
     // Phase space, mass and input index, then two arrays for sorting or the NGP cell index, then
     // a slice in transit.
     constexpr double perParticle = 32 + 8 + 3;
-    // Fixed-point mass; the variants add three forces.
-    const double perCell = 8 + (config.kernel == PmKernel::Fused ? 0 : 12);
+    // Fixed-point mass; the variants add three forces, and a power spectrum two meshes of modes
+    // and their work area.
+    const double perCell =
+        8 + (config.kernel == PmKernel::Fused ? 0 : 12) + (config.measuresPower ? 12 : 0);
     // Potential, spectrum, FFT work area and, if isolated, the Green's function. The padding along
     // x is never stored, and the potential lacks that along y too.
     const double perPaddedCell = config.boundary == Boundary::Periodic ? 4 + 4 + 4 : 2 + 4 + 4 + 2;

@@ -25,6 +25,15 @@ enum class Boundary : std::uint8_t { Periodic, Isolated };
 inline constexpr NameTable<Boundary, 2> boundaryNames{
     {{"periodic", Boundary::Periodic}, {"isolated", Boundary::Isolated}}};
 
+/// Of a periodic mesh.
+enum class GreenKind : std::uint8_t {
+    Discrete,     ///< Inverts the 7-point Laplacian.
+    Compensated,  ///< Undoes the smoothing of the assignment and of the differences.
+};
+
+inline constexpr NameTable<GreenKind, 2> greenNames{
+    {{"discrete", GreenKind::Discrete}, {"compensated", GreenKind::Compensated}}};
+
 inline constexpr int defaultBlockSize = 128;
 inline constexpr int maxBlockSize = 1024;
 
@@ -47,6 +56,8 @@ struct PmConfig {
     Boundary boundary = Boundary::Periodic;
     Vec3d centre{};
     double softening = 0;  ///< Only on an isolated mesh.
+    GreenKind green = GreenKind::Discrete;
+    bool measuresPower = false;  ///< Only so that the memory for it is counted.
 
     [[nodiscard]] int guardCells() const {
         return boundary == Boundary::Isolated ? 1 + gradientOrder / 2 : 0;
@@ -77,8 +88,8 @@ struct PmConfig {
 double deviceBytes(const PmConfig& config, std::int64_t particleCount);
 
 /// Calls `action` with the configured assignment scheme and stencil.
-template <class Action>
-decltype(auto) withSchemeAndStencil(const PmConfig& config, Action action) {
+template <class Config, class Action>
+decltype(auto) withSchemeAndStencil(const Config& config, Action action) {
     return withScheme(config.assignment, [&](auto scheme) -> decltype(auto) {
         return withStencil(config.gradientOrder,
                            [&](auto stencil) -> decltype(auto) { return action(scheme, stencil); });

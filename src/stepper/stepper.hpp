@@ -1,8 +1,11 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "core/snapshot.hpp"
 #include "physics/conserved.hpp"
 #include "physics/leapfrog.hpp"
+#include "stepper/power_spectrum.hpp"
 #include "stepper/stage_times.hpp"
 #include "stepper/tallies.hpp"
 
@@ -47,6 +50,12 @@ public:
     Census census() {
         return [this](const Tally& question) { return tally(question); };
     }
+
+    // Only a periodic mesh has these two.
+
+    /// The potential energy that `measure` would give, with no pass over the particles.
+    virtual double meshEnergy() { throw std::logic_error("this method has no mesh"); }
+    virtual PowerSpectrum powerSpectrum() { throw std::logic_error("this method has no mesh"); }
 
     /// Gives an isolated mesh another centre and size, and finds the forces anew. Unlike the other
     /// calls between steps, this does change the run.

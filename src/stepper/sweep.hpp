@@ -24,6 +24,8 @@ struct Felt {
 
 /// What one pass of a fused kernel over the particles works on.
 struct Sweep {
+    Assignment assignment;
+    int gradientOrder;
     ParticleView particles;
     MeshGeometry mesh;
     MeshView<const float> potential;
@@ -33,8 +35,10 @@ struct Sweep {
     float gravitationalQuantum;  ///< G times the mass of a quantum.
     ExternalField<float> external;
 
-    /// Whether particles feel the mesh and nothing else.
-    [[nodiscard]] PMSIM_HD bool isPlain() const { return mesh.periodic && external.count == 0; }
+    /// Whether the periodic geometry is all there is, and particles feel nothing but the mesh.
+    [[nodiscard]] PMSIM_HD bool isPlain() const {
+        return mesh.periodic && mesh.origin.x == 0 && external.count == 0;
+    }
 
     /// Gravity on a cloud, from the whole mesh.
     template <class Stencil, class Scheme>

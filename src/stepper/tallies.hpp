@@ -92,23 +92,25 @@ struct SphereMass {
     }
 };
 
-/// Within a sphere: the weight, and the weighted offset d, velocity v and d x v, in units of the
-/// radius and of `speed`.
+/// Within a sphere: the weight, and the weighted offset d, velocity v, d x v and squares of v, in
+/// units of the radius and of `speed`.
 struct SphereMotion {
     Frame frame;
     double radius;
     double speed;
     TypeSelection types;
 
-    [[nodiscard]] PMSIM_HD std::array<double, 10> terms(const Bodies& bodies,
+    [[nodiscard]] PMSIM_HD std::array<double, 13> terms(const Bodies& bodies,
                                                         std::int64_t i) const {
         if (!bodies.isAmong(i, types)) return {};
         const Vec3d d = frame.offsetOf(bodies.positionOf(i)) * (1 / radius);
         if (dot(d, d) > 1) return {};
         const double w = bodies.weightOf(i);
-        const Vec3d p = bodies.velocityOf(i) * (w / speed);
+        const Vec3d v = bodies.velocityOf(i) * (1 / speed);
+        const Vec3d p = v * w;
         const Vec3d l = cross(d, p);
-        return {w, w * d.x, w * d.y, w * d.z, p.x, p.y, p.z, l.x, l.y, l.z};
+        return {w,   w * d.x, w * d.y, w * d.z,   p.x,       p.y,      p.z,
+                l.x, l.y,     l.z,     p.x * v.x, p.y * v.y, p.z * v.z};
     }
 };
 

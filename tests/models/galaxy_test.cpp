@@ -161,7 +161,7 @@ TEST_F(Galaxies, EveryRecipeMakesItsModel) {
 TEST_F(Galaxies, MistakesAreNamedWithTheirLine) {
     const std::string top = fmt::format("units: nbody\ndisc: {}\n", disc);
     expectRefused(fmt::format("disc: {}", disc), {"model.yaml, line 1", "needs units"});
-    expectRefused(top + "bluge: {}", {"line 3", "Did you mean bulge"});
+    expectRefused(top + "buldge: {}", {"line 3", "Did you mean bulge"});
     expectRefused(top + "halo:\n  profile: nfw\n  mass: 1\n  scale_radius: 2",
                   {"line 4", "needs concentration"});
     expectRefused(top + "halo: {profile: plummer, mass: 1, scale_radius: 2 kpc}",

@@ -78,7 +78,8 @@ TEST_F(UnitsOfARun, ACosmologicalBinaryHasThemFromItsDensityAndIsNotRunAsNewtoni
         writeSnapshot("cube.gadget", cube);
         EXPECT_EQ(readParticleFile("cube.gadget").snapshot.units,
                   side == 100 ? Units::cosmological() : Units::galactic());
-        expectRefusal("-f cube.gadget", {"cosmological"});
+        EXPECT_THAT(mustRun("-f cube.gadget --steps 0 --device cpu"),
+                    testing::HasSubstr("cosmology  Omega_m 0.3"));
     }
 }
 

@@ -1,0 +1,23 @@
+# A cosmological box, from a power spectrum to z = 0. power.csv has P(k) at each output.
+#
+#   pmsim -c config/lcdm.yaml
+model: cosmological
+particles: 128^3
+seed: 1
+cosmology:
+  omega_matter: 0.31  # Dark energy makes up the rest, unless omega_lambda is given.
+  omega_baryon: 0.049
+  hubble: 0.677
+  spectral_index: 0.965
+  sigma8: 0.81
+  # In place of the Eisenstein-Hu fit, and of omega_baryon and spectral_index:
+  # power_spectrum: camb_matterpower.dat
+  start_redshift: 49
+gravity:
+  box: 256    # Mpc/h.
+  mesh: auto  # Two cells to a particle along each axis.
+time:
+  steps: 40
+  final_redshift: 0
+output:
+  redshifts: [2, 1, 0]

@@ -1,0 +1,199 @@
+#include "run/cosmological_input.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "cosmology/background.hpp"
+#include "io/power_table.hpp"
+#include "physics/mass_quantum.hpp"
+#include "run/gravity_checks.hpp"
+#include "run/input.hpp"
+#include "settings/setting_table.hpp"
+
+namespace pmsim {
+namespace {
+
+using Universe = Settings::Universe;
+
+/// Planck's, rounded.
+Universe withDefaults(Universe universe) {
+    const bool fromTable = !universe.powerSpectrum.empty();
+    refuseIf(fromTable && !universe.omegaMatter,
+             "A power spectrum's table does not say which universe it is for. Give "
+             "cosmology.omega_matter too.");
+    refuseIf(fromTable && (universe.omegaBaryon || universe.spectralIndex),
+             "cosmology.omega_baryon and spectral_index shape only the Eisenstein-Hu fit. Drop "
+             "them, or the table.");
+    refuseIf(!fromTable && universe.tableRedshift.has_value(),
+             "cosmology.table_redshift needs cosmology.power_spectrum.");
+    settle(universe.omegaLambda, 1 - settle(universe.omegaMatter, 0.31));
+    settle(universe.hubble, 0.677);
+    settle(universe.w0, -1.0);
+    settle(universe.wa, 0.0);
+    settle(universe.startRedshift, 49.0);
+    settle(universe.lptOrder, 2);
+    settle(universe.fixed, false);
+    settle(universe.paired, false);
+    if (fromTable) return universe;
+    refuseIf(settle(universe.omegaBaryon, 0.049) >= universe.omegaMatter,
+             "cosmology.omega_baryon is part of omega_matter, and must be less.");
+    settle(universe.spectralIndex, 0.965);
+    settle(universe.sigma8, 0.81);
+    return universe;
+}
+
+int latticeSideOf(const Settings& settings) {
+    refuseIf(!settings.particles,
+             "The cosmological model needs a number of particles. Give -n, such as -n 128^3.");
+    const std::int64_t count = settings.particles.value_or(0);
+    const auto side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(count))));
+    refuseIf(side < minCellsPerSide || volume({side, side, side}) != count,
+             fmt::format(
+                 "The cosmological model fills a cubic lattice, which {} particles do not. Give -n "
+                 "{}^3.",
+                 count, std::max(count <= 1290 ? static_cast<int>(count) : side, minCellsPerSide)));
+    return side;
+}
+
+/// The spectrum's shape, and what its amplitude must be multiplied by to be that of z = 0.
+struct NormalisedPower {
+    LinearPower shape;
+    double factor;
+};
+
+NormalisedPower powerOf(const Universe& universe, const Background& background, double leastK,
+                        double mostK, Notes& notes) {
+    if (universe.powerSpectrum.empty()) {
+        LinearPower fit =
+            eisensteinHuPower({universe.omegaMatter.value(), universe.omegaBaryon.value(),
+                               universe.hubble.value(), universe.spectralIndex.value()});
+        const double factor = universe.sigma8.value() / fit.sigma8();
+        return {std::move(fit), factor};
+    }
+    const std::string name = universe.powerSpectrum.string();
+    const PowerTable table = readPowerTable(universe.powerSpectrum);
+    LinearPower shape(table.samples);
+    // These bounds leave out under 0.1% of sigma_8.
+    leastK = std::min(leastK, 0.01);
+    mostK = std::max(mostK, 2.0);
+    refuseIf(shape.leastK() > leastK || shape.mostK() < mostK,
+             fmt::format("{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
+                         "{:.3g} to {:.3g}. Compute it over a wider range.",
+                         name, shape.leastK(), shape.mostK(), leastK, mostK));
+    const double redshift = universe.tableRedshift.value_or(table.redshift.value_or(0));
+    refuseIf(redshift < 0,
+             fmt::format("{}: its header gives a negative redshift. Give cosmology.table_redshift.",
+                         name));
+    const double today =
+        shape.sigma8() * background.growth(1).first / background.growth(1 / (1 + redshift)).first;
+    refuseIf(!universe.sigma8 && (today < 0.4 || today > 1.5),
+             fmt::format("{}: gives sigma_8 = {:.3g} at z = 0. If it is for another redshift, give "
+                         "cosmology.table_redshift; "
+                         "if that amplitude is meant, or any other, give cosmology.sigma8.",
+                         name, today));
+    notes.push_back(fmt::format(
+        "The table, for z = {:g}, gives sigma_8 = {:.4f} at z = 0{}.", redshift, today,
+        universe.sigma8 ? fmt::format(", and is scaled to {:g}", *universe.sigma8) : ""));
+    const double factor = universe.sigma8.value_or(today) / shape.sigma8();
+    return {std::move(shape), factor};
+}
+
+void refuseIgnoredSettings(const Settings& settings, bool cosmological) {
+    for (const Setting& setting : settingTable()) {
+        const bool ofModel = setting.key.starts_with("cosmology.");
+        const bool ofRun = setting.key == "cosmology.w0" || setting.key == "cosmology.wa" ||
+                           setting.key == "time.final_redshift" || setting.key == "time.spacing" ||
+                           setting.key == "time.integrator" || setting.key == "output.redshifts";
+        if (ofRun ? cosmological : !ofModel) continue;
+        refuseIf(setting.format(settings) != setting.defaultValue,
+                 fmt::format("{} is for {}, which {} is not. Drop it.", setting.key,
+                             ofRun ? "a cosmological input" : "the model `cosmological`",
+                             settings.source().string()));
+    }
+}
+
+}  // namespace
+
+ParticleFile makeCosmologicalModel(const Settings& settings) {
+    const Universe universe = withDefaults(settings.universe);
+    const Units units = Units::cosmological();
+    refuseIf(settings.units && settings.units->units != units,
+             "The cosmological model is in Mpc/h, 1e10 Msun/h and km/s. Drop --units.");
+    refuseIf(!settings.gravity.box || !settings.gravity.box->unit.empty(),
+             "The cosmological model needs a --box, as a plain number of Mpc/h.");
+    const double box = settings.gravity.box.value().value;
+    const int side = latticeSideOf(settings);
+
+    ParticleFile result;
+    result.format = "model";
+    Snapshot& snapshot = result.snapshot;
+    snapshot.units = units;
+    snapshot.box = box;
+    snapshot.time = 1 / (1 + universe.startRedshift.value());
+    snapshot.countByType[haloType] = volume({side, side, side});
+    const Background background(
+        snapshot.cosmology.emplace(Cosmology{universe.omegaMatter.value(),
+                                             universe.omegaLambda.value(), universe.hubble.value(),
+                                             universe.w0.value(), universe.wa.value()}),
+        units);
+
+    const double fundamental = 2 * std::numbers::pi / box;
+    const int mostSquared = 3 * square(side / 2);
+    const NormalisedPower power = powerOf(universe, background, fundamental,
+                                          fundamental * std::sqrt(mostSquared), result.notes);
+    const Growth growth = background.growth(snapshot.time);
+    const double factor =
+        power.factor * growth.first / background.growth(1).first / std::pow(box, 1.5);
+    std::vector<float> amplitudes(mostSquared + 1);
+    for (int squared = 1; squared <= mostSquared; ++squared) {
+        amplitudes[squared] =
+            static_cast<float>(factor * std::sqrt(power.shape(fundamental * std::sqrt(squared))));
+    }
+
+    const double velocityPerRate = background.velocityPerRate(snapshot.time);
+    snapshot.lattice = {
+        .side = side,
+        .particleMass = background.meanDensity() * std::pow(box / side, 3),
+        .amplitudes = {},
+        .seed = static_cast<std::uint64_t>(settings.seed.value_or(1)),
+        .fixed = universe.fixed.value(),
+        .paired = universe.paired.value(),
+        .secondOrder = universe.lptOrder == 2 ? growth.second / square(growth.first) : 0,
+        .firstOrderVelocity = velocityPerRate * growth.firstRate / growth.first,
+        .secondOrderVelocity = velocityPerRate * growth.secondRate / growth.second};
+    snapshot.lattice->amplitudes = std::move(amplitudes);
+    return result;
+}
+
+void settleCosmology(Settings& settings, ParticleFile& input, const Units& units) {
+    Snapshot& snapshot = input.snapshot;
+    if (settings.isCosmologicalModel()) {
+        settings.universe = withDefaults(settings.universe);
+        settle(settings.seed, 1);
+        return;
+    }
+    refuseIgnoredSettings(settings, snapshot.cosmology.has_value());
+    if (!snapshot.cosmology) return;
+
+    const std::string name = settings.source().string();
+    refuseIf(
+        !snapshot.box,
+        fmt::format("{}: is cosmological, but has no cubic periodic box, which comoving runs need.",
+                    name));
+    refuseIf(snapshot.time < Background::earliest,
+             fmt::format("{}: starts at a = {:g}, before the limit of {:g}.", name, snapshot.time,
+                         Background::earliest));
+    snapshot.cosmology->w0 = settings.universe.w0.value_or(snapshot.cosmology->w0);
+    snapshot.cosmology->wa = settings.universe.wa.value_or(snapshot.cosmology->wa);
+    const double ratio = massRangeOf(snapshot).total / std::pow(snapshot.box.value(), 3) /
+                         Background(*snapshot.cosmology, units).meanDensity();
+    refuseIf(std::abs(ratio - 1) > 0.01,
+             fmt::format("{}: its particles make Omega0 = {:.4g}, but its header says {:g}. Check "
+                         "--units, and that no kind of particle is missing.",
+                         name, ratio * snapshot.cosmology->omegaMatter,
+                         snapshot.cosmology->omegaMatter));
+}
+
+}  // namespace pmsim

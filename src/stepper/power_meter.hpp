@@ -1,0 +1,143 @@
+// The power spectrum from two TSC deposits half a cell apart. Their mean cancels the odd aliases
+// (interlacing; Sefusatti et al. 2016), and is divided by the window.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "physics/assignment.hpp"
+#include "physics/mass_quantum.hpp"
+#include "stepper/fourier_mesh.hpp"
+#include "stepper/power_spectrum.hpp"
+
+namespace pmsim {
+
+namespace power {
+
+/// In cells. Away from the nodes by an eighth, a lattice of particles also loses its second alias.
+inline constexpr std::array<double, 2> shifts{0.125, 0.625};
+
+/// Converts the mass mesh to the density contrast, and leaves it empty.
+struct TakeContrast {
+    Quanta* mass;
+    double inverseMean;
+    FourierMesh contrast;
+
+    PMSIM_HD void operator()(std::int64_t cell) const {
+        contrast.real()[nodeOf(cell, contrast.cells)] =
+            static_cast<float>(static_cast<double>(mass[cell]) * inverseMean - 1);
+        mass[cell] = 0;
+    }
+};
+
+/// What each axis's mode is multiplied by.
+struct AxisFactors {
+    Complex realign;  ///< Takes the second deposit to the first one's frame.
+    float inverseWindow;
+};
+
+struct Sums {
+    double k, power, modes;
+};
+
+/// Sums one shell in one plane of kx, in a fixed order. Neighbouring threads take neighbouring
+/// shells, and so neighbouring modes.
+struct SumShell {
+    FourierMesh first, second;
+    Vec3<const AxisFactors*> factors;
+    int shells;
+    Sums* sums;
+
+    /// The least kz >= 0 whose square is at least `squared`.
+    PMSIM_HD static int reaching(int squared) {
+        return squared <= 0 ? 0
+                            : static_cast<int>(std::ceil(std::sqrt(static_cast<double>(squared))));
+    }
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        const auto x = static_cast<int>(i / shells);
+        const int shell = static_cast<int>(i % shells) + 1;
+        Sums sum{};
+        for (int y = 0; y < first.cells.y; ++y) {
+            const Int3 row = first.wavevectorOf({x, y, 0});
+            const int end = reaching(square(shell + 1) - dot(row, row));
+            for (int z = reaching(square(shell) - dot(row, row)); z < end; ++z) {
+                const AxisFactors fx = factors.x[x];
+                const AxisFactors fy = factors.y[y];
+                const AxisFactors fz = factors.z[z];
+                const Complex both =
+                    first.modes[{x, y, z}] +
+                    second.modes[{x, y, z}].times(fx.realign.times(fy.realign).times(fz.realign));
+                const auto mode =
+                    both.scaled(fx.inverseWindow * fy.inverseWindow * fz.inverseWindow / 2);
+                const double weight = z == 0 ? 0.5 : 1;
+                sum = {sum.k + weight * std::sqrt(static_cast<double>(dot(row, row) + z * z)),
+                       sum.power + weight * (square<double>(mode.re) + square<double>(mode.im)),
+                       sum.modes + weight};
+            }
+        }
+        sums[i] = sum;
+    }
+};
+
+inline std::vector<AxisFactors> factorsFor(const Int3& cells) {
+    std::vector<AxisFactors> factors;
+    for (int axis = 0; axis < 3; ++axis) {
+        for (int n = 0; n < cells[axis]; ++n) {
+            const double half = std::numbers::pi * wavenumberOf(n, cells[axis]) / cells[axis];
+            factors.push_back(
+                {{static_cast<float>(std::cos(half)), static_cast<float>(std::sin(half))},
+                 static_cast<float>(1 / windowOf(Tsc::support, half))});
+        }
+    }
+    return factors;
+}
+
+}  // namespace power
+
+/// `deposit(shift)` fills `mass` by TSC, with every particle moved by `shift` cells along each
+/// axis.
+template <class Backend, class Deposit>
+std::vector<PowerBin> measurePower(const typename Backend::RealFft& fft,
+                                   const MeshView<Quanta>& mass, double totalQuanta, double box,
+                                   const Deposit& deposit) {
+    const Int3 cells = mass.cells;
+    const auto cellCount = static_cast<double>(volume(cells));
+    typename Backend::template Array<Complex> modes(2 * fft.size());
+    const std::array meshes{fft.over(modes.data()), fft.over(modes.data() + fft.size())};
+    for (std::size_t n = 0; n < meshes.size(); ++n) {
+        deposit(power::shifts[n]);
+        Backend::forEach(volume(cells),
+                         power::TakeContrast{mass.data, cellCount / totalQuanta, meshes[n]});
+        fft.forward(meshes[n]);
+    }
+
+    const std::vector<power::AxisFactors> hostFactors = power::factorsFor(cells);
+    typename Backend::template Array<power::AxisFactors> factors(hostFactors.size());
+    Backend::upload(hostFactors.data(), factors.size(), factors.data());
+    const int shells = std::min({cells.x, cells.y, cells.z}) / 2 - 1;
+    std::vector<power::Sums> sums(std::size_t{1} * cells.x * shells);
+    typename Backend::template Array<power::Sums> onDevice(sums.size());
+    Backend::forEach(std::ssize(sums), power::SumShell{meshes[0],
+                                                       meshes[1],
+                                                       {factors.data(), factors.data() + cells.x,
+                                                        factors.data() + cells.x + cells.y},
+                                                       shells,
+                                                       onDevice.data()});
+    Backend::download(onDevice.data(), sums.size(), sums.data());
+
+    std::vector<PowerBin> bins(shells);
+    for (std::size_t n = 0; n < sums.size(); ++n) {
+        PowerBin& bin = bins[n % shells];
+        bin = {bin.k + sums[n].k, bin.power + sums[n].power, bin.modes + sums[n].modes};
+    }
+    for (PowerBin& bin : bins) {
+        bin.k *= 2 * std::numbers::pi / box / bin.modes;
+        bin.power *= std::pow(box, 3) / square(cellCount) / bin.modes;
+    }
+    return bins;
+}
+
+}  // namespace pmsim

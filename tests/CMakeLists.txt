@@ -8,6 +8,8 @@ add_executable(pmsim_tests
   analysis/exact_force_test.cpp
   analysis/structure_test.cpp
   core/core_test.cpp
+  cosmology/background_test.cpp
+  cosmology/cosmological_run_test.cpp
   io/abin_test.cpp
   io/formats_test.cpp
   io/gadget_test.cpp
@@ -36,7 +38,7 @@ add_executable(pmsim_tests
   support/workspace.cpp)
 add_dependencies(pmsim_tests pmsim)
 target_link_libraries(pmsim_tests
-  PRIVATE pmsim_cli GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)
+  PRIVATE pmsim_cli Boost::headers GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)
 target_compile_definitions(pmsim_tests PRIVATE
   PMSIM_PROGRAM="$<TARGET_FILE:pmsim>"
   PMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -8,6 +8,9 @@
 #define PMSIM_HD __attribute__((always_inline)) inline
 #endif
 
+/// The same for a lambda in such a function. It goes after the parameters.
+#define PMSIM_INLINE __attribute__((always_inline))
+
 /// Unrolls a short loop of fixed length, so that the arrays it indexes stay in registers.
 #ifdef __CUDA_ARCH__
 #define PMSIM_UNROLL _Pragma("unroll")

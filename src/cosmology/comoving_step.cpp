@@ -2,6 +2,7 @@
 
 #include <boost/math/quadrature/gauss.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/arithmetic.hpp"
@@ -63,11 +64,11 @@ StepFactors comovingStep(const Background& background, Integrator integrator, do
         closing = middle.momentumPerSlope / end.momentumPerSlope;
     } else {
         // The drift follows the chord of the second-order orbit, and the kicks join its tangents.
-        const double chord = (end.growth.second - start.growth.second) / grown;
-        opening = (chord - start.secondOrderPull()) /
-                  (start.secondOrderSlope() - start.secondOrderPull());
-        closing =
-            (end.secondOrderSlope() - end.secondOrderPull()) / (chord - end.secondOrderPull());
+        // A step that more than doubles D would overshoot for that, and magnify any error in the
+        // force. It gives up a little of the small second order there.
+        const double chord = std::max((end.growth.second - start.growth.second) / grown, start.secondOrderPull());
+        opening = (chord - start.secondOrderPull()) / (start.secondOrderSlope() - start.secondOrderPull());
+        closing = (end.secondOrderSlope() - end.secondOrderPull()) / (chord - end.secondOrderPull());
     }
     const auto push = [&](const GrowthTime& at, double share) {
         return (1 - share) * at.velocityPerSlope /

@@ -65,7 +65,7 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
     gather(bundle, stride, stored, elements);
     std::memset(elements + stored, 0, (plan.length - stored) * sizeof(Bundle));
 
-    const auto loadLanes = [](const float* address) {
+    const auto loadLanes = [](const float* address) PMSIM_INLINE {
         Lanes lanes;
         std::memcpy(&lanes, address, sizeof(lanes));
         return lanes;
@@ -74,7 +74,7 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
     Lanes energy{};
     const Scratch scratch{elements};
     const PencilConvolution<largestRadix, OneThread> convolution(plan);
-    convolution(scratch, scratch, [&](int mode, const Bundle& value) {
+    convolution(scratch, scratch, [&](int mode, const Bundle& value) PMSIM_INLINE {
         if (mode == 0) firstMode = value.re[0];
         const Bundle product = value.scaled(green(mode, firstPencil, loadLanes));
         energy += product.dot(value);

@@ -60,17 +60,17 @@ public:
         const int innermost = plan_.stages - 1;
         int span = plan_.length;
         for (int stage = 0; stage < innermost; span /= plan_.radix[stage++]) {
-            withRadix(stage, [&](auto radix) {
+            withRadix(stage, [&](auto radix) PMSIM_INLINE {
                 if (separate && stage == 0) return forward(radix, span, pencil, scratch);
                 forward(radix, span, scratch, scratch);
             });
             Team::wait();
         }
-        withRadix(innermost, [&](auto radix) { thereAndBack(radix, scratch, filter); });
+        withRadix(innermost, [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
         for (int stage = innermost - 1; stage >= 0; --stage) {
             span *= plan_.radix[stage];
             Team::wait();
-            withRadix(stage, [&](auto radix) {
+            withRadix(stage, [&](auto radix) PMSIM_INLINE {
                 if (separate && stage == 0) return inverse(radix, span, scratch, pencil);
                 inverse(radix, span, scratch, scratch);
             });
@@ -109,7 +109,7 @@ private:
 
     template <int R, class From, class To>
     PMSIM_HD void forward(Radix<R> /*radix*/, int span, const From& from, const To& to) const {
-        forEachButterfly(R, span, [&](int first, int stride, int rootStep) {
+        forEachButterfly(R, span, [&](int first, int stride, int rootStep) PMSIM_INLINE {
             std::array<decltype(from.load(0)), R> values{};
             PMSIM_UNROLL
             for (int n = 0; n < R; ++n) values[n] = from.load(first + n * stride);
@@ -143,7 +143,7 @@ private:
 
     template <int R, class From, class To>
     PMSIM_HD void inverse(Radix<R> /*radix*/, int span, const From& from, const To& to) const {
-        forEachButterfly(R, span, [&](int first, int stride, int rootStep) {
+        forEachButterfly(R, span, [&](int first, int stride, int rootStep) PMSIM_INLINE {
             std::array<decltype(from.load(0)), R> values{};
             PMSIM_UNROLL
             for (int k = 0; k < R; ++k) {

@@ -38,11 +38,11 @@ PMSIM_HD Value rotated(const Value& value) {
 template <int Size, class Value>
 PMSIM_HD std::array<Value, Size> ofOddSize(const std::array<Value, Size>& in) {
     std::array<Value, Size> out{in[0]};
-    unrolled<Size / 2>([&](auto lowerK) {
+    unrolled<Size / 2>([&](auto lowerK) PMSIM_INLINE {
         constexpr int k = decltype(lowerK)::value + 1;
         Value even = in[0];
         Value odd{};
-        unrolled<Size / 2>([&](auto lowerN) {
+        unrolled<Size / 2>([&](auto lowerN) PMSIM_INLINE {
             constexpr int n = decltype(lowerN)::value + 1;
             constexpr Complex root = rootOfUnity<k * n, Size>();
             const Value term = (in[n] - in[Size - n]).scaled(root.im);
@@ -64,7 +64,7 @@ PMSIM_HD std::array<Value, Size> of(const std::array<Value, Size>& in) {
         constexpr int half = Size / 2;
         std::array<Value, half> even{};
         std::array<Value, half> odd{};
-        unrolled<half>([&](auto index) {
+        unrolled<half>([&](auto index) PMSIM_INLINE {
             constexpr int n = decltype(index)::value;
             even[n] = in[n] + in[n + half];
             odd[n] = rotated<n, Size>(in[n] - in[n + half]);

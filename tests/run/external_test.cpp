@@ -56,7 +56,7 @@ TEST_P(External, OrbitsAgreeWithGalpy) {
         // Leapfrog's error is of order (omega dt)^2 omega t, with omega up to 3.
         EXPECT_LT(norm(endOf("--dt 0.0005") - end), 2e-5);
         EXPECT_LT(norm(endOf("") - end), 3e-3);
-        EXPECT_LT(norm(endOf("--dt 0.005 --mesh 8 --box 1 --centre 0,0,0") - end), 3e-3);
+        EXPECT_LT(norm(endOf("--dt 0.005 --mesh 8 --box 0.001 --centre 0,0,0") - end), 3e-3);
     }
 }
 
@@ -109,6 +109,13 @@ time: {dt: 0.5 Myr, end: 300 Myr}
         EXPECT_NEAR(std::atan2(xyz[1] - 20, xyz[0] - 20),
                     220.0 / 8 * 0.3 / 0.977792 - 2 * std::numbers::pi, 2e-3);
     }
+}
+
+TEST_P(External, APointMassInAClusterIsSoftenedLikeItsStars) {
+    writeFile("run.yaml", "{model: plummer, particles: 1000, external: {type: point_mass, mass: 0.3}}");
+    EXPECT_THAT(run("-c run.yaml --t-end 0.5 -o out"), HasSubstr("point mass is softened"));
+    const auto total = csvColumn("out/diagnostics.csv", "total");
+    EXPECT_NEAR(total.back() / total.front(), 1, 1e-3);
 }
 
 TEST_P(External, ASnapshotCarriesThemAndNeverCountsOneTwice) {

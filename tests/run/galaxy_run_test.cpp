@@ -11,8 +11,7 @@ namespace {
 class LongRuns : public CommandsOnEachDevice {
 protected:
     void SetUp() override {
-        if (!onGpu() && std::getenv("PMSIM_LONG_TESTS") == nullptr)
-            GTEST_SKIP() << "Set PMSIM_LONG_TESTS to run this on the CPU.";
+        if (isTooLongHere()) GTEST_SKIP() << howToRunLongTests;
         CommandsOnEachDevice::SetUp();
     }
 

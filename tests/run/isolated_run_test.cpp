@@ -62,6 +62,33 @@ TEST_P(IsolatedRuns, TheMeshFollowsADriftingSystemUnlessItIsHeld) {
     EXPECT_GT(column("outside_mass").back(), 0.9);
 }
 
+TEST_P(IsolatedRuns, AFastSystemEvolvesAsOneAtRestAndStaysInItsPictures) {
+    const std::string flags = "-f sphere.hdf5 --mesh 32 --box 12 --t-end 0.5 --snapshot-every 0.5 -o out --overwrite";
+    writeSphere([](Particles<float>& /*particles*/) {});
+    run(flags);
+    const double radius = column("r50").back();
+    const std::size_t pictureSize = contentsOf("out/density_0001.png").size();
+    writeSphere([](Particles<float>& particles) {
+        for (Vec3f& velocity : particles.velocity) velocity.y += 100;
+    });
+    run(flags);
+    EXPECT_NEAR(column("r50").back(), radius, 0.005 * radius);  // Flying free adds 2%.
+    EXPECT_THAT(column("outside_mass"), Each(Lt(0.05)));
+    EXPECT_GT(contentsOf("out/density_0001.png").size(), 0.8 * static_cast<double>(pictureSize));
+}
+
+TEST_P(IsolatedRuns, OfTwinsTheCentreAndASmallMeshFindOne) {
+    writeFile("twins.yaml", R"(units: nbody
+galaxies:
+  - {builtin: plummer, particles: 3000, position: [-20, -15, 12]}
+  - {builtin: plummer, particles: 3000, position: [20, 15, -12]}
+)");
+    run("--model twins.yaml --mesh 16 --box 16 --steps 0 -o out");
+    EXPECT_NEAR(std::abs(column("cx").front()), 20, 0.3);
+    EXPECT_NEAR(column("outside_mass").front(), 0.5, 0.03);
+    EXPECT_THAT(run("--model twins.yaml --mesh 16 --steps 0"), HasSubstr("too coarse"));
+}
+
 TEST_P(IsolatedRuns, TheMeshGrowsWithAnExpandingSystemButNotForWhatEscapesFromIt) {
     writeSphere([](Particles<float>& particles) {
         for (Vec3f& velocity : particles.velocity) velocity = velocity * 8.0F;

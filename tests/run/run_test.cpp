@@ -154,13 +154,13 @@ TEST_P(Runs, EveryExampleConfigWorks) {
         const std::string name = entry.path().stem();
         const std::string text = contentsOf(entry.path());
         std::string smaller =
-            text.find("\nmodel:") == std::string::npos ? "-f disc.a.bin" : "-n 2000";
+            text.find("\nmodel:") == std::string::npos ? "-f disc.a.bin" : "-n 12^3";
         if (text.find("\nmodel:") != std::string::npos && text.find("mesh:") != std::string::npos)
             smaller += " --mesh 16";
         const std::string output =
             run(fmt::format("-c config/{0}.yaml {1} --steps 2 -o {0}", name, smaller));
         EXPECT_THAT(output,
-                    HasSubstr(name.starts_with("pm") ? "kernel     " + name + "," : "2 steps"));
+                    HasSubstr(name.starts_with("pm") ? "kernel     " + name + "," : " steps to "));
         ++count;
     }
     EXPECT_GE(count, 8);

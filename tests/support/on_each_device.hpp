@@ -26,6 +26,9 @@ protected:
     }
 
     [[nodiscard]] static bool onGpu() { return GetParam() == "gpu"; }
+    static constexpr const char* howToRunLongTests = "Set PMSIM_LONG_TESTS to run this on the CPU.";
+    [[nodiscard]] static bool isTooLongHere() { return !onGpu() && std::getenv("PMSIM_LONG_TESTS") == nullptr; }
+
     [[nodiscard]] const Device& device() const { return device_; }
 
     /// `snapshot` after `steps` steps of `dt`, with every field filled in.

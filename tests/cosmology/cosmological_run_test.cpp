@@ -182,13 +182,13 @@ TEST_P(Cosmological, FreeAmplitudesAreRayleighDistributed) {
 /// Gravity itself makes the second order, so a run from early on must arrive at it.
 TEST_P(Cosmological, SecondOrderDisplacementsAreThoseThatGravityMakes) {
     std::string table;
-    for (const double k : {0.001, 0.1, 0.2, 10.0}) table += fmt::format("{} {}\n", k, k < 0.15 ? 1e4 : 1e-20);
+    for (const double k : {0.001, 0.09, 0.1, 10.0}) table += fmt::format("{} {}\n", k, k < 0.095 ? 1e4 : 1e-20);
     writeFile("pk.txt", table);
     const std::string model = "--set cosmology.power_spectrum=pk.txt --set cosmology.omega_matter=0.31 --set cosmology.sigma8=0.3 ";
     const auto at = [&](const std::string& flags) { return make(32, model + "--set cosmology.start_redshift=2 " + flags); };
     const Snapshot first = at("--set cosmology.lpt_order=1");
     const Snapshot second = at("");
-    run("--model cosmological -n 32^3 --box 100 --steps 10 --integrator fastpm --step-spacing log-a --z-end 2 --redshifts 2 -o out " + model);
+    run("--model cosmological -n 32^3 --box 100 --mesh 32 --assignment tsc --steps 10 --integrator fastpm --step-spacing log-a --z-end 2 --redshifts 2 -o out " + model);
     const Snapshot evolved = readParticleFile("out/snapshot_0001.hdf5").snapshot;
     const auto truth = displacementsOf(evolved, 32);
     // What is left is the third order, and the mesh's error.

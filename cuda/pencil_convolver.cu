@@ -23,11 +23,12 @@ struct BlockRows {
 struct SharedPencil {
     Complex* first;
 
-    [[nodiscard]] __device__ Complex load(int n) const {
-        return first[std::size_t{n * blockDim.x}];
-    }
-    __device__ void store(int n, const Complex& value) const {
-        first[std::size_t{n * blockDim.x}] = value;
+    [[nodiscard]] __device__ Complex load(int n) const { return element(n); }
+    __device__ void store(int n, const Complex& value) const { element(n) = value; }
+
+    [[nodiscard]] __device__ Complex& element(int n) const {
+        const unsigned offset = n * blockDim.x;
+        return first[offset];
     }
 };
 

@@ -54,7 +54,7 @@ std::vector<Vec3d> sampleOf(unsigned types, const Snapshot& snapshot) {
     const std::uint64_t wanted = 20'000 * snapshot.size() / countOf(types, snapshot);
     std::vector<std::size_t> indices = sampleIndices(snapshot.size(), wanted);
     std::erase_if(indices,
-                  [&](std::size_t i) { return !selection.has(static_cast<std::int64_t>(i)); });
+                  [&](std::size_t i) { return !selection.has(static_cast<std::uint32_t>(i)); });
     return positionsAt(snapshot, indices);
 }
 

@@ -24,7 +24,8 @@ struct View {
 
 /// Draws surface density on a log scale. Along z, x is to the right and y up; along y, x and z;
 /// along x, y and z. The first snapshot fixes the region and the colours, so pictures can be
-/// compared. Unless a centre is given, the region follows an isolated system that has moved a quarter of its width.
+/// compared. Unless a centre is given, the region follows an isolated system that has moved a
+/// quarter of its width.
 class DensityCamera {
 public:
     /// With the view, all that is needed to make the same camera again.

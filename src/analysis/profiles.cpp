@@ -33,9 +33,7 @@ enum ProfileSum : std::uint8_t {
     HeightSquared,
     BarCos,
     BarSin,
-    Velocity,
-    VelocitySquared = Velocity + 3,
-    SumCount = VelocitySquared + 3
+    Velocity, VelocityY, VelocityZ, VelocitySquared, VelocitySquaredY, VelocitySquaredZ, SumCount
 };
 using ProfileSums = std::array<double, SumCount>;
 

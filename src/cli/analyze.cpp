@@ -91,7 +91,7 @@ private:
         useSinglePrecision(snapshot);
         snapshot.external.clear();
         const PmConfig mesh{
-            .cells = settings_.gravity.mesh.value_or(cellsForEachParticle(2, snapshot)),
+            .cells = settings_.gravity.mesh.value_or(twoCellsAParticle(snapshot)),
             .box = *snapshot.box,
             .measuresPower = true};
         return powerRows(makeStepper(takeDevice(settings_), mesh, snapshot)->powerSpectrum(),

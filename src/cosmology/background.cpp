@@ -29,7 +29,8 @@ Background::Background(const Cosmology& cosmology, const Units& units, double la
             "Matter does not dominate this universe early on. Check Omega_m, and that w0 + wa is "
             "well below 0.");
     }
-    for (double logA = std::log(earliest); logA < std::log(latest); logA += logStep) {
+    for (int n = 0; n * logStep < std::log(latest / earliest); ++n) {
+        const double logA = std::log(earliest) + n * logStep;
         if (const double next = std::exp(logA + logStep); expansionSquared(next) <= 0) {
             throw InputError(fmt::format(
                 "This universe stops expanding at a = {:.3g}. Check Omega_m and Omega_Lambda.",

@@ -66,9 +66,12 @@ StepFactors comovingStep(const Background& background, Integrator integrator, do
         // The drift follows the chord of the second-order orbit, and the kicks join its tangents.
         // A step that more than doubles D would overshoot for that, and magnify any error in the
         // force. It gives up a little of the small second order there.
-        const double chord = std::max((end.growth.second - start.growth.second) / grown, start.secondOrderPull());
-        opening = (chord - start.secondOrderPull()) / (start.secondOrderSlope() - start.secondOrderPull());
-        closing = (end.secondOrderSlope() - end.secondOrderPull()) / (chord - end.secondOrderPull());
+        const double chord =
+            std::max((end.growth.second - start.growth.second) / grown, start.secondOrderPull());
+        opening = (chord - start.secondOrderPull()) /
+                  (start.secondOrderSlope() - start.secondOrderPull());
+        closing =
+            (end.secondOrderSlope() - end.secondOrderPull()) / (chord - end.secondOrderPull());
     }
     const auto push = [&](const GrowthTime& at, double share) {
         return (1 - share) * at.velocityPerSlope /

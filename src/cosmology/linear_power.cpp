@@ -43,7 +43,7 @@ public:
         const double root = std::sqrt(1 + y);
         alphaB_ = 2.07 * kEquality_ * soundHorizon_ * pow(1 + rDrag, -0.75) * y *
                   (-6 * root + (2 + 3 * y) * std::log((root + 1) / (root - 1)));
-        betaNode_ = 8.41 * pow(m, 0.435);
+        betaNode_ = 8.41 * pow(m, 0.435);  // NOLINT(modernize-use-std-numbers): not log10(e).
         betaB_ = 0.5 + baryons_ + (3 - 2 * baryons_) * std::hypot(17.2 * m, 1.0);
     }
 

@@ -195,9 +195,11 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
     snapshot.time = header.time;
     snapshot.units.reset();
     if (header.box > 0) snapshot.box = header.box;
-    if (gadget::looksCosmological(header.omegaMatter, header.box, header.time, header.redshift)) {
+    if (header.omegaMatter > 0 && header.box > 0 && header.time > 0) {
         snapshot.cosmology = {header.omegaMatter, header.omegaLambda, header.hubble};
         gadget::inferCosmologicalUnits(result);
+        // GADGET itself ignores Redshift, so a mass that fits Omega0 is proof enough.
+        if (!snapshot.units && !gadget::looksCosmological(header.omegaMatter, header.box, header.time, header.redshift)) snapshot.cosmology.reset();
     }
     result.format =
         fmt::format("GADGET binary, format {}, {}-endian", named.dialect().labelled ? 2 : 1,

@@ -75,7 +75,7 @@ std::vector<TypeCounts> allocate(const std::filesystem::path& path,
 }
 
 bool looksCosmological(double omegaMatter, double box, double time, double redshift) {
-    return omegaMatter > 0 && box > 0 && std::abs(time * (1 + redshift) - 1) < 1e-3;
+    return omegaMatter > 0 && box > 0 && std::abs(time * (1 + redshift) - 1) < 0.01;
 }
 
 void inferCosmologicalUnits(ParticleFile& file) {

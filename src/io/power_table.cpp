@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -21,7 +22,7 @@ public:
 
     void addLine(std::string_view line) {
         ++lineNumber_;
-        if (table_.samples.empty()) readHeader(lowerCase(line));
+        if (table_.samples.empty()) readHeader(lowerCase(line.substr(0, 500)));
         if (!text::hasCells(line)) return;
         const std::size_t mark = line.substr(0, line.find('#')).find_first_of(";|");
         char separator = line.find(',') < line.find('#') ? ',' : text::blanks;
@@ -37,10 +38,11 @@ public:
 
     PowerTable finish() {
         auto& samples = table_.samples;
-        if (samples.size() < 2)
+        if (samples.size() < 2) {
             throw InputError(fmt::format(
                 "{}: has no rows of k and P(k). Save it as text in UTF-8, with a row for each k.",
                 path_.string()));
+}
         if (samples[0].k > samples[1].k) std::ranges::reverse(samples);
         return std::move(table_);
     }
@@ -51,12 +53,10 @@ private:
     }
 
     void readHeader(const std::string& line) {
-        constexpr std::string_view label = "redshift z=";
-        if (const std::size_t at = line.find(label); at != std::string::npos) {
-            table_.redshift =
-                parseNumber(trimmed(std::string_view(line).substr(at + label.size())));
-        }
-        if (line.find("1/mpc") != std::string::npos && line.find("h/mpc") == std::string::npos) {
+        static const std::regex redshift(R"(\b(z|redshift) ?[=:] ?([0-9]+\.?[0-9]*(e[-+]?[0-9]+)?))");
+        static const std::regex withoutH(R"(\b1/mpc|[\[(]mpc\^\{?-1)");
+        if (std::smatch match; std::regex_search(line, match, redshift)) table_.redshift = parseNumber(match.str(2));
+        if (std::regex_search(line, withoutH) && line.find("h/mpc") == std::string::npos) {
             reject("k is in 1/Mpc. Give k in h/Mpc and P in (Mpc/h)^3.");
         }
     }

@@ -28,6 +28,7 @@ double ratioOf(Dimension dimension, const Part& part, const Recipe& recipe) {
 
 std::vector<PhasePoint> placesOf(const Recipe& recipe, std::span<const Part> parts) {
     std::vector<PhasePoint> places;
+    places.reserve(parts.size());
     for (const Member& member : recipe.members)
         places.push_back({member.position, member.velocity});
     if (!recipe.orbit) return places;
@@ -36,9 +37,10 @@ std::vector<PhasePoint> placesOf(const Recipe& recipe, std::span<const Part> par
         return massRangeOf(part.snapshot).total * ratioOf(Dimension::Mass, part, recipe);
     };
     const double total = massOf(parts[0]) + massOf(parts[1]);
-    if (total == 0)
+    if (total == 0) {
         throw InputError(
             "Galaxies without mass have no orbit. Give each a position and a velocity.");
+}
     const PhasePoint relative =
         relativeMotion(*recipe.orbit, recipe.units.gravitationalConstant * total);
     const auto share = [&](double mass) {

@@ -35,15 +35,17 @@ void chooseStep(Schedule& schedule, Settings::Time& time, double automaticCount)
         return;
     }
     const bool hasStep = time.dt && *time.dt;
-    refuseIf(hasStep && time.steps,
+    refuseIf(hasStep && time.steps && !time.stepsCameLater,
              "In a cosmological run, time.dt and time.steps both say how long a step is. Set one "
              "to auto.");
-    if (!hasStep) {
+    refuseIf((hasStep || time.steps) && time.dtFactor != 1, "--dt-factor scales the automatic step, and this run has its own. Drop one.");
+    if (!hasStep || (time.steps && time.stepsCameLater == true)) {
         const double count = time.steps ? static_cast<double>(*time.steps)
                                         : std::ceil(automaticCount / time.dtFactor);
         time.dt = Quantity{span / count};
     }
     time.steps.reset();
+    time.dtFactor = 1;
     schedule.dt = plainNumber(time.dt.value().value(), "time.dt");
     refuseIf(schedule.dt < 1e-7,
              "Steps of under 1e-7 in the scale factor are lost to rounding. Take fewer.");

@@ -19,6 +19,36 @@ namespace {
 
 constexpr int smallestAutoMesh = 32;
 
+Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
+    return Int3{1, 1, 1} *
+           fftFriendlySize(std::max<double>(
+               perSide * std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+}
+
+/// Of the most numerous type, if it is a cube. Gas, if any, lay on a second lattice like the first.
+std::optional<int> latticeSideOf(const Snapshot& snapshot) {
+    const auto most = static_cast<std::int64_t>(std::ranges::max(snapshot.countByType));
+    for (const int lattices : {1, 2}) {
+        const auto side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(most) / lattices)));
+        if (side >= minCellsPerSide && lattices * volume({side, side, side}) == most) return side;
+    }
+    return std::nullopt;
+}
+
+/// Only a mesh of one or two cells a particle is blind to their lattice. Any other beats against
+/// it, which TSC damps, and a finer one feels single particles, which compensation would magnify.
+void suitLattice(Settings::Gravity& gravity, ParticleFile& input, const Int3& cells) {
+    const std::optional<int> side = latticeSideOf(input.snapshot);
+    const double particles = side ? *side : std::cbrt(static_cast<double>(input.snapshot.size()));
+    const int most = std::max({cells.x, cells.y, cells.z});
+    const bool blind = side && (cells == Int3{1, 1, 1} * *side || cells == Int3{2, 2, 2} * *side);
+    settle(gravity.assignment, blind ? Assignment::Cic : Assignment::Tsc);
+    settle(gravity.green, side && most > 2 * particles ? GreenKind::Discrete : GreenKind::Compensated);
+    if (blind || !side) return;
+    input.notes.push_back(fmt::format("A mesh of {} feels the lattice of {}^3 particles, which spoils their early growth. --mesh {} or {} does not.",
+                                      most, *side, 2 * *side, *side));
+}
+
 /// Many files of isolated systems have a box size that their own code never used.
 void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
     const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
@@ -37,7 +67,7 @@ void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain)
 
 Int3 automaticPeriodicMesh(const ParticleFile& input, double box) {
     const Snapshot& snapshot = input.snapshot;
-    if (snapshot.cosmology) return cellsForEachParticle(2, snapshot);
+    if (snapshot.cosmology) return twoCellsAParticle(snapshot);
     const Int3 cells = cellsForEachParticle(1, snapshot);
     if (input.classic || snapshot.size() == 1) return cells;
     const double radius = medianDistanceFrom(middleOf(snapshot), snapshot);
@@ -68,13 +98,14 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
                             units, "gravity.box");
     refuseIf(snapshot.cosmology && snapshot.box != config.box,
              "A cosmological input's box fixes its density. Drop --box.");
-    config.green =
-        settle(gravity.green, snapshot.cosmology ? GreenKind::Compensated : GreenKind::Discrete);
+    
     snapshot.box = config.box;
     snapshot.softening.reset();
     checkParticlesAreInside(input, config.box, boxIsCertain);
     if (!gravity.mesh) gravity.mesh = automaticPeriodicMesh(input, config.box);
     config.cells = *gravity.mesh;
+    if (snapshot.cosmology) suitLattice(gravity, input, config.cells);
+    config.green = settle(gravity.green, GreenKind::Discrete);
 }
 
 /// With fewer cells to it, the finest structure is lost altogether.
@@ -165,9 +196,10 @@ void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
              "Most particles are at one place, so no mesh can be fitted to them. Give --box.");
     const Spread spread(censusOf(snapshot), middle, radius > 0 ? radius : config.box);
     const Vec3d sides = sidesToCover(spread, gravity, config);
-    if (!gravity.mesh)
+    if (!gravity.mesh) {
         gravity.mesh = input.classic ? cellsForEachParticle(1, snapshot)
                                      : automaticIsolatedMesh(snapshot, sides, config);
+}
     config.cells = *gravity.mesh;
     checkIsolatedCells(config.cells);
     if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
@@ -183,10 +215,9 @@ void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
 
 }  // namespace
 
-Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
-    return Int3{1, 1, 1} *
-           fftFriendlySize(std::max<double>(
-               perSide * std::cbrt(static_cast<double>(snapshot.size())), smallestAutoMesh));
+Int3 twoCellsAParticle(const Snapshot& snapshot) {
+    const std::optional<int> side = latticeSideOf(snapshot);
+    return side ? Int3{2, 2, 2} * *side : cellsForEachParticle(2, snapshot);
 }
 
 PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units& units) {
@@ -195,10 +226,10 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     gravity.precision = Precision::Single;
     useSinglePrecision(input.snapshot);
 
-    const bool boxIsCertain = input.classic || gravity.boundary || gravity.box;
+    const bool boxIsCertain = input.classic || input.snapshot.cosmology || gravity.boundary || gravity.box;
     PmConfig config{
         .gravitationalConstant = units.gravitationalConstant,
-        .assignment = gravity.assignment,
+        
         .gradientOrder = settle(gravity.gradientOrder, input.snapshot.cosmology ? 4 : 2),
         .kernel = kernelOf<PmKernel>(settle(gravity.kernel, PmKernel::Fused)),
         .blockSize = settle(gravity.blockSize, defaultBlockSize),
@@ -209,6 +240,7 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     } else {
         chooseIsolated(config, gravity, input, units);
     }
+    config.assignment = settle(gravity.assignment, Assignment::Cic);
     return config;
 }
 

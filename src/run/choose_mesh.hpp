@@ -5,8 +5,8 @@
 
 namespace pmsim {
 
-/// The FFT-friendly cube nearest `perSide` N^(1/3) cells a side, but at least 32.
-Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot);
+/// Along each axis: exactly for a lattice, and else as near as suits the FFT.
+Int3 twoCellsAParticle(const Snapshot& snapshot);
 
 /// Resolves the settings of particle-mesh gravity, with either boundary. An isolated mesh's box
 /// and centre stay `auto` in the settings, since that is what lets the mesh follow the particles.

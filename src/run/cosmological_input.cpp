@@ -17,7 +17,7 @@ namespace {
 
 using Universe = Settings::Universe;
 
-/// Planck's, rounded.
+/// Planck's, rounded. Omega_Lambda stays `auto`, so that space stays flat when Omega_m is changed.
 Universe withDefaults(Universe universe) {
     const bool fromTable = !universe.powerSpectrum.empty();
     refuseIf(fromTable && !universe.omegaMatter,
@@ -28,7 +28,7 @@ Universe withDefaults(Universe universe) {
              "them, or the table.");
     refuseIf(!fromTable && universe.tableRedshift.has_value(),
              "cosmology.table_redshift needs cosmology.power_spectrum.");
-    settle(universe.omegaLambda, 1 - settle(universe.omegaMatter, 0.31));
+    settle(universe.omegaMatter, 0.31);
     settle(universe.hubble, 0.677);
     settle(universe.w0, -1.0);
     settle(universe.wa, 0.0);
@@ -82,6 +82,8 @@ NormalisedPower powerOf(const Universe& universe, const Background& background, 
              fmt::format("{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
                          "{:.3g} to {:.3g}. Compute it over a wider range.",
                          name, shape.leastK(), shape.mostK(), leastK, mostK));
+    refuseIf(std::abs(table.samples[0].power - 1) < 0.02 && shape(2) < 0.1, fmt::format("{}: starts at 1 and falls, like a transfer function. Give P(k) itself.", name));
+    refuseIf(shape(2) > 100 * shape(0.02), fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));
     const double redshift = universe.tableRedshift.value_or(table.redshift.value_or(0));
     refuseIf(redshift < 0,
              fmt::format("{}: its header gives a negative redshift. Give cosmology.table_redshift.",
@@ -135,7 +137,7 @@ ParticleFile makeCosmologicalModel(const Settings& settings) {
     snapshot.countByType[haloType] = volume({side, side, side});
     const Background background(
         snapshot.cosmology.emplace(Cosmology{universe.omegaMatter.value(),
-                                             universe.omegaLambda.value(), universe.hubble.value(),
+                                             universe.omegaLambda.value_or(1 - universe.omegaMatter.value()), universe.hubble.value(),
                                              universe.w0.value(), universe.wa.value()}),
         units);
 

@@ -38,9 +38,10 @@ void softenPointMasses(Job& job) {
     for (ExternalPotential& potential : job.input.snapshot.external) {
         if (potential.shape != shapes::PointMass::name) continue;
         potential.parameters[1] = softening;
-        if (softening > 0)
+        if (softening > 0) {
             job.input.notes.push_back(fmt::format(
                 "The point mass is softened over {:.3g}, like the particles.", softening));
+}
     }
 }
 

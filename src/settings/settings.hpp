@@ -79,7 +79,7 @@ struct Settings {
         std::optional<Boundary> boundary;
         std::optional<Quantity> box;
         std::optional<Vec3<Quantity>> centre;
-        Assignment assignment{};
+        std::optional<Assignment> assignment;
         std::optional<int> gradientOrder;
         std::optional<GreenKind> green;
         std::optional<Quantity> softening;
@@ -92,6 +92,9 @@ struct Settings {
         double dtFactor{};
         std::optional<Quantity> end;
         std::optional<std::int64_t> steps;
+        /// Where `dt` and `steps` say the same, as in a cosmological run: whether a later source gave
+        /// `steps`. Empty if one source gave both.
+        std::optional<bool> stepsCameLater;
         std::optional<double> finalRedshift;
         std::optional<StepSpacing> spacing;
         std::optional<Integrator> integrator;

@@ -45,7 +45,7 @@ struct TypeSelection {
         return selection;
     }
 
-    [[nodiscard]] PMSIM_HD bool has(std::int64_t inputIndex) const {
+    [[nodiscard]] PMSIM_HD bool has(std::uint32_t inputIndex) const {
         int type = 0;
         PMSIM_UNROLL
         for (int n = 0; n < particleTypeCount; ++n) type += inputIndex >= ends[n] ? 1 : 0;
@@ -87,7 +87,7 @@ struct Bodies {
 
     [[nodiscard]] PMSIM_HD bool isAmong(std::int64_t i, const TypeSelection& types) const {
         return types.mask == TypeSelection::allTypes ||
-               types.has(inputIndex != nullptr ? inputIndex[i] : i);
+               types.has(inputIndex != nullptr ? inputIndex[i] : static_cast<std::uint32_t>(i));
     }
 };
 

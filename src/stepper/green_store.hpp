@@ -25,6 +25,7 @@ public:
         : massUnit_(massUnit), length_(config.transformLengths().x), pencils_(std::move(pencils)) {
         // A pencil also stands for its mirror image in kz, which is not stored.
         std::vector<float> copies;
+        copies.reserve(pencils_.size());
         for (const auto& [y, z] : pencils_)
             copies.push_back(z == 0 || 2 * z == config.transformLengths().z ? 1 : 2);
         copies_ = uploaded(copies);

@@ -24,10 +24,12 @@ AxisTerm termOf(int mode, int cells, const PmConfig& config) {
     if (config.green == GreenKind::Discrete) return {square(cells * std::sin(half)), 1};
     return withSchemeAndStencil(
         config, [&]<class Scheme, class Stencil>(Scheme, Stencil) -> AxisTerm {
-            const double weight = std::pow(1 - std::pow(std::sin(half), 8), 3) / square(windowOf(Scheme::support, half));
-        // Products of negligible weights would be subnormal, and slow.
-        return {square(cells * half) * std::max(responseOf<Stencil>(2 * half), 0.5), weight > 1e-3 ? weight : 0};
-    });
+            const double weight = std::pow(1 - std::pow(std::sin(half), 8), 3) /
+                                  square(windowOf(Scheme::support, half));
+            // Products of negligible weights would be subnormal, and slow.
+            return {square(cells * half) * std::max(responseOf<Stencil>(2 * half), 0.5),
+                    weight > 1e-3 ? weight : 0};
+        });
 }
 
 /// weight exp(-(rate r)^2), with r in cells.

@@ -66,7 +66,8 @@ public:
             });
             Team::wait();
         }
-        withRadix(innermost, [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
+        withRadix(innermost,
+                  [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
         for (int stage = innermost - 1; stage >= 0; --stage) {
             span *= plan_.radix[stage];
             Team::wait();

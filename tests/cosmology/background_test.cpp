@@ -33,14 +33,20 @@ TEST(Background, EinsteinDeSitterGrowsAsTheScaleFactor) {
 
 TEST(Background, WithCurvatureAndLambdaTheGrowthIsHeathsIntegral) {
     for (const auto& [matter, lambda] : {std::pair(0.31, 0.69), {0.3, 0.0}, {0.5, 0.8}}) {
-        const auto expansion = [m = matter, l = lambda](double a) { return std::sqrt(m / (a * a * a) + (1 - m - l) / (a * a) + l); };
+        const auto expansion = [m = matter, l = lambda](double a) {
+            return std::sqrt(m / (a * a * a) + (1 - m - l) / (a * a) + l);
+        };
         const Background background = backgroundOf({matter, lambda, 0.7});
         for (const double a : {0.1, 1.0}) {
             // In terms of sqrt(a) the integrand is smooth.
             const double integral = boost::math::quadrature::gauss<double, 30>::integrate(
-                [&](double root) { return 2 * root / std::pow(root * root * expansion(root * root), 3); }, 0.0, std::sqrt(a));
+                [&](double root) {
+                    return 2 * root / std::pow(root * root * expansion(root * root), 3);
+                },
+                0.0, std::sqrt(a));
             // Curvature is already 2e-5 of the matter where the growth is started.
-            EXPECT_NEAR(background.growth(a).first / (2.5 * matter * expansion(a) * integral), 1, 3e-5);
+            EXPECT_NEAR(background.growth(a).first / (2.5 * matter * expansion(a) * integral), 1,
+                        3e-5);
         }
     }
     // Bouchet's fit, which is good to a few parts in a thousand.
@@ -55,7 +61,8 @@ TEST(Background, DarkEnergyGrowsAsLindersIndexSays) {
         EXPECT_NEAR(background.hubbleRate(0.5), 100 * std::sqrt(2.4 + dark), 1e-9);
         // The fit is good to about 0.3%, and these rates differ from Lambda's by 2 to 4%.
         const double index = 0.55 + (w0 + wa / 2 > -1 ? 0.05 : 0.02) * (1 + w0 + wa / 2);
-        EXPECT_NEAR(background.growth(0.5).firstRate / background.growth(0.5).first, std::pow(2.4 / (2.4 + dark), index), 0.003);
+        EXPECT_NEAR(background.growth(0.5).firstRate / background.growth(0.5).first,
+                    std::pow(2.4 / (2.4 + dark), index), 0.003);
     }
     EXPECT_THROW(backgroundOf({0.05, 2, 0.7}), InputError);
     EXPECT_THROW(backgroundOf({0.3, 0.7, 0.7, -0.5, 0.6}), InputError);
@@ -68,24 +75,32 @@ std::pair<double, double> errorsOf(Integrator integrator, int steps) {
     const Growth first = background.growth(start);
     Vec3d x{first.first, first.second, 0};
     Vec3d v = Vec3d{first.firstRate, first.secondRate, 0} * background.velocityPerRate(start);
-    const auto pull = [&] { return Vec3d{x.x, x.y - x.x * x.x, 0} * background.pullPerDisplacement(); };
+    const auto pull = [&] {
+        return Vec3d{x.x, x.y - x.x * x.x, 0} * background.pullPerDisplacement();
+    };
     for (int n = 0; n < steps; ++n) {
-        const StepFactors step = comovingStep(background, integrator, std::lerp(start, 1, 1.0 * n / steps), std::lerp(start, 1, (n + 1.0) / steps));
+        const StepFactors step =
+            comovingStep(background, integrator, std::lerp(start, 1, 1.0 * n / steps),
+                         std::lerp(start, 1, (n + 1.0) / steps));
         v = Leap<double>{step.openingKick}.kick(v, pull());
         x += v * step.drift;
         v = Leap<double>{step.closingKick}.kick(v, pull());
     }
     const Growth last = background.growth(1);
     const double rate = v.x / background.velocityPerRate(1);
-    return {std::hypot(x.x / last.first - 1, rate / last.firstRate - 1), std::abs(x.y / last.second - 1)};
+    return {std::hypot(x.x / last.first - 1, rate / last.firstRate - 1),
+            std::abs(x.y / last.second - 1)};
 }
 
 TEST(ComovingStep, EachIntegratorIsExactWhereItClaimsAndOfSecondOrderElsewhere) {
     EXPECT_LT(errorsOf(Integrator::BullFrog, 4).first, 1e-8);
     EXPECT_LT(errorsOf(Integrator::BullFrog, 4).second, 1e-8);
     EXPECT_LT(errorsOf(Integrator::FastPm, 1).first, 1e-8);
-    EXPECT_NEAR(errorsOf(Integrator::FastPm, 50).second / errorsOf(Integrator::FastPm, 100).second, 4, 0.1);
-    EXPECT_NEAR(errorsOf(Integrator::Leapfrog, 50).first / errorsOf(Integrator::Leapfrog, 100).first, 4, 0.1);
+    EXPECT_NEAR(errorsOf(Integrator::FastPm, 50).second / errorsOf(Integrator::FastPm, 100).second,
+                4, 0.1);
+    EXPECT_NEAR(
+        errorsOf(Integrator::Leapfrog, 50).first / errorsOf(Integrator::Leapfrog, 100).first, 4,
+        0.1);
 }
 
 TEST(LinearPower, TheCambTableHasItsSigma8) {
@@ -96,10 +111,12 @@ TEST(LinearPower, TheCambTableHasItsSigma8) {
 
 TEST(LinearPower, TheEisensteinHuFitIsWithinFourPerCentOfCamb) {
     // CAMB 2.0.5, with no neutrino mass, scaled to sigma_8 = 0.81.
-    const std::vector<PowerSample> camb{{0.003, 10044}, {0.02, 23934}, {0.045, 13402}, {0.07, 9558.3}, {0.1, 5425.8},
-                                        {0.13, 4028.1}, {0.3, 873.52}, {1, 67.04},     {5, 1.32}};
+    const std::vector<PowerSample> camb{{0.003, 10044}, {0.02, 23934}, {0.045, 13402},
+                                        {0.07, 9558.3}, {0.1, 5425.8}, {0.13, 4028.1},
+                                        {0.3, 873.52},  {1, 67.04},    {5, 1.32}};
     const LinearPower fit = eisensteinHuPower({0.31, 0.049, 0.677, 0.965});
-    for (const auto& [k, power] : camb) EXPECT_NEAR(fit(k) * square(0.81 / fit.sigma8()) / power, 1, 0.04) << k;
+    for (const auto& [k, power] : camb)
+        EXPECT_NEAR(fit(k) * square(0.81 / fit.sigma8()) / power, 1, 0.04) << k;
 }
 
 TEST(PowerTable, ReadsWhatCambClassAndSpreadsheetsWrite) {
@@ -108,14 +125,16 @@ TEST(PowerTable, ReadsWhatCambClassAndSpreadsheetsWrite) {
         writeFile("pk.txt", text);
         return readPowerTable("pk.txt");
     };
-    for (const std::string text : {"#  k/h  P\n 1.0E-02 4.0E+03\n 1.0E+00 5.0E+01\n", "\xEF\xBB\xBFk,P\r\n0.01,4000\r\n\r\n1,50\r\n",
+    for (const std::string text : {"#  k/h  P\n 1.0E-02 4.0E+03\n 1.0E+00 5.0E+01\n",
+                                   "\xEF\xBB\xBFk,P\r\n0.01,4000\r\n\r\n1,50\r\n",
                                    "Planck 2018, z = 0\n1;50\n0.01;4e3", "0.01\t4000\r1\t50\r"}) {
         const PowerTable table = read(text);
         ASSERT_EQ(table.samples.size(), 2) << text;
         EXPECT_NEAR(LinearPower(table.samples)(0.1), std::sqrt(4000 * 50), 1e-9) << text;
     }
     EXPECT_EQ(read("# Matter power spectrum P(k) at redshift z=49\n1 2\n3 4").redshift, 49);
-    for (const std::string text : {"1 2 3\n4 5 6", "0,01 4000\n1 50", "1 2\n1 3", "-2 3.6\n0 1.7", "1 2\n3 nan", "# k [1/Mpc]\n1 2\n3 4", "1 2"}) {
+    for (const std::string text : {"1 2 3\n4 5 6", "0,01 4000\n1 50", "1 2\n1 3", "-2 3.6\n0 1.7",
+                                   "1 2\n3 nan", "# k [1/Mpc]\n1 2\n3 4", "k [Mpc^-1]\n1 2\n3 4", "1 2"}) {
         EXPECT_THROW(read(text), InputError) << text;
     }
 }

@@ -22,7 +22,8 @@ constexpr double side = 100;
 class Cosmological : public CommandsOnEachDevice {
 protected:
     static Snapshot make(int perSide, const std::string& flags = "") {
-        run(fmt::format("ic cosmological -n {}^3 --box 100 -o ic.hdf5 --overwrite {}", perSide, flags));
+        run(fmt::format("ic cosmological -n {}^3 --box 100 -o ic.hdf5 --overwrite {}", perSide,
+                        flags));
         return readParticleFile("ic.hdf5").snapshot;
     }
 
@@ -38,14 +39,18 @@ protected:
     }
 
     static void expectLinearGrowth(int perSide, int steps) {
-        run(fmt::format("--model cosmological -n {}^3 --box {} --steps {} --set cosmology.sigma8=0.01 --set cosmology.fixed=true "
-                        "--snapshot-every none -o out --overwrite", perSide, 2 * perSide, steps));
+        run(
+            fmt::format("--model cosmological -n {}^3 --box {} --steps {} --set "
+                        "cosmology.sigma8=0.01 --set cosmology.fixed=true "
+                        "--snapshot-every none -o out --overwrite",
+                        perSide, 2 * perSide, steps));
         const Background background(planck, Units::cosmological());
         const double expected = square(background.growth(1).first / background.growth(0.02).first);
         const auto first = spectrumAt(49);
         const auto last = spectrumAt(0);
         EXPECT_NEAR(last[0] / first[0] / expected, 1, 0.005);
-        for (int bin = 0; bin < perSide / 8; ++bin) EXPECT_NEAR(last[bin] / first[bin] / expected, 1, 0.03) << bin;
+        for (int bin = 0; bin < perSide / 8; ++bin)
+            EXPECT_NEAR(last[bin] / first[bin] / expected, 1, 0.03) << bin;
     }
 
     const Background background_{planck, Units::cosmological()};
@@ -53,23 +58,28 @@ protected:
 
 Vec3d latticePlace(std::size_t index, int perSide) {
     const auto i = static_cast<int>(index);
-    return Int3{i / perSide / perSide, i / perSide % perSide, i % perSide}.as<double>() * (side / perSide);
+    return Int3{i / perSide / perSide, i / perSide % perSide, i % perSide}.as<double>() *
+           (side / perSide);
 }
 
 std::vector<Vec3d> displacementsOf(const Snapshot& snapshot, int perSide) {
     std::vector<Vec3d> displacements;
     for (const Vec3f& position : particlesOf(snapshot).position) {
-        displacements.push_back(tally::Frame{latticePlace(displacements.size(), perSide), side}.offsetOf(position.as<double>()));
+        displacements.push_back(
+            tally::Frame{latticePlace(displacements.size(), perSide), side}.offsetOf(
+                position.as<double>()));
     }
     return displacements;
 }
 
 /// One Fourier mode of the density contrast that the displacements make at first order.
-std::complex<double> modeOf(const std::vector<Vec3d>& displacements, int perSide, const Int3& wave) {
+std::complex<double> modeOf(const std::vector<Vec3d>& displacements, int perSide,
+                            const Int3& wave) {
     const Vec3d k = wave.as<double>() * (2 * pi / side);
     std::complex<double> sum;
     for (std::size_t i = 0; i < displacements.size(); ++i) {
-        sum += dot(k, displacements[i]) * std::polar(1.0, -dot(k, latticePlace(i, perSide)) - pi / 2);
+        sum +=
+            dot(k, displacements[i]) * std::polar(1.0, -dot(k, latticePlace(i, perSide)) - pi / 2);
     }
     return sum / static_cast<double>(displacements.size());
 }
@@ -80,7 +90,8 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
     const auto exact = [&](double q, double a) {
         const Growth growth = background_.growth(a);
         const double psi = amplitude * std::sin(2 * pi * q / side);
-        return std::pair(q + growth.first * psi, growth.firstRate * background_.velocityPerRate(a) * psi);
+        return std::pair(q + growth.first * psi,
+                         growth.firstRate * background_.velocityPerRate(a) * psi);
     };
     const auto errorWith = [&](int cells, const std::string& flags) {
         // Eight sheets to a cell keep their graininess below the mesh's own error.
@@ -89,7 +100,9 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
         for (int n = 0; n < 16 * sheets; ++n) {
             const Int3 place{n / 16, n / 4 % 4, n % 4};
             const auto [x, v] = exact((place.x + 0.5) * side / sheets, 0.02);
-            bodies.push_back({background_.meanDensity() * std::pow(side, 3) / (16 * sheets), {x, place.y * side / 4, place.z * side / 4}, {v, 0, 0}});
+            bodies.push_back({background_.meanDensity() * std::pow(side, 3) / (16 * sheets),
+                              {x, place.y * side / 4, place.z * side / 4},
+                              {v, 0, 0}});
         }
         Snapshot wave = snapshotOf(bodies);
         wave.box = side;
@@ -97,13 +110,17 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
         wave.cosmology = planck;
         wave.units = Units::cosmological();
         writeSnapshot("wave.gadget", wave);
-        run(fmt::format("-f wave.gadget --mesh {},4,4 --z-end 1 --redshifts 1 -o out --overwrite {}", cells, flags));
+        run(fmt::format(
+            "-f wave.gadget --mesh {},4,4 --assignment cic --z-end 1 --redshifts 1 -o out --overwrite {}", cells,
+            flags));
         const Snapshot end = readParticleFile("out/snapshot_0001.hdf5").snapshot;
         double worst = 0;
         for (std::size_t sheet = 0; sheet < bodies.size() / 16; ++sheet) {
             const auto [x, v] = exact((static_cast<double>(sheet) + 0.5) * side / sheets, 0.5);
-            worst = std::max({worst, std::abs(particlesOf(end).position[16 * sheet].x - x) / (side / (4 * pi)),
-                              std::abs(particlesOf(end).velocity[16 * sheet].x - v) / exact(side / 4, 0.5).second});
+            worst = std::max(
+                {worst, std::abs(particlesOf(end).position[16 * sheet].x - x) / (side / (4 * pi)),
+                 std::abs(particlesOf(end).velocity[16 * sheet].x - v) /
+                     exact(side / 4, 0.5).second});
         }
         return worst;
     };
@@ -112,19 +129,24 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
     const double fine = errorWith(32, classic);
     EXPECT_NEAR(coarse / fine, 4, 0.7);
     EXPECT_LT(errorWith(32, "--steps 20"), std::min(fine / 4, 0.005));
-    for (const std::string flags : {"--integrator fastpm --steps 3", "--integrator leapfrog --step-spacing log-a --steps 100"}) {
+    for (const std::string flags : {"--integrator fastpm --steps 3",
+                                    "--integrator leapfrog --step-spacing log-a --steps 100"}) {
         EXPECT_LT(errorWith(64, flags), 0.005) << flags;
     }
 }
 
 TEST_P(Cosmological, WithFixedAmplitudesTheFirstSpectrumIsTheInput) {
     constexpr int perSide = 32;
-    run("--model cosmological -n 32^3 --box 400 --steps 0 --set cosmology.fixed=true --snapshot-every none -o out");
+    run("--model cosmological -n 32^3 --box 400 --steps 0 --set cosmology.fixed=true "
+        "--snapshot-every none -o out");
     const LinearPower shape = eisensteinHuPower({0.31, 0.049, 0.677, 0.965});
-    const double factor = square(0.81 / shape.sigma8() * background_.growth(0.02).first / background_.growth(1).first);
+    const double factor = square(0.81 / shape.sigma8() * background_.growth(0.02).first /
+                                 background_.growth(1).first);
     std::map<int, std::pair<double, double>> sumAndCount;
     for (int n = 0; n < perSide * perSide * perSide; ++n) {
-        const double k = norm((Int3{n / perSide / perSide, n / perSide % perSide, n % perSide} - Int3{16, 16, 16}).as<double>());
+        const double k = norm(
+            (Int3{n / perSide / perSide, n / perSide % perSide, n % perSide} - Int3{16, 16, 16})
+                .as<double>());
         if (k < 1) continue;
         auto& [sum, count] = sumAndCount[static_cast<int>(k) - 1];
         sum += factor * shape(k * 2 * pi / 400);
@@ -140,6 +162,7 @@ TEST_P(Cosmological, WithFixedAmplitudesTheFirstSpectrumIsTheInput) {
 TEST_P(Cosmological, SmallPerturbationsGrowAsTheGrowthFactor) {
     expectLinearGrowth(32, 10);
     expectLinearGrowth(32, 100);
+    expectLinearGrowth(28, 10);  // No size that suits the FFT is twice this.
 }
 
 TEST_P(Cosmological, SmallPerturbationsGrowAsTheGrowthFactorAtFullSize) {
@@ -165,7 +188,8 @@ TEST_P(Cosmological, ASeedGivesTheSameModesAtEveryResolutionAndAPairTheOpposite)
 
 TEST_P(Cosmological, FreeAmplitudesAreRayleighDistributed) {
     const auto free = displacementsOf(make(12, "--set cosmology.lpt_order=1"), 12);
-    const auto fixed = displacementsOf(make(12, "--set cosmology.lpt_order=1 --set cosmology.fixed=true"), 12);
+    const auto fixed =
+        displacementsOf(make(12, "--set cosmology.lpt_order=1 --set cosmology.fixed=true"), 12);
     double mean = 0;
     double meanSquare = 0;
     for (int n = 0; n < 605; ++n) {
@@ -182,17 +206,25 @@ TEST_P(Cosmological, FreeAmplitudesAreRayleighDistributed) {
 /// Gravity itself makes the second order, so a run from early on must arrive at it.
 TEST_P(Cosmological, SecondOrderDisplacementsAreThoseThatGravityMakes) {
     std::string table;
-    for (const double k : {0.001, 0.09, 0.1, 10.0}) table += fmt::format("{} {}\n", k, k < 0.095 ? 1e4 : 1e-20);
+    for (const double k : {0.001, 0.09, 0.1, 10.0})
+        table += fmt::format("{} {}\n", k, k < 0.095 ? 1e4 : 1e-20);
     writeFile("pk.txt", table);
-    const std::string model = "--set cosmology.power_spectrum=pk.txt --set cosmology.omega_matter=0.31 --set cosmology.sigma8=0.3 ";
-    const auto at = [&](const std::string& flags) { return make(32, model + "--set cosmology.start_redshift=2 " + flags); };
+    const std::string model =
+        "--set cosmology.power_spectrum=pk.txt --set cosmology.omega_matter=0.31 --set "
+        "cosmology.sigma8=0.3 ";
+    const auto at = [&](const std::string& flags) {
+        return make(32, model + "--set cosmology.start_redshift=2 " + flags);
+    };
     const Snapshot first = at("--set cosmology.lpt_order=1");
     const Snapshot second = at("");
-    run("--model cosmological -n 32^3 --box 100 --mesh 32 --assignment tsc --steps 10 --integrator fastpm --step-spacing log-a --z-end 2 --redshifts 2 -o out " + model);
+    run("--model cosmological -n 32^3 --box 100 --mesh 32 --assignment tsc --steps 10 --integrator "
+        "fastpm --step-spacing log-a --z-end 2 --redshifts 2 -o out " +
+        model);
     const Snapshot evolved = readParticleFile("out/snapshot_0001.hdf5").snapshot;
     const auto truth = displacementsOf(evolved, 32);
     // What is left is the third order, and the mesh's error.
-    EXPECT_LT(relativeError(displacementsOf(second, 32), truth), 0.25 * relativeError(displacementsOf(first, 32), truth));
+    EXPECT_LT(relativeError(displacementsOf(second, 32), truth),
+              0.25 * relativeError(displacementsOf(first, 32), truth));
     EXPECT_LT(relativeError(particlesOf(second).velocity, particlesOf(evolved).velocity),
               0.25 * relativeError(particlesOf(first).velocity, particlesOf(evolved).velocity));
 }
@@ -211,7 +243,8 @@ TEST_P(Cosmological, TheEstimatorAgreesWithASumOverTheParticles) {
     for (int n = 0; n < 15 * 15 * 15; ++n) {
         const Vec3d wave = Int3{n / 225 - 7, n / 15 % 15 - 7, n % 15 - 7}.as<double>();
         std::complex<double> mode;
-        for (const Body& body : bodies) mode += std::polar(body.mass / mass, 2 * pi / box * dot(wave, body.position));
+        for (const Body& body : bodies)
+            mode += std::polar(body.mass / mass, 2 * pi / box * dot(wave, body.position));
         auto& [k, power, count] = sums[static_cast<std::size_t>(norm(wave))];
         k += 2 * pi / box * norm(wave);
         power += std::pow(box, 3) * std::norm(mode);
@@ -224,21 +257,25 @@ TEST_P(Cosmological, TheEstimatorAgreesWithASumOverTheParticles) {
         // Up to the Nyquist frequency. Without interlacing, aliases would add tens of per cent.
         EXPECT_NEAR(csvColumn("power.csv", "power")[bin] / (power / count), 1, 0.005);
     }
-    EXPECT_NEAR(csvColumn("power.csv", "shot_noise")[0], std::pow(box, 3) * squares / square(mass), 1e-5);
+    EXPECT_NEAR(csvColumn("power.csv", "shot_noise")[0], std::pow(box, 3) * squares / square(mass),
+                1e-5);
 }
 
 TEST_P(Cosmological, TheLayzerIrvineBalanceHoldsWhileTheEnergyDoesNot) {
     run("--model cosmological -n 32^3 --box 50 --diagnostics-every 5 --snapshot-every none -o out");
     // The force is not quite the gradient of the energy within a cell or two. A wrong power of a
     // would be off by tens of per cent.
-    for (const double error : csvColumn("out/diagnostics.csv", "layzer_irvine")) EXPECT_LT(std::abs(error), 0.03);
+    for (const double error : csvColumn("out/diagnostics.csv", "layzer_irvine"))
+        EXPECT_LT(std::abs(error), 0.03);
     const auto total = csvColumn("out/diagnostics.csv", "total");
     EXPECT_GT(total.back() / total.front(), 20);
 }
 
 TEST_P(Cosmological, TheSolversEnergyIsThatOfTheParticles) {
     for (const Int3 cells : {Int3{16, 12, 10}, Int3{13, 9, 11}}) {
-        const auto stepper = makeStepper(device(), PmConfig{.cells = cells, .box = box, .green = GreenKind::Compensated}, snapshotOf(clumpyBodies(500, 2)));
+        const auto stepper = makeStepper(
+            device(), PmConfig{.cells = cells, .box = box, .green = GreenKind::Compensated},
+            snapshotOf(clumpyBodies(500, 2)));
         EXPECT_NEAR(stepper->meshEnergy() / stepper->measure().potential, 1, 1e-5);
     }
 }
@@ -262,21 +299,46 @@ output: {redshifts: [3, 1]}
         EXPECT_TRUE(contentsOf("cut" + name) == contentsOf("whole" + name)) << name;
         EXPECT_TRUE(contentsOf("again" + name) == contentsOf("whole" + name)) << name;
     }
-    EXPECT_EQ(csvColumn("cut/diagnostics.csv", "layzer_irvine"), csvColumn("whole/diagnostics.csv", "layzer_irvine"));
+    EXPECT_EQ(csvColumn("cut/diagnostics.csv", "layzer_irvine"),
+              csvColumn("whole/diagnostics.csv", "layzer_irvine"));
 
     run("ic run.yaml -o ic.hdf5");
-    run("-f ic.hdf5 --steps 12 --step-spacing log-a --redshifts 3,1 --kernel pm4 --power false -o file");
-    EXPECT_EQ(hdf5Dataset("file/snapshot_0003.hdf5", "PartType1/Velocities"), hdf5Dataset("whole/snapshot_0003.hdf5", "PartType1/Velocities"));
+    run("-f ic.hdf5 --steps 12 --step-spacing log-a --redshifts 3,1 --kernel pm4 --power false -o "
+        "file");
+    EXPECT_EQ(hdf5Dataset("file/snapshot_0003.hdf5", "PartType1/Velocities"),
+              hdf5Dataset("whole/snapshot_0003.hdf5", "PartType1/Velocities"));
 
     run("-c run.yaml --z-end 1 -o early");
     run("--resume early --z-end 0");
     EXPECT_EQ(hdf5Attribute("early/snapshot_0003.hdf5", "Header", "Time"), 1);
 
     run("-c run.yaml --snapshot-every none -o out");
-    EXPECT_THAT(filesIn("out"), ElementsAre("config.yaml", "diagnostics.csv", "power.csv", "timings.csv"));
+    EXPECT_THAT(filesIn("out"),
+                ElementsAre("config.yaml", "diagnostics.csv", "power.csv", "timings.csv"));
     EXPECT_EQ(contentsOf("out/power.csv"), contentsOf("whole/power.csv"));
     run("analyze whole/snapshot_0003.hdf5 -o analyzed.csv");
     EXPECT_EQ(csvColumn("analyzed.csv", "power"), spectrumAt(0));
+}
+
+TEST_P(Cosmological, TheMeshSuitsTheLatticeAndFlagsOverrideASavedStep) {
+    using testing::HasSubstr;
+    const std::string model = "--model cosmological -n 14^3 --box 100 --snapshot-every none -o out --overwrite ";
+    EXPECT_THAT(run(model + "--steps 0 --mesh 56"), testing::AllOf(HasSubstr("tsc assignment, differences of order 4\n"), HasSubstr("feels the lattice")));
+    EXPECT_THAT(run(model + "--steps 4"), HasSubstr("28 x 28 x 28, cic"));
+    EXPECT_THAT(run("-c out/config.yaml --steps 3 --set cosmology.omega_matter=0.25 -o other"), testing::AllOf(HasSubstr("3 steps"), HasSubstr("Omega_Lambda 0.75")));
+
+    Snapshot twice = make(8);
+    auto& particles = std::get<Particles<float>>(twice.particles);
+    for (float& mass : particles.mass) mass /= 2;
+    for (std::size_t i = 0; i < 512; ++i) {
+        particles.mass.push_back(particles.mass[i]);
+        particles.position.push_back(particles.position[i] + Vec3f{6.25, 6.25, 6.25});
+        particles.velocity.push_back(particles.velocity[i]);
+    }
+    twice.ids.clear();
+    twice.countByType[haloType] = 1024;
+    writeSnapshot("twice.gadget", twice);
+    EXPECT_THAT(run("-f twice.gadget --steps 0"), HasSubstr("16 x 16 x 16"));
 }
 
 TEST_P(Cosmological, WhatWouldBeWrongOrIgnoredIsRefused) {
@@ -291,7 +353,8 @@ TEST_P(Cosmological, WhatWouldBeWrongOrIgnoredIsRefused) {
     writeFile("short.txt", "0.001 100\n0.5 100\n");
     writeFile("early.txt", "0.001 0.1\n5 0.1\n");
     expectRefusal(on(model + "--set cosmology.power_spectrum=short.txt"), {"omega_matter"});
-    const std::string table = model + "--set cosmology.omega_matter=0.3 --set cosmology.power_spectrum=";
+    const std::string table =
+        model + "--set cosmology.omega_matter=0.3 --set cosmology.power_spectrum=";
     expectRefusal(on(table + "short.txt"), {"short.txt", "covers k from 0.001 to 0.5"});
     expectRefusal(on(table + "early.txt"), {"early.txt", "table_redshift"});
 

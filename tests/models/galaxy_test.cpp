@@ -17,8 +17,6 @@
 namespace pmsim::test {
 namespace {
 
-using testing::HasSubstr;
-
 constexpr std::string_view disc =
     "{particles: 12000, mass: 1, scale_length: 1, scale_height: 0.2, toomre_q: 1.5}";
 
@@ -181,8 +179,12 @@ TEST_F(Galaxies, MistakesAreNamedWithTheirLine) {
         "units: nbody\norbit: {pericentre: 1, eccentricity: 0.5, separation: 4}\n"
         "galaxies: [{builtin: plummer, particles: 9}, {builtin: plummer, particles: 9}]",
         {"line 2", "apocentre, 3"});
-    expectRefused("units: galactic\nhalo: {profile: plummer, mass: 1e12}", {"line 2", "Write Msun"});
-    expectRefused("units: nbody\ngalaxies: [{builtin: plummer, particles: 9}, {builtin: plummer, particles: 9}]", {"on top of another"});
+    expectRefused("units: galactic\nhalo: {profile: plummer, mass: 1e12}",
+                  {"line 2", "Write Msun"});
+    expectRefused(
+        "units: nbody\ngalaxies: [{builtin: plummer, particles: 9}, {builtin: plummer, particles: "
+        "9}]",
+        {"on top of another"});
     expectRefused("units: nbody\ngalaxies: [{model: model.yaml}]",
                   {"cannot be in a model that another places"});
 

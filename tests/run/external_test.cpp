@@ -112,7 +112,8 @@ time: {dt: 0.5 Myr, end: 300 Myr}
 }
 
 TEST_P(External, APointMassInAClusterIsSoftenedLikeItsStars) {
-    writeFile("run.yaml", "{model: plummer, particles: 1000, external: {type: point_mass, mass: 0.3}}");
+    writeFile("run.yaml",
+              "{model: plummer, particles: 1000, external: {type: point_mass, mass: 0.3}}");
     EXPECT_THAT(run("-c run.yaml --t-end 0.5 -o out"), HasSubstr("point mass is softened"));
     const auto total = csvColumn("out/diagnostics.csv", "total");
     EXPECT_NEAR(total.back() / total.front(), 1, 1e-3);

@@ -63,7 +63,8 @@ TEST_P(IsolatedRuns, TheMeshFollowsADriftingSystemUnlessItIsHeld) {
 }
 
 TEST_P(IsolatedRuns, AFastSystemEvolvesAsOneAtRestAndStaysInItsPictures) {
-    const std::string flags = "-f sphere.hdf5 --mesh 32 --box 12 --t-end 0.5 --snapshot-every 0.5 -o out --overwrite";
+    const std::string flags =
+        "-f sphere.hdf5 --mesh 32 --box 12 --t-end 0.5 --snapshot-every 0.5 -o out --overwrite";
     writeSphere([](Particles<float>& /*particles*/) {});
     run(flags);
     const double radius = column("r50").back();

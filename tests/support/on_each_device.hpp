@@ -27,7 +27,9 @@ protected:
 
     [[nodiscard]] static bool onGpu() { return GetParam() == "gpu"; }
     static constexpr const char* howToRunLongTests = "Set PMSIM_LONG_TESTS to run this on the CPU.";
-    [[nodiscard]] static bool isTooLongHere() { return !onGpu() && std::getenv("PMSIM_LONG_TESTS") == nullptr; }
+    [[nodiscard]] static bool isTooLongHere() {
+        return !onGpu() && std::getenv("PMSIM_LONG_TESTS") == nullptr;
+    }
 
     [[nodiscard]] const Device& device() const { return device_; }
 

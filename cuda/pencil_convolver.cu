@@ -14,20 +14,24 @@ constexpr int blockSize = 256;
 /// What every GPU allows a block, and three blocks can have on a multiprocessor of recent ones.
 constexpr std::size_t maxSharedBytes = 64 << 10;
 
+/// Pencils side by side in a block. A `Width` of 0 leaves that to the launch.
+template <int Width>
 struct BlockRows {
+    __device__ static int width() { return Width > 0 ? Width : static_cast<int>(blockDim.x); }
     __device__ static int first() { return static_cast<int>(threadIdx.y); }
-    __device__ static int size() { return static_cast<int>(blockDim.y); }
+    __device__ static int size() { return Width > 0 ? blockSize / Width : static_cast<int>(blockDim.y); }
     __device__ static void wait() { __syncthreads(); }
 };
 
 struct SharedPencil {
     Complex* first;
+    int width;
 
     [[nodiscard]] __device__ Complex load(int n) const { return element(n); }
     __device__ void store(int n, const Complex& value) const { element(n) = value; }
 
     [[nodiscard]] __device__ Complex& element(int n) const {
-        const unsigned offset = n * blockDim.x;
+        const int offset = n * width;
         return first[offset];
     }
 };
@@ -45,14 +49,15 @@ struct PaddedPencil {
     }
 };
 
+template <class Plan, int Width>
 __global__ void __launch_bounds__(blockSize, 3)
-    convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ PencilPlan plan,
-             const GreenFunction green, float* firstMode) {
-    const auto index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-    const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride,
-                              index < layout.count() ? layout.stored : 0};
-    const SharedPencil scratch{sharedMemory<Complex>() + threadIdx.x};
-    const PencilConvolution<largestRadix, BlockRows> convolution(plan);
+    convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ Plan plan, const GreenFunction green, float* firstMode) {
+    using Rows = BlockRows<Width>;
+    __builtin_assume(Rows::first() >= 0 && Rows::first() < Rows::size());
+    const auto index = static_cast<int>(blockIdx.x * Rows::width() + threadIdx.x);
+    const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride, index < layout.count() ? layout.stored : 0};
+    const SharedPencil scratch{sharedMemory<Complex>() + threadIdx.x, Rows::width()};
+    const PencilConvolution<largestRadix, Rows, Plan> convolution(plan);
     float energy = 0;
     convolution(pencil, scratch, [&](int mode, const Complex& value) {
         if (mode == 0 && index == 0) *firstMode = value.re;
@@ -62,11 +67,11 @@ __global__ void __launch_bounds__(blockSize, 3)
         return product;
     });
 
-    BlockRows::wait();
-    scratch.store(BlockRows::first(), {energy, 0});
-    BlockRows::wait();
-    if (BlockRows::first() != 0) return;
-    for (int row = 1; row < BlockRows::size(); ++row) energy += scratch.load(row).re;
+    Rows::wait();
+    scratch.store(Rows::first(), {energy, 0});
+    Rows::wait();
+    if (Rows::first() != 0) return;
+    for (int row = 1; row < Rows::size(); ++row) energy += scratch.load(row).re;
     green.energyOfPencil[index] = energy;
 }
 
@@ -87,6 +92,19 @@ __global__ void applyGreen(Complex* spectrum, const PencilLayout layout, const G
     green.energyOfPencil[index] = energy;
 }
 
+constexpr int widthFor(int length) {
+    int width = pencilsPerBundle;
+    while (sizeof(Complex) * width * length > maxSharedBytes) width /= 2;
+    return width;
+}
+
+Grid gridFor(const PencilLayout& layout, int length) {
+    const int width = widthFor(length);
+    return {.blocks = dim3(divideRoundingUp(layout.count(), width)),
+            .threads = dim3(width, std::min(blockSize / width, length)),
+            .sharedBytes = sizeof(Complex) * width * length};
+}
+
 }  // namespace
 
 PencilConvolver::PencilConvolver(const PencilLayout& layout, int length) : layout_(layout) {
@@ -103,19 +121,23 @@ PencilConvolver::PencilConvolver(const PencilLayout& layout, int length) : layou
     firstModes_ = DeviceArray<int>::copyOf(tables->firstModes);
     plan_ = tables->over(roots_.data(), firstModes_.data());
 
-    int width = pencilsPerBundle;
-    while (width * pencilBytes > maxSharedBytes) width /= 2;
-    const int rows = std::min(blockSize / width, length / tables->radices.back());
-    grid_ = {.blocks = dim3(divideRoundingUp(layout.count(), width)),
-             .threads = dim3(width, rows),
-             .sharedBytes = width * pencilBytes};
-    PMSIM_CHECK(cudaFuncSetAttribute(convolve, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     maxSharedBytes));
-}
+    }
 
 void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode) {
     if (plan_) {
-        launch(convolve, grid_, spectrum, layout_, *plan_, green, firstMode);
+        const auto launchFixed = [&]<int... Radices>() {
+            using Plan = FixedPencilPlan<Radices...>;
+            constexpr int width = widthFor(Plan::length);
+            if (plan_->length != Plan::length) return false;
+            launchWithSharedMemory(convolve<Plan, width>, gridFor(layout_, Plan::length), spectrum, layout_, Plan{plan_->roots, plan_->firstMode}, green, firstMode);
+            return true;
+        };
+        // The radices are those of PencilTables.
+        if (launchFixed.operator()<16, 8>() || launchFixed.operator()<16, 16>() || launchFixed.operator()<8, 8, 8>() ||
+            launchFixed.operator()<16, 8, 8>()) {
+            return;
+        }
+        launchWithSharedMemory(convolve<PencilPlan, 0>, gridFor(layout_, plan_->length), spectrum, layout_, *plan_, green, firstMode);
         return;
     }
     anyLength_.value().forward(spectrum, spectrum);

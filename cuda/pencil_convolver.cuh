@@ -36,7 +36,6 @@ private:
     std::optional<PencilPlan> plan_;
     DeviceArray<Complex> roots_;
     DeviceArray<int> firstModes_;
-    Grid grid_{};
     std::optional<FftPlan> anyLength_;  ///< For a length that has no plan of ours.
     DeviceArray<std::byte> workArea_;
 };

@@ -33,7 +33,8 @@ public:
 private:
     [[nodiscard]] bool isPadded() const { return lengths_ != cells_; }
     [[nodiscard]] PencilLayout pencilLayout() const;
-    void enqueueTakingMass();
+    void enqueuePeriodic(const GreenFunction& green);
+    void enqueuePadded(const GreenFunction& green);
 
     Int3 cells_;
     Int3 lengths_;

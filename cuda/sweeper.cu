@@ -56,12 +56,12 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
         return position;
     };
     const auto depositStray = [&](const Vec3f& position, float quanta) {
-        if (mesh.holds(position))
-            depositAtomically(Cloud<Scheme>::at(position, mesh), quanta, sweep.mass);
+        if (sweep.depositing && mesh.holds(position)) depositAtomically(Cloud<Scheme>::at(position, mesh), quanta, sweep.mass);
     };
 
     OwnParticles::Set unmoved = 0;
     OwnParticles::Set undeposited = 0;
+    int leavers = 0;
     own.forEach([&](std::uint32_t i, const Particle& old, OwnParticles::Set member) {
         const auto before = Cloud<Scheme>::at(old.position, mesh);
         const int oldPlace = window.locate(before);
@@ -75,12 +75,13 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
         const int newPlace = window.locate(after);
         if (newPlace < 0 || old.quanta >= narrowQuantaLimit) {
             undeposited |= member;
+            leavers += newPlace < 0 ? 1 : 0;
             return;
         }
-        window.deposit(after, newPlace, old.quanta);
+        if (sweep.depositing) window.deposit(after, newPlace, old.quanta);
     });
 
-    const int strays = warpSum(chunk.hasWindow ? __popc(unmoved) : 0);
+    const int strays = warpSum(chunk.hasWindow ? __popc(unmoved) + leavers : 0);
     if (strays > 0 && threadInBlock() % lanesPerWarp == 0) addAtomically(*strayCount, strays);
     own.forEachOf(unmoved, [&](std::uint32_t i, const Particle& old) {
         depositStray(move(i, old, sweep.gravityOn<Stencil>(Cloud<Scheme>::at(old.position, mesh))),

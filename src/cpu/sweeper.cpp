@@ -5,7 +5,7 @@
 #include <omp.h>
 
 #include <array>
-#include <cstring>
+#include <bit>
 #include <functional>
 
 #include "cpu/simd_clones.hpp"
@@ -21,6 +21,7 @@ struct SweepWorkspace {
 namespace {
 
 constexpr int batchSize = 256;
+constexpr int floatsPerLine = 16;
 
 template <class T>
 using Batch = std::array<T, batchSize>;
@@ -33,19 +34,22 @@ using Batch = std::array<T, batchSize>;
 
 /// Turns the gravity on a batch's clouds into that of `feltAt`, one potential at a time.
 [[gnu::noinline]] PMSIM_SIMD_CLONES void completeGravity(const Sweep& sweep, std::int64_t first,
-                                                         int count, Gravity* gravity) {
+                                                         int count, GravityColumns<batchSize>& gravity) {
     const VectorColumns position = sweep.particles.position;
     const MeshGeometry mesh = sweep.mesh;
     int outside = 0;
     for (int n = 0; n < count; ++n) outside += mesh.holds(position.load(first + n)) ? 0 : 1;
     for (int n = 0; outside > 0 && n < count; ++n) {
         const Vec3f here = position.load(first + n);
-        if (!mesh.holds(here)) gravity[n] = sweep.fromOutside(gravity[n], here);
+        if (!mesh.holds(here)) gravity.set(n, sweep.fromOutside(gravity.gravity(n), here));
     }
     sweep.external.forEachTerm([&](const Vec3f& /*centre*/, const auto& gravityAt) {
         PMSIM_INDEPENDENT
         for (int n = 0; n < count; ++n) {
-            gravity[n].acceleration += gravityAt(position.load(first + n)).acceleration;
+            const Vec3f a = gravityAt(position.load(first + n)).acceleration;
+ gravity.x[n] += a.x;
+ gravity.y[n] += a.y;
+ gravity.z[n] += a.z;
         }
     });
 }
@@ -63,7 +67,7 @@ public:
     /// Returns the number of strays.
     PMSIM_SIMD_CLONES std::uint64_t step(const SharedMassMesh& mesh) {
         forEachBatch([&] {
-            if (!sweep_.isPlain()) completeGravity(sweep_, first_, count_, gravity_.data());
+            if (!sweep_.isPlain()) completeGravity(sweep_, first_, count_, gravity_);
             kickAndDrift();
             deposit(mesh);
         });
@@ -79,16 +83,15 @@ public:
             for (int n = 0; n < count_; ++n) {
                 const std::int64_t i = first_ + n;
                 const Vec3f position = particles.position.load(i);
-                const Felt felt = sweep_.isPlain() ? Felt::inMesh(gravity_[n])
-                                                   : feltAt(sweep_, position, gravity_[n]);
+                const Felt felt = sweep_.isPlain() ? Felt::inMesh(gravity_.gravity(n))
+                                                   : feltAt(sweep_, position, gravity_.gravity(n));
                 const Vec3f velocity =
                     sweep_.leap.kick(particles.velocity.load(i), felt.gravity.acceleration);
                 particles.velocity.store(i, velocity);
                 sums +=
                     sweep_.conservedTerms(particles.quantaOf(i), position, velocity, felt.energy);
-                gravity_[n] = felt.gravity;
+                if (gravityOut != nullptr) gravityOut[i] = felt.gravity;
             }
-            if (gravityOut != nullptr) std::copy_n(gravity_.data(), count_, gravityOut + first_);
         });
         return sums;
     }
@@ -146,24 +149,33 @@ private:
         return cloud;
     }
 
+    /// The gather touches no main memory, so it can hide the wait for what comes after it.
+    PMSIM_HD void prefetch(std::int64_t i) const {
+        const ParticleView& particles = sweep_.particles;
+        const std::int64_t next = std::min(i + batchSize, particles.count - 1);
+        PMSIM_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            __builtin_prefetch(particles.velocity.column[axis] + i, 1);
+            __builtin_prefetch(particles.position.column[axis] + next, 1);
+        }
+    }
+
     void gather() {
         const GravityWindow::Node* nodes = work_.gravity.nodes();
         for (int n = 0, count = count_; n < count; ++n) {
+            if (n % floatsPerLine == 0) prefetch(first_ + n);
             if (place_[n] < 0) [[unlikely]] {
                 gatherStray(n);
                 continue;
             }
             const GravityWindow::Node* first = nodes + place_[n];
-            const GravityWindow::Node gravity = weightsOf(n).interpolate(
-                [&](const Int3& offset) { return first[dot(offset, windowStride)]; });
-            std::memcpy(&gravity_[n], &gravity, sizeof(Gravity));
+            gathered_[n] = weightsOf(n).interpolate([&](const Int3& offset) { return first[dot(offset, windowStride)]; });
         }
+        gravity_.fromRecords(gathered_.data(), count_);
     }
 
-    [[gnu::noinline]] void gatherStray(int n) {
-        gravity_[n] = sweep_.gravityOn<Stencil>(
-            Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh));
-        ++strays_;
+    [[gnu::noinline, gnu::flatten]] void gatherStray(int n) {
+        gathered_[n] = std::bit_cast<Quad>(sweep_.gravityOn<Stencil>(Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh)));
     }
 
     void kickAndDrift() {
@@ -182,7 +194,7 @@ private:
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
             const std::int64_t i = first_ + n;
-            const Vec3f velocity = leap.kick(particles.velocity.load(i), gravity_[n].acceleration);
+            const Vec3f velocity = leap.kick(particles.velocity.load(i), Vec3f{gravity_.x[n], gravity_.y[n], gravity_.z[n]});
             particles.velocity.store(i, velocity);
             particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
         }
@@ -196,15 +208,20 @@ private:
             computeShares([quanta = particles.commonQuanta](int /*n*/) { return quanta; });
         }
 
-        Quanta* nodes = work_.mass.nodes();
+        // Added two at a time, a neighbour's overlapping nodes would stall on each other's stores.
+        volatile Quanta* nodes = work_.mass.nodes();
+        const bool depositing = sweep_.depositing;
         for (int n = 0, count = count_; n < count; ++n) {
             if (place_[n] < 0) [[unlikely]] {
-                depositStray(n, mesh);
+                if (depositing) depositStray(n, mesh);
+                strays_ += sweep_.particles.quantaOf(first_ + n) < narrowQuantaLimit ? 1 : 0;
                 continue;
             }
-            Quanta* first = nodes + place_[n];
+            if (!depositing) continue;
+            volatile Quanta* first = nodes + place_[n];
             Cloud<Scheme>::forEachOffset([&](const Int3& offset) {
-                first[dot(offset, windowStride)] += share_[dot(offset, cloudStride)][n];
+                volatile Quanta& node = first[dot(offset, windowStride)];
+ node = node + share_[dot(offset, cloudStride)][n];
             });
         }
     }
@@ -251,7 +268,8 @@ private:
     int count_ = 0;
     alignas(64) Batch<int> place_;  ///< In the window; negative for a stray.
     alignas(64) Vec3<std::array<Batch<float>, support>> weight_;
-    alignas(64) Batch<Gravity> gravity_;
+    std::array<Quad, batchSize> gathered_{};
+    GravityColumns<batchSize> gravity_;
     alignas(64) std::array<Batch<std::uint32_t>, cloudNodes> share_;
 };
 

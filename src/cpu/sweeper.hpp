@@ -30,7 +30,7 @@ public:
     /// Kicks and drifts every particle, and adds its new position to the mass mesh.
     void step(const Sweep& sweep);
 
-    /// How often a particle has missed its chunk's window since the last call.
+    /// How often a step has taken a particle out of its chunk's window since the last call.
     std::uint64_t takeStrayCount() { return std::exchange(strays_, 0); }
 
     /// Kicks every particle and sums the conserved quantities, with masses in quanta. Unless

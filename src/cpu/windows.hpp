@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <thread>
 
+#include "cpu/gravity_columns.hpp"
 #include "cpu/simd_clones.hpp"
 #include "physics/mass_quantum.hpp"
 #include "physics/stencil.hpp"
@@ -41,7 +42,7 @@ PMSIM_HD void forEachRun(int first, int length, int period, const Action& action
 class GravityWindow {
 public:
     /// Acceleration and potential, as in `Gravity`.
-    using Node = float __attribute__((vector_size(sizeof(Gravity))));
+    using Node = Quad;
 
     template <class Stencil>
     PMSIM_HD void fill(const Window& window, const MeshView<const float>& potential,
@@ -65,29 +66,24 @@ public:
             }
         }
 
+        GravityColumns<windowNodes.z> columns;
         for (int x = 0; x < windowNodes.x; ++x) {
             for (int y = 0; y < windowNodes.y; ++y) {
                 const float* row = &potential_[dot(Int3{x, y, 0} + reach, stride)];
                 const auto phi = [&](const Int3& node) { return row[dot(node, stride)]; };
-                float* to = &nodes_[std::size_t{4} * dot(Int3{x, y, 0}, windowStride)];
                 PMSIM_INDEPENDENT
-                for (int z = 0; z < windowNodes.z; ++z, to += 4) {
-                    const Gravity gravity = gravityAtNode<Stencil>(phi, {0, 0, z}, inverseSpacing);
-                    to[0] = gravity.acceleration.x;
-                    to[1] = gravity.acceleration.y;
-                    to[2] = gravity.acceleration.z;
-                    to[3] = gravity.potential;
-                }
+                for (int z = 0; z < windowNodes.z; ++z) columns.set(z, gravityAtNode<Stencil>(phi, {0, 0, z}, inverseSpacing));
+                columns.toRecords(&nodes_[dot(Int3{x, y, 0}, windowStride)]);
             }
         }
     }
 
-    [[nodiscard]] const Node* nodes() const { return reinterpret_cast<const Node*>(nodes_.data()); }
+    [[nodiscard]] const Node* nodes() const { return nodes_.data(); }
 
 private:
     static constexpr int widestReach = FourthOrder::reach;
 
-    alignas(64) std::array<float, 4 * volume(windowNodes)> nodes_;
+    alignas(64) std::array<Node, volume(windowNodes)> nodes_;
     std::array<float, volume(windowNodes + Int3{2, 2, 2} * widestReach)> potential_;
 };
 

@@ -24,8 +24,7 @@ Universe withDefaults(Universe universe) {
              "A power spectrum's table does not say which universe it is for. Give "
              "cosmology.omega_matter too.");
     refuseIf(fromTable && (universe.omegaBaryon || universe.spectralIndex),
-             "cosmology.omega_baryon and spectral_index shape only the Eisenstein-Hu fit. Drop "
-             "them, or the table.");
+             "cosmology.omega_baryon and spectral_index shape only the Eisenstein-Hu fit. Set them to auto, or drop the table.");
     refuseIf(!fromTable && universe.tableRedshift.has_value(),
              "cosmology.table_redshift needs cosmology.power_spectrum.");
     settle(universe.omegaMatter, 0.31);

@@ -22,6 +22,7 @@ private:
     /// Particles in chunks without a window never count as strays, yet they may gather into a
     /// clump that deserves one.
     static constexpr int maxStepsUnsorted = 200;
+    static constexpr double mostStraysInOneStep = 0.15;
 
     [[nodiscard]] Tiling tiling() {
         return Tiling::of(this->mesh(), this->sweeper().policy().tileCells);
@@ -34,14 +35,29 @@ private:
     }
 
     void leapAndSolve(const Leap<float>& leap) override {
-        // Sort once the strays since the last sort have cost as much as a sort does.
-        strays_ += this->sweeper().takeStrayCount();
-        const double sortCost =
-            this->sweeper().policy().sortCostInStrays * static_cast<double>(destination_.size());
-        if (static_cast<double>(strays_) > sortCost || ++stepsUnsorted_ > maxStepsUnsorted) sort();
+        const std::uint64_t strays = this->sweeper().takeStrayCount();
+        const auto count = static_cast<double>(destination_.size());
 
-        this->sweeper().step(this->sweep(leap));
-        this->clock().lap(Stage::Sweep);
+        // If one step takes many particles out of their windows, no sort before it can help. They
+        // are moved, sorted, and only then deposited.
+        if (stepsUnsorted_ <= 1 && static_cast<double>(strays) > mostStraysInOneStep * count) {
+            if (stepsUnsorted_ > 0) sort();
+            Sweep sweep = this->sweep(leap);
+            sweep.depositing = false;
+            this->sweeper().step(sweep);
+            this->clock().lap(Stage::Sweep);
+            sort();
+            deposit();
+            this->clock().lap(Stage::Deposit);
+        } else {
+            // Sort once the strays since the last sort have cost as much as a sort does.
+            strays_ += stepsUnsorted_ > 0 ? strays : 0;
+            const double sortCost = this->sweeper().policy().sortCostInStrays * count;
+            if (static_cast<double>(strays_) > sortCost || stepsUnsorted_ >= maxStepsUnsorted) sort();
+            ++stepsUnsorted_;
+            this->sweeper().step(this->sweep(leap));
+            this->clock().lap(Stage::Sweep);
+        }
         this->solve();
     }
 

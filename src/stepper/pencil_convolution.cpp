@@ -74,10 +74,10 @@ std::optional<PencilTables> PencilTables::of(int length, int largestRadix) {
 PencilPlan PencilTables::over(const Complex* rootsCopy, const int* firstModesCopy) const {
     PencilPlan plan{.length = static_cast<int>(roots.size()),
                     .stages = static_cast<int>(radices.size()),
-                    .radix = {},
+                    .radices = {},
                     .roots = rootsCopy,
                     .firstMode = firstModesCopy};
-    std::ranges::copy(radices, plan.radix.begin());
+    std::ranges::copy(radices, plan.radices.begin());
     return plan;
 }
 

@@ -28,9 +28,27 @@ int fftFriendlySizeFrom(int least);
 struct PencilPlan {
     int length;
     int stages;
-    std::array<int, 12> radix;
+    std::array<int, 12> radices;
     const Complex* roots;  ///< exp(-2 pi i n / length).
     const int* firstMode;  ///< Of each butterfly of the innermost stage.
+
+    [[nodiscard]] PMSIM_HD int radixOf(int stage) const { return radices[stage]; }
+};
+
+/// The same with its shape known to the compiler, which spares a kernel over half its instructions.
+template <int... Radices>
+struct FixedPencilPlan {
+    static constexpr int length = (Radices * ...);
+    static constexpr int stages = sizeof...(Radices);
+
+    const Complex* roots;
+    const int* firstMode;
+
+    PMSIM_HD static constexpr int radixOf(int stage) {
+        int radix = 0;
+        ((radix = stage-- == 0 ? Radices : radix), ...);
+        return radix;
+    }
 };
 
 struct PencilTables {
@@ -46,10 +64,10 @@ struct PencilTables {
 
 /// A `Team` shares out a stage's butterflies: this member takes those from `first()` on, at steps
 /// of `size()`, and `wait()`s for the others. Pencils have `load(n)` and `store(n, value)`.
-template <int LargestRadix, class Team>
+template <int LargestRadix, class Team, class Plan = PencilPlan>
 class PencilConvolution {
 public:
-    PMSIM_HD explicit PencilConvolution(const PencilPlan& plan) : plan_(plan) {}
+    PMSIM_HD explicit PencilConvolution(const Plan& plan) : plan_(plan) {}
 
     /// Convolves `pencil`, by way of `scratch`, which may be the same. `filter(mode, value)`
     /// multiplies one mode.
@@ -57,25 +75,25 @@ public:
     PMSIM_HD void operator()(const Pencil& pencil, const Scratch& scratch,
                              const Filter& filter) const {
         constexpr bool separate = !std::is_same_v<Pencil, Scratch>;
-        const int innermost = plan_.stages - 1;
         int span = plan_.length;
-        for (int stage = 0; stage < innermost; span /= plan_.radix[stage++]) {
+        forEachOuterStage([&](int stage) PMSIM_INLINE {
             withRadix(stage, [&](auto radix) PMSIM_INLINE {
                 if (separate && stage == 0) return forward(radix, span, pencil, scratch);
                 forward(radix, span, scratch, scratch);
             });
+            span /= plan_.radixOf(stage);
             Team::wait();
-        }
-        withRadix(innermost,
-                  [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
-        for (int stage = innermost - 1; stage >= 0; --stage) {
-            span *= plan_.radix[stage];
+        });
+        withRadix(plan_.stages - 1, [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
+        forEachOuterStage([&](int fromInside) PMSIM_INLINE {
+            const int stage = plan_.stages - 2 - fromInside;
+            span *= plan_.radixOf(stage);
             Team::wait();
             withRadix(stage, [&](auto radix) PMSIM_INLINE {
                 if (separate && stage == 0) return inverse(radix, span, scratch, pencil);
                 inverse(radix, span, scratch, scratch);
             });
-        }
+        });
     }
 
 private:
@@ -83,8 +101,17 @@ private:
     using Radix = std::integral_constant<int, Value>;
 
     template <class Action>
+    PMSIM_HD void forEachOuterStage(const Action& action) const {
+        if constexpr (std::is_same_v<Plan, PencilPlan>) {
+            for (int stage = 0; stage + 1 < plan_.stages; ++stage) action(stage);
+        } else {
+            unrolled<Plan::stages - 1>(action);
+        }
+    }
+
+    template <class Action>
     PMSIM_HD void withRadix(int stage, const Action& action) const {
-        const int radix = plan_.radix[stage];
+        const int radix = plan_.radixOf(stage);
         if constexpr (LargestRadix == 16) {
             if (radix == 16) return action(Radix<16>{});
         }
@@ -103,7 +130,7 @@ private:
         const int transforms = plan_.length / span;
         const int butterflies = plan_.length / radix;
         for (int n = Team::first(); n < butterflies; n += Team::size()) {
-            const int place = n % stride;
+            const auto place = static_cast<int>(static_cast<unsigned>(n) % stride);
             action((n - place) * radix + place, stride, place * transforms);
         }
     }
@@ -162,7 +189,7 @@ private:
         return k == 0 ? value : value.times(plan_.roots[power]);
     }
 
-    const PencilPlan& plan_;
+    const Plan& plan_;
 };
 
 }  // namespace pmsim

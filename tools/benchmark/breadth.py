@@ -49,7 +49,7 @@ def cases(program: Program) -> Iterator[Case]:
     order = random.permutation(COUNT)
     yield Case("shuffled", program.write("shuffled.a.bin", masses, positions[order], velocities[order]))
 
-    masses, positions, velocities = program.read(program.model("hernquist", COUNT))
+    masses, positions, velocities = program.read(program.model("hernquist", COUNT, ".hdf5"))
     yield Case("cuspy halo", program.write("cusp.a.bin", masses * 1e-3, positions * 0.01 + 3, velocities * 0.3))
     for cells in (1, 10):
         yield Case(f"{cells} cells a step", uniform(program, "fast.a.bin", COUNT, cells))

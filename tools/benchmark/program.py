@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import h5py
 import numpy as np
 from numpy.typing import NDArray
 
@@ -62,7 +63,11 @@ class Program:
         return file
 
     def read(self, file: str) -> tuple[Floats, Floats, Floats]:
-        """The masses, positions and velocities in an .a.bin file."""
+        """The masses, positions and velocities in an .a.bin file, or of an HDF5 file's halo."""
+        if file.endswith(".hdf5"):
+            with h5py.File(self.folder / file) as snapshot:
+                halo = snapshot["PartType1"]
+                return halo["Masses"][:], halo["Coordinates"][:], halo["Velocities"][:]
         numbers = np.fromfile(self.folder / file, "<f4", offset=4)
         count = len(numbers) // 7
         return numbers[:count], numbers[count : 4 * count].reshape(-1, 3), numbers[4 * count :].reshape(-1, 3)
@@ -75,7 +80,7 @@ class Program:
         return file
 
     def floor(self, side: int) -> float:
-        program = self.build / "tools/benchmark" / f"floor_{self.device}"
+        program = self.build / f"floor_{self.device}"
         return float(subprocess.check_output([program, str(side)]))
 
 

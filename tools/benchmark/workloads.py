@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-import h5py
 import numpy as np
 import peers
 from program import BOX, Program, box_flags
@@ -57,8 +56,7 @@ def discs(program: Program) -> Iterator[Result]:
 def boxes(program: Program) -> Iterator[Result]:
     for side in (128, 256, 512) if program.device == "gpu" else (128, 256):
         program.call(f"{box_flags(side)} --steps 10 --redshifts 0 --power false --device {program.device} -o box --overwrite")
-        with h5py.File(program.folder / "box/snapshot_0001.hdf5") as snapshot:
-            positions = snapshot["PartType1/Coordinates"][:] / side
+        positions = program.read("box/snapshot_0001.hdf5")[1] / side
         shutil.rmtree(program.folder / "box")
         others = time_peers(program, peers.MESH[program.device], positions)
         yield Result(f"Box {side}", program.box_step(side), others, program.floor(side))
@@ -68,17 +66,15 @@ def direct_sums(program: Program) -> Iterator[Result]:
     on_gpu = program.device == "gpu"
     for count, steps in [(1 << 20, 5), (102_400, 100), (16_384, 1000)] if on_gpu else [(16_384, 50)]:
         file = program.model("plummer", count, ".hdf5")
-        with h5py.File(program.folder / file) as snapshot:
-            positions = np.clip(snapshot["PartType1/Coordinates"][:] / 1e4 + 0.5, 0, 1)
-        others = time_peers(program, peers.DIRECT[program.device], positions) | (nvidia_sample(count) if on_gpu else {})
+        masses, positions, velocities = program.read(file)
+        in_cube = np.clip(positions / 1e4 + 0.5, 0, 1)
+        others = time_peers(program, peers.DIRECT[program.device], in_cube) | (nvidia_sample(count) if on_gpu else {})
         run = f"--method direct --steps {steps}"
         yield Result(f"Direct {count}", program.step(f"-f {file} {run}"), others)
         if not on_gpu:
             yield Result(f"Direct {count}, double", program.step(f"-f {file} {run} --precision double"), others)
         elif count == 1 << 20:
-            program.call(f"convert {file} unequal.a.bin --overwrite")
-            masses, *motion = program.read("unequal.a.bin")
-            program.write("unequal.a.bin", masses * np.random.default_rng(1).uniform(0.5, 1.5, count), *motion)
+            program.write("unequal.a.bin", masses * np.random.default_rng(1).uniform(0.5, 1.5, count), positions, velocities)
             yield Result(f"Direct {count}, unequal", program.step(f"-f unequal.a.bin {run}"), others)
 
 

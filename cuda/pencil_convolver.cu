@@ -19,7 +19,9 @@ template <int Width>
 struct BlockRows {
     __device__ static int width() { return Width > 0 ? Width : static_cast<int>(blockDim.x); }
     __device__ static int first() { return static_cast<int>(threadIdx.y); }
-    __device__ static int size() { return Width > 0 ? blockSize / Width : static_cast<int>(blockDim.y); }
+    __device__ static int size() {
+        return Width > 0 ? blockSize / Width : static_cast<int>(blockDim.y);
+    }
     __device__ static void wait() { __syncthreads(); }
 };
 
@@ -51,11 +53,13 @@ struct PaddedPencil {
 
 template <class Plan, int Width>
 __global__ void __launch_bounds__(blockSize, 3)
-    convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ Plan plan, const GreenFunction green, float* firstMode) {
+    convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ Plan plan,
+             const GreenFunction green, float* firstMode) {
     using Rows = BlockRows<Width>;
     __builtin_assume(Rows::first() >= 0 && Rows::first() < Rows::size());
     const auto index = static_cast<int>(blockIdx.x * Rows::width() + threadIdx.x);
-    const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride, index < layout.count() ? layout.stored : 0};
+    const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride,
+                              index < layout.count() ? layout.stored : 0};
     const SharedPencil scratch{sharedMemory<Complex>() + threadIdx.x, Rows::width()};
     const PencilConvolution<largestRadix, Rows, Plan> convolution(plan);
     float energy = 0;
@@ -120,8 +124,7 @@ PencilConvolver::PencilConvolver(const PencilLayout& layout, int length) : layou
     roots_ = DeviceArray<Complex>::copyOf(tables->roots);
     firstModes_ = DeviceArray<int>::copyOf(tables->firstModes);
     plan_ = tables->over(roots_.data(), firstModes_.data());
-
-    }
+}
 
 void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode) {
     if (plan_) {
@@ -129,15 +132,17 @@ void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, flo
             using Plan = FixedPencilPlan<Radices...>;
             constexpr int width = widthFor(Plan::length);
             if (plan_->length != Plan::length) return false;
-            launchWithSharedMemory(convolve<Plan, width>, gridFor(layout_, Plan::length), spectrum, layout_, Plan{plan_->roots, plan_->firstMode}, green, firstMode);
+            launchWithSharedMemory(convolve<Plan, width>, gridFor(layout_, Plan::length), spectrum,
+                                   layout_, Plan{plan_->roots, plan_->firstMode}, green, firstMode);
             return true;
         };
         // The radices are those of PencilTables.
-        if (launchFixed.operator()<16, 8>() || launchFixed.operator()<16, 16>() || launchFixed.operator()<8, 8, 8>() ||
-            launchFixed.operator()<16, 8, 8>()) {
+        if (launchFixed.operator()<16, 8>() || launchFixed.operator()<16, 16>() ||
+            launchFixed.operator()<8, 8, 8>() || launchFixed.operator()<16, 8, 8>()) {
             return;
         }
-        launchWithSharedMemory(convolve<PencilPlan, 0>, gridFor(layout_, plan_->length), spectrum, layout_, *plan_, green, firstMode);
+        launchWithSharedMemory(convolve<PencilPlan, 0>, gridFor(layout_, plan_->length), spectrum,
+                               layout_, *plan_, green, firstMode);
         return;
     }
     anyLength_.value().forward(spectrum, spectrum);

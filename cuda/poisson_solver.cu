@@ -128,8 +128,11 @@ void PoissonSolver::setGreenFunction(const GreenFunction& green) {
 
 void PoissonSolver::enqueuePeriodic(const GreenFunction& green) {
     const std::int64_t pairCount = evenCount(cells_) / 2;
-    launch(takeMass, {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)), .threads = dim3(blockSize)},
-           reinterpret_cast<ulonglong2*>(mass_.data()), reinterpret_cast<float2*>(real_.data()), pairCount);
+    launch(takeMass,
+           {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)),
+            .threads = dim3(blockSize)},
+           reinterpret_cast<ulonglong2*>(mass_.data()), reinterpret_cast<float2*>(real_.data()),
+           pairCount);
     toModes_.value().forward(real_.data(), spectrum_.data());
     alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
     toSpace_.value().inverse(spectrum_.data(), real_.data());
@@ -138,11 +141,16 @@ void PoissonSolver::enqueuePeriodic(const GreenFunction& green) {
 void PoissonSolver::enqueuePadded(const GreenFunction& green) {
     constexpr int rowsPerBlock = blockSize / lanesPerWarp;
     const MeshView<const float> layout = potential();
-    launch(takeMassPadded, {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y), .threads = dim3(lanesPerWarp, rowsPerBlock)},
-           mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride}, lengths_.z);
+    launch(takeMassPadded,
+           {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y),
+            .threads = dim3(lanesPerWarp, rowsPerBlock)},
+           mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride},
+           lengths_.z);
     toModes_.value().forward(real_.data(), spectrum_.data());
     const std::size_t filled = volume({cells_.x, cells_.y, rowLength_});
-    PMSIM_CHECK(cudaMemsetAsync(spectrum_.data() + filled, 0, (spectrum_.size() - filled) * sizeof(Complex), cudaStreamPerThread));
+    PMSIM_CHECK(cudaMemsetAsync(spectrum_.data() + filled, 0,
+                                (spectrum_.size() - filled) * sizeof(Complex),
+                                cudaStreamPerThread));
     alongY_.value().forward(spectrum_.data(), spectrum_.data());
     alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
     alongY_.value().inverse(spectrum_.data(), spectrum_.data());

@@ -56,7 +56,8 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
         return position;
     };
     const auto depositStray = [&](const Vec3f& position, float quanta) {
-        if (sweep.depositing && mesh.holds(position)) depositAtomically(Cloud<Scheme>::at(position, mesh), quanta, sweep.mass);
+        if (sweep.depositing && mesh.holds(position))
+            depositAtomically(Cloud<Scheme>::at(position, mesh), quanta, sweep.mass);
     };
 
     OwnParticles::Set unmoved = 0;

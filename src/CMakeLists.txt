@@ -143,7 +143,15 @@ add_library(pmsim_cli STATIC
 target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11)
 target_compile_definitions(pmsim_cli PRIVATE PMSIM_VERSION="${PROJECT_VERSION}")
 # Parsing a command line takes no time, but optimising CLI11 does.
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(pmsim cli/main.cpp)
 target_link_libraries(pmsim PRIVATE pmsim_cli)
+
+# These spend no time worth the optimiser's, least of all under sanitizers.
+foreach(library pmsim_settings pmsim_run pmsim_cli)
+  target_compile_options(${library} PRIVATE $<IF:$<BOOL:${PMSIM_SANITIZE}>,-O0,-O1>)
+  target_precompile_headers(${library} PRIVATE <fmt/format.h> <algorithm> <cmath> <filesystem>
+    <functional> <variant>)
+endforeach()

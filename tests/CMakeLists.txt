@@ -44,8 +44,9 @@ target_compile_definitions(pmsim_tests PRIVATE
   PMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PMSIM_REFERENCE_DATA="${PMSIM_REFERENCE_DATA}")
 # The work is in the libraries; the tests themselves only need to compile quickly.
-target_compile_options(pmsim_tests PRIVATE -O1)
-target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <filesystem> <random>)
+target_compile_options(pmsim_tests PRIVATE $<IF:$<BOOL:${PMSIM_SANITIZE}>,-O0,-O1>)
+target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h>
+  <filesystem> <random>)
 
 # One process for the whole suite: starting CUDA takes longer than most tests do.
 add_test(NAME suite COMMAND pmsim_tests)

@@ -7,6 +7,11 @@ cd "$(dirname "$0")/.."
 cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DPMSIM_SANITIZE=ON -DPMSIM_CUDA=OFF \
   -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1'
 cmake --build build-sanitize --parallel "$(nproc)"
-# One long run would take as long here as all other tests, and reaches no code that they do not.
-LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0 \
-  build-sanitize/pmsim_tests --gtest_brief=1 --gtest_filter='-*/gpu:*APlummerSphereKeeps*'
+
+# These would take as long here as all other tests, and reach no code that those do not.
+long='*APlummerSphereKeeps*:*ALargeInputGets*:*SmallPerturbationsGrow*:*EachComponentIs*'
+# Small tests gain more from a process for each core than from threads.
+export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0
+export GTEST_TOTAL_SHARDS=$(($(nproc) < 4 ? 2 : 4)) OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+seq 0 $((GTEST_TOTAL_SHARDS - 1)) | xargs -P 0 -I {} env GTEST_SHARD_INDEX={} \
+  build-sanitize/pmsim_tests --gtest_brief=1 --gtest_filter="-*/gpu:$long"

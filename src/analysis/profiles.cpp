@@ -33,7 +33,13 @@ enum ProfileSum : std::uint8_t {
     HeightSquared,
     BarCos,
     BarSin,
-    Velocity, VelocityY, VelocityZ, VelocitySquared, VelocitySquaredY, VelocitySquaredZ, SumCount
+    Velocity,
+    VelocityY,
+    VelocityZ,
+    VelocitySquared,
+    VelocitySquaredY,
+    VelocitySquaredZ,
+    SumCount
 };
 using ProfileSums = std::array<double, SumCount>;
 

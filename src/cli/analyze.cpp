@@ -90,10 +90,9 @@ private:
         }
         useSinglePrecision(snapshot);
         snapshot.external.clear();
-        const PmConfig mesh{
-            .cells = settings_.gravity.mesh.value_or(twoCellsAParticle(snapshot)),
-            .box = *snapshot.box,
-            .measuresPower = true};
+        const PmConfig mesh{.cells = settings_.gravity.mesh.value_or(twoCellsAParticle(snapshot)),
+                            .box = *snapshot.box,
+                            .measuresPower = true};
         return powerRows(makeStepper(takeDevice(settings_), mesh, snapshot)->powerSpectrum(),
                          snapshot.redshift());
     }

@@ -35,7 +35,7 @@ std::vector<std::filesystem::path> SnapshotOptions::snapshots() const {
         if (ofRun.empty()) {
             throw InputError(
                 fmt::format("{}: holds no snapshots of a pmsim run. Name the files.", argument));
-}
+        }
         paths.insert(paths.end(), ofRun.begin(), ofRun.end());
     }
     return paths;

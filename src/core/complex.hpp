@@ -29,7 +29,9 @@ struct alignas(sizeof(Number) < 8 ? 8 : 64) ComplexOf {
         }
     }
 
-    [[nodiscard]] PMSIM_HD Number dot(const ComplexOf& other) const { return re * other.re + im * other.im; }
+    [[nodiscard]] PMSIM_HD Number dot(const ComplexOf& other) const {
+        return re * other.re + im * other.im;
+    }
 
     [[nodiscard]] PMSIM_HD ComplexOf timesMinusI() const { return {im, -re}; }
 

@@ -34,7 +34,8 @@ using Batch = std::array<T, batchSize>;
 
 /// Turns the gravity on a batch's clouds into that of `feltAt`, one potential at a time.
 [[gnu::noinline]] PMSIM_SIMD_CLONES void completeGravity(const Sweep& sweep, std::int64_t first,
-                                                         int count, GravityColumns<batchSize>& gravity) {
+                                                         int count,
+                                                         GravityColumns<batchSize>& gravity) {
     const VectorColumns position = sweep.particles.position;
     const MeshGeometry mesh = sweep.mesh;
     int outside = 0;
@@ -47,9 +48,9 @@ using Batch = std::array<T, batchSize>;
         PMSIM_INDEPENDENT
         for (int n = 0; n < count; ++n) {
             const Vec3f a = gravityAt(position.load(first + n)).acceleration;
- gravity.x[n] += a.x;
- gravity.y[n] += a.y;
- gravity.z[n] += a.z;
+            gravity.x[n] += a.x;
+            gravity.y[n] += a.y;
+            gravity.z[n] += a.z;
         }
     });
 }
@@ -169,13 +170,15 @@ private:
                 continue;
             }
             const GravityWindow::Node* first = nodes + place_[n];
-            gathered_[n] = weightsOf(n).interpolate([&](const Int3& offset) { return first[dot(offset, windowStride)]; });
+            gathered_[n] = weightsOf(n).interpolate(
+                [&](const Int3& offset) { return first[dot(offset, windowStride)]; });
         }
         gravity_.fromRecords(gathered_.data(), count_);
     }
 
     [[gnu::noinline, gnu::flatten]] void gatherStray(int n) {
-        gathered_[n] = std::bit_cast<Quad>(sweep_.gravityOn<Stencil>(Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh)));
+        gathered_[n] = std::bit_cast<Quad>(sweep_.gravityOn<Stencil>(
+            Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh)));
     }
 
     void kickAndDrift() {
@@ -194,7 +197,8 @@ private:
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
             const std::int64_t i = first_ + n;
-            const Vec3f velocity = leap.kick(particles.velocity.load(i), Vec3f{gravity_.x[n], gravity_.y[n], gravity_.z[n]});
+            const Vec3f velocity = leap.kick(particles.velocity.load(i),
+                                             Vec3f{gravity_.x[n], gravity_.y[n], gravity_.z[n]});
             particles.velocity.store(i, velocity);
             particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
         }
@@ -221,7 +225,7 @@ private:
             volatile Quanta* first = nodes + place_[n];
             Cloud<Scheme>::forEachOffset([&](const Int3& offset) {
                 volatile Quanta& node = first[dot(offset, windowStride)];
- node = node + share_[dot(offset, cloudStride)][n];
+                node = node + share_[dot(offset, cloudStride)][n];
             });
         }
     }

@@ -72,7 +72,8 @@ public:
                 const float* row = &potential_[dot(Int3{x, y, 0} + reach, stride)];
                 const auto phi = [&](const Int3& node) { return row[dot(node, stride)]; };
                 PMSIM_INDEPENDENT
-                for (int z = 0; z < windowNodes.z; ++z) columns.set(z, gravityAtNode<Stencil>(phi, {0, 0, z}, inverseSpacing));
+                for (int z = 0; z < windowNodes.z; ++z)
+                    columns.set(z, gravityAtNode<Stencil>(phi, {0, 0, z}, inverseSpacing));
                 columns.toRecords(&nodes_[dot(Int3{x, y, 0}, windowStride)]);
             }
         }

@@ -199,7 +199,9 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
         snapshot.cosmology = {header.omegaMatter, header.omegaLambda, header.hubble};
         gadget::inferCosmologicalUnits(result);
         // GADGET itself ignores Redshift, so a mass that fits Omega0 is proof enough.
-        if (!snapshot.units && !gadget::looksCosmological(header.omegaMatter, header.box, header.time, header.redshift)) snapshot.cosmology.reset();
+        if (!snapshot.units && !gadget::looksCosmological(header.omegaMatter, header.box,
+                                                          header.time, header.redshift))
+            snapshot.cosmology.reset();
     }
     result.format =
         fmt::format("GADGET binary, format {}, {}-endian", named.dialect().labelled ? 2 : 1,

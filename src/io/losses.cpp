@@ -42,7 +42,8 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
         lost.push_back(
             fmt::format("the periodic box (--boundary periodic --box {})", *snapshot.box));
     }
-    if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody() && !(capacity.cosmology && snapshot.cosmology)) {
+    if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody() &&
+        !(capacity.cosmology && snapshot.cosmology)) {
         lost.push_back(
             fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
     }

@@ -42,7 +42,7 @@ public:
             throw InputError(fmt::format(
                 "{}: has no rows of k and P(k). Save it as text in UTF-8, with a row for each k.",
                 path_.string()));
-}
+        }
         if (samples[0].k > samples[1].k) std::ranges::reverse(samples);
         return std::move(table_);
     }
@@ -53,9 +53,11 @@ private:
     }
 
     void readHeader(const std::string& line) {
-        static const std::regex redshift(R"(\b(z|redshift) ?[=:] ?([0-9]+\.?[0-9]*(e[-+]?[0-9]+)?))");
+        static const std::regex redshift(
+            R"(\b(z|redshift) ?[=:] ?([0-9]+\.?[0-9]*(e[-+]?[0-9]+)?))");
         static const std::regex withoutH(R"(\b1/mpc|[\[(]mpc\^\{?-1)");
-        if (std::smatch match; std::regex_search(line, match, redshift)) table_.redshift = parseNumber(match.str(2));
+        if (std::smatch match; std::regex_search(line, match, redshift))
+            table_.redshift = parseNumber(match.str(2));
         if (std::regex_search(line, withoutH) && line.find("h/mpc") == std::string::npos) {
             reject("k is in 1/Mpc. Give k in h/Mpc and P in (Mpc/h)^3.");
         }

@@ -40,7 +40,7 @@ std::vector<PhasePoint> placesOf(const Recipe& recipe, std::span<const Part> par
     if (total == 0) {
         throw InputError(
             "Galaxies without mass have no orbit. Give each a position and a velocity.");
-}
+    }
     const PhasePoint relative =
         relativeMotion(*recipe.orbit, recipe.units.gravitationalConstant * total);
     const auto share = [&](double mass) {

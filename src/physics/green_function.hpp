@@ -38,7 +38,7 @@ struct GreenFunction {
         }
         const auto sum = load(ofPencil.eigenvalue + pencil) + alongX.eigenvalue[kx];
         const auto weight = load(ofPencil.weight + pencil) * alongX.weight[kx];
-        #ifdef __CUDA_ARCH__  // Two instructions in place of a dozen, and good to 2 ulp.
+#ifdef __CUDA_ARCH__  // Two instructions in place of a dozen, and good to 2 ulp.
         return sum > 0 ? __fdividef(weight, sum) : sum;
 #else
         return sum > 0 ? weight / sum : sum;

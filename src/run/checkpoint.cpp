@@ -82,7 +82,8 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     }
     applySettings(settings, changes);
     if (settings.time.integrator && settings.time.dt && settings.time.steps) {
-        throw InputError("A cosmological run keeps the length of its steps. To go on for longer, give --z-end.");
+        throw InputError(
+            "A cosmological run keeps the length of its steps. To go on for longer, give --z-end.");
     }
     return settings;
 }

@@ -38,7 +38,8 @@ void chooseStep(Schedule& schedule, Settings::Time& time, double automaticCount)
     refuseIf(hasStep && time.steps && !time.stepsCameLater,
              "In a cosmological run, time.dt and time.steps both say how long a step is. Set one "
              "to auto.");
-    refuseIf((hasStep || time.steps) && time.dtFactor != 1, "--dt-factor scales the automatic step, and this run has its own. Drop one.");
+    refuseIf((hasStep || time.steps) && time.dtFactor != 1,
+             "--dt-factor scales the automatic step, and this run has its own. Drop one.");
     if (!hasStep || (time.steps && time.stepsCameLater == true)) {
         const double count = time.steps ? static_cast<double>(*time.steps)
                                         : std::ceil(automaticCount / time.dtFactor);

@@ -29,7 +29,8 @@ Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
 std::optional<int> latticeSideOf(const Snapshot& snapshot) {
     const auto most = static_cast<std::int64_t>(std::ranges::max(snapshot.countByType));
     for (const int lattices : {1, 2}) {
-        const auto side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(most) / lattices)));
+        const auto side =
+            static_cast<int>(std::lround(std::cbrt(static_cast<double>(most) / lattices)));
         if (side >= minCellsPerSide && lattices * volume({side, side, side}) == most) return side;
     }
     return std::nullopt;
@@ -43,10 +44,13 @@ void suitLattice(Settings::Gravity& gravity, ParticleFile& input, const Int3& ce
     const int most = std::max({cells.x, cells.y, cells.z});
     const bool blind = side && (cells == Int3{1, 1, 1} * *side || cells == Int3{2, 2, 2} * *side);
     settle(gravity.assignment, blind ? Assignment::Cic : Assignment::Tsc);
-    settle(gravity.green, side && most > 2 * particles ? GreenKind::Discrete : GreenKind::Compensated);
+    settle(gravity.green,
+           side && most > 2 * particles ? GreenKind::Discrete : GreenKind::Compensated);
     if (blind || !side) return;
-    input.notes.push_back(fmt::format("A mesh of {} feels the lattice of {}^3 particles, which spoils their early growth. --mesh {} or {} does not.",
-                                      most, *side, 2 * *side, *side));
+    input.notes.push_back(
+        fmt::format("A mesh of {} feels the lattice of {}^3 particles, which spoils their early "
+                    "growth. --mesh {} or {} does not.",
+                    most, *side, 2 * *side, *side));
 }
 
 /// Many files of isolated systems have a box size that their own code never used.
@@ -98,7 +102,7 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
                             units, "gravity.box");
     refuseIf(snapshot.cosmology && snapshot.box != config.box,
              "A cosmological input's box fixes its density. Drop --box.");
-    
+
     snapshot.box = config.box;
     snapshot.softening.reset();
     checkParticlesAreInside(input, config.box, boxIsCertain);
@@ -199,7 +203,7 @@ void chooseIsolated(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
     if (!gravity.mesh) {
         gravity.mesh = input.classic ? cellsForEachParticle(1, snapshot)
                                      : automaticIsolatedMesh(snapshot, sides, config);
-}
+    }
     config.cells = *gravity.mesh;
     checkIsolatedCells(config.cells);
     if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
@@ -226,10 +230,11 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
     gravity.precision = Precision::Single;
     useSinglePrecision(input.snapshot);
 
-    const bool boxIsCertain = input.classic || input.snapshot.cosmology || gravity.boundary || gravity.box;
+    const bool boxIsCertain =
+        input.classic || input.snapshot.cosmology || gravity.boundary || gravity.box;
     PmConfig config{
         .gravitationalConstant = units.gravitationalConstant,
-        
+
         .gradientOrder = settle(gravity.gradientOrder, input.snapshot.cosmology ? 4 : 2),
         .kernel = kernelOf<PmKernel>(settle(gravity.kernel, PmKernel::Fused)),
         .blockSize = settle(gravity.blockSize, defaultBlockSize),

@@ -24,7 +24,8 @@ Universe withDefaults(Universe universe) {
              "A power spectrum's table does not say which universe it is for. Give "
              "cosmology.omega_matter too.");
     refuseIf(fromTable && (universe.omegaBaryon || universe.spectralIndex),
-             "cosmology.omega_baryon and spectral_index shape only the Eisenstein-Hu fit. Set them to auto, or drop the table.");
+             "cosmology.omega_baryon and spectral_index shape only the Eisenstein-Hu fit. Set them "
+             "to auto, or drop the table.");
     refuseIf(!fromTable && universe.tableRedshift.has_value(),
              "cosmology.table_redshift needs cosmology.power_spectrum.");
     settle(universe.omegaMatter, 0.31);
@@ -81,8 +82,11 @@ NormalisedPower powerOf(const Universe& universe, const Background& background, 
              fmt::format("{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
                          "{:.3g} to {:.3g}. Compute it over a wider range.",
                          name, shape.leastK(), shape.mostK(), leastK, mostK));
-    refuseIf(std::abs(table.samples[0].power - 1) < 0.02 && shape(2) < 0.1, fmt::format("{}: starts at 1 and falls, like a transfer function. Give P(k) itself.", name));
-    refuseIf(shape(2) > 100 * shape(0.02), fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));
+    refuseIf(std::abs(table.samples[0].power - 1) < 0.02 && shape(2) < 0.1,
+             fmt::format("{}: starts at 1 and falls, like a transfer function. Give P(k) itself.",
+                         name));
+    refuseIf(shape(2) > 100 * shape(0.02),
+             fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));
     const double redshift = universe.tableRedshift.value_or(table.redshift.value_or(0));
     refuseIf(redshift < 0,
              fmt::format("{}: its header gives a negative redshift. Give cosmology.table_redshift.",
@@ -135,9 +139,10 @@ ParticleFile makeCosmologicalModel(const Settings& settings) {
     snapshot.time = 1 / (1 + universe.startRedshift.value());
     snapshot.countByType[haloType] = volume({side, side, side});
     const Background background(
-        snapshot.cosmology.emplace(Cosmology{universe.omegaMatter.value(),
-                                             universe.omegaLambda.value_or(1 - universe.omegaMatter.value()), universe.hubble.value(),
-                                             universe.w0.value(), universe.wa.value()}),
+        snapshot.cosmology.emplace(
+            Cosmology{universe.omegaMatter.value(),
+                      universe.omegaLambda.value_or(1 - universe.omegaMatter.value()),
+                      universe.hubble.value(), universe.w0.value(), universe.wa.value()}),
         units);
 
     const double fundamental = 2 * std::numbers::pi / box;

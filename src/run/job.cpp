@@ -41,7 +41,7 @@ void softenPointMasses(Job& job) {
         if (softening > 0) {
             job.input.notes.push_back(fmt::format(
                 "The point mass is softened over {:.3g}, like the particles.", softening));
-}
+        }
     }
 }
 

@@ -28,7 +28,7 @@ Recipe recipeOf(const Settings& settings) {
         if (!settings.particles) {
             throw InputError(
                 fmt::format("The model {} needs a number of particles. Give -n.", source.string()));
-}
+        }
         recipe.members.push_back({BuiltInModel{std::string(nameOf(builtInModels, *maker)), 1}});
     } else {
         throw InputError(
@@ -59,7 +59,7 @@ Part readPart(const std::filesystem::path& path, const Units& units, Notes& note
     if (file.snapshot.cosmology) {
         throw InputError(
             fmt::format("{} is cosmological, and cannot be placed as a galaxy.", path.string()));
-}
+    }
     const std::optional<Units> own = file.unitsAssumed ? std::nullopt : file.snapshot.units;
     if (own && (*own == Units::nbody()) != (units == Units::nbody())) {
         throw InputError(fmt::format(
@@ -70,12 +70,12 @@ Part readPart(const std::filesystem::path& path, const Units& units, Notes& note
     if (!own) {
         notes.push_back(fmt::format(
             "{} does not give its units, and is taken to be in the model's.", path.string()));
-}
+    }
     notes.insert(notes.end(), file.notes.begin(), file.notes.end());
     if (!file.snapshot.external.empty()) {
         notes.push_back(
             fmt::format("The external potentials of {} are left behind.", path.string()));
-}
+    }
     file.snapshot.units = own.value_or(units);
     const PhasePoint place = placeOf(file.snapshot);
     return {std::move(file.snapshot), place};

@@ -164,7 +164,9 @@ void Progress::printSummary(double steppingSeconds) const {
                    cosmological_ ? "the Layzer-Irvine balance is off" : "the energy changed",
                    energyError_);
     if (std::abs(energyError_) > 0.15) {
-        console_.print("note       Unless a bar did that work, the mesh or the steps were too coarse for these particles.");
+        console_.print(
+            "note       Unless a bar did that work, the mesh or the steps were too coarse for "
+            "these particles.");
     }
 }
 

@@ -126,7 +126,10 @@ std::vector<Setting> declareAll() {
         declare({"gravity.centre", "--centre", "auto",
                  "Holds an isolated mesh at this place; auto follows the particles"},
                 orAuto(Triple{Dimension::Length}), MEMBER(gravity.centre)),
-        declare({"gravity.assignment", "--assignment", "auto", "How mass is spread over the mesh; auto is cic, unless that would beat against a cosmological lattice"}, orAuto(Choice{assignmentNames}), MEMBER(gravity.assignment)),
+        declare({"gravity.assignment", "--assignment", "auto",
+                 "How mass is spread over the mesh; auto is cic, unless that would beat against a "
+                 "cosmological lattice"},
+                orAuto(Choice{assignmentNames}), MEMBER(gravity.assignment)),
         declare({"gravity.gradient_order", "--gradient-order", "auto",
                  "The order of the finite differences; auto is 2, or 4 if cosmological"},
                 orAuto(Choice{gradientOrders}), MEMBER(gravity.gradientOrder)),
@@ -270,10 +273,12 @@ void applySettings(Settings& settings, std::span<const SettingText> source) {
                 origins);
     }
     if (const bool steps = origins.contains("time.steps"); steps || origins.contains("time.dt")) {
-        settings.time.stepsCameLater = steps && origins.contains("time.dt") ? std::nullopt : std::optional(steps);
+        settings.time.stepsCameLater =
+            steps && origins.contains("time.dt") ? std::nullopt : std::optional(steps);
     }
     // A step in a is no step in log a.
-    if (spacingBefore && settings.time.spacing != spacingBefore && !origins.contains("time.dt")) settings.time.dt.reset();
+    if (spacingBefore && settings.time.spacing != spacingBefore && !origins.contains("time.dt"))
+        settings.time.dt.reset();
     if (!settings.input.empty() && !settings.model.empty()) {
         keepOne("input", settings.input, "model", settings.model, "what to start from", origins);
         if (settings.model.empty() && !origins.contains("particles")) settings.particles.reset();

@@ -92,8 +92,8 @@ struct Settings {
         double dtFactor{};
         std::optional<Quantity> end;
         std::optional<std::int64_t> steps;
-        /// Where `dt` and `steps` say the same, as in a cosmological run: whether a later source gave
-        /// `steps`. Empty if one source gave both.
+        /// Where `dt` and `steps` say the same, as in a cosmological run: whether a later source
+        /// gave `steps`. Empty if one source gave both.
         std::optional<bool> stepsCameLater;
         std::optional<double> finalRedshift;
         std::optional<StepSpacing> spacing;

@@ -57,7 +57,8 @@ public:
             synchronise();
             const Motions<Real> motions{velocity_.data(), scaling_.length,
                                         scaling_.acceleration * scaling_.length};
-            step = std::min(step, stepForEncounters(summer_.value().closestEncounter(problem(), motions)));
+            step = std::min(
+                step, stepForEncounters(summer_.value().closestEncounter(problem(), motions)));
         }
         return step;
     }

@@ -53,7 +53,8 @@ private:
             // Sort once the strays since the last sort have cost as much as a sort does.
             strays_ += stepsUnsorted_ > 0 ? strays : 0;
             const double sortCost = this->sweeper().policy().sortCostInStrays * count;
-            if (static_cast<double>(strays_) > sortCost || stepsUnsorted_ >= maxStepsUnsorted) sort();
+            if (static_cast<double>(strays_) > sortCost || stepsUnsorted_ >= maxStepsUnsorted)
+                sort();
             ++stepsUnsorted_;
             this->sweeper().step(this->sweep(leap));
             this->clock().lap(Stage::Sweep);

@@ -45,7 +45,8 @@ struct SquaredAccelerationAtNode {
     PMSIM_HD double operator()(std::int64_t cell) const {
         const Int3 node = nodeOf(cell, potential.cells);
         for (int axis = 0; axis < 3; ++axis) {
-            if (node[axis] < guardCells || node[axis] >= potential.cells[axis] - guardCells) return 0;
+            if (node[axis] < guardCells || node[axis] >= potential.cells[axis] - guardCells)
+                return 0;
         }
         const auto phi = [&](const Int3& near) { return potential.periodic(near); };
         const Vec3d a =

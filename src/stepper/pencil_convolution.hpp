@@ -84,7 +84,8 @@ public:
             span /= plan_.radixOf(stage);
             Team::wait();
         });
-        withRadix(plan_.stages - 1, [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
+        withRadix(plan_.stages - 1,
+                  [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
         forEachOuterStage([&](int fromInside) PMSIM_INLINE {
             const int stage = plan_.stages - 2 - fromInside;
             span *= plan_.radixOf(stage);

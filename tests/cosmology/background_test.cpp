@@ -133,8 +133,9 @@ TEST(PowerTable, ReadsWhatCambClassAndSpreadsheetsWrite) {
         EXPECT_NEAR(LinearPower(table.samples)(0.1), std::sqrt(4000 * 50), 1e-9) << text;
     }
     EXPECT_EQ(read("# Matter power spectrum P(k) at redshift z=49\n1 2\n3 4").redshift, 49);
-    for (const std::string text : {"1 2 3\n4 5 6", "0,01 4000\n1 50", "1 2\n1 3", "-2 3.6\n0 1.7",
-                                   "1 2\n3 nan", "# k [1/Mpc]\n1 2\n3 4", "k [Mpc^-1]\n1 2\n3 4", "1 2"}) {
+    for (const std::string text :
+         {"1 2 3\n4 5 6", "0,01 4000\n1 50", "1 2\n1 3", "-2 3.6\n0 1.7", "1 2\n3 nan",
+          "# k [1/Mpc]\n1 2\n3 4", "k [Mpc^-1]\n1 2\n3 4", "1 2"}) {
         EXPECT_THROW(read(text), InputError) << text;
     }
 }

@@ -110,9 +110,10 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
         wave.cosmology = planck;
         wave.units = Units::cosmological();
         writeSnapshot("wave.gadget", wave);
-        run(fmt::format(
-            "-f wave.gadget --mesh {},4,4 --assignment cic --z-end 1 --redshifts 1 -o out --overwrite {}", cells,
-            flags));
+        run(
+            fmt::format("-f wave.gadget --mesh {},4,4 --assignment cic --z-end 1 --redshifts 1 -o "
+                        "out --overwrite {}",
+                        cells, flags));
         const Snapshot end = readParticleFile("out/snapshot_0001.hdf5").snapshot;
         double worst = 0;
         for (std::size_t sheet = 0; sheet < bodies.size() / 16; ++sheet) {
@@ -322,10 +323,14 @@ output: {redshifts: [3, 1]}
 
 TEST_P(Cosmological, TheMeshSuitsTheLatticeAndFlagsOverrideASavedStep) {
     using testing::HasSubstr;
-    const std::string model = "--model cosmological -n 14^3 --box 100 --snapshot-every none -o out --overwrite ";
-    EXPECT_THAT(run(model + "--steps 0 --mesh 56"), testing::AllOf(HasSubstr("tsc assignment, differences of order 4\n"), HasSubstr("feels the lattice")));
+    const std::string model =
+        "--model cosmological -n 14^3 --box 100 --snapshot-every none -o out --overwrite ";
+    EXPECT_THAT(run(model + "--steps 0 --mesh 56"),
+                testing::AllOf(HasSubstr("tsc assignment, differences of order 4\n"),
+                               HasSubstr("feels the lattice")));
     EXPECT_THAT(run(model + "--steps 4"), HasSubstr("28 x 28 x 28, cic"));
-    EXPECT_THAT(run("-c out/config.yaml --steps 3 --set cosmology.omega_matter=0.25 -o other"), testing::AllOf(HasSubstr("3 steps"), HasSubstr("Omega_Lambda 0.75")));
+    EXPECT_THAT(run("-c out/config.yaml --steps 3 --set cosmology.omega_matter=0.25 -o other"),
+                testing::AllOf(HasSubstr("3 steps"), HasSubstr("Omega_Lambda 0.75")));
 
     Snapshot twice = make(8);
     auto& particles = std::get<Particles<float>>(twice.particles);

@@ -88,7 +88,9 @@ def main() -> None:
             results = time_workloads(program)
             if options.plot:
                 plot(results, options.plot)
-        for part, measure in zip(PARTS[1:], (time_breadth, time_commands, time_threads), strict=True):
+        for part, measure in zip(
+            PARTS[1:], (time_breadth, time_commands, time_threads), strict=True
+        ):
             if part in options.only:
                 measure(program)
 

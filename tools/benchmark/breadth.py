@@ -31,7 +31,9 @@ class Case:
 def uniform(program: Program, name: str, count: int, cells_a_step: float) -> str:
     random = np.random.default_rng(1)
     velocities = random.standard_normal((count, 3)) * (cells_a_step * BOX / SIDE / 0.01)
-    return program.write(name, np.full(count, 1e-3 / count), random.random((count, 3)) * BOX, velocities)
+    return program.write(
+        name, np.full(count, 1e-3 / count), random.random((count, 3)) * BOX, velocities
+    )
 
 
 def cases(program: Program) -> Iterator[Case]:
@@ -47,16 +49,26 @@ def cases(program: Program) -> Iterator[Case]:
         file = program.write("unequal.a.bin", scaled / scaled.sum(), positions, velocities)
         yield Case(f"masses over a range of {spread:g}", file)
     order = random.permutation(COUNT)
-    yield Case("shuffled", program.write("shuffled.a.bin", masses, positions[order], velocities[order]))
+    yield Case(
+        "shuffled", program.write("shuffled.a.bin", masses, positions[order], velocities[order])
+    )
 
     masses, positions, velocities = program.read(program.model("hernquist", COUNT, ".hdf5"))
-    yield Case("cuspy halo", program.write("cusp.a.bin", masses * 1e-3, positions * 0.01 + 3, velocities * 0.3))
+    yield Case(
+        "cuspy halo",
+        program.write("cusp.a.bin", masses * 1e-3, positions * 0.01 + 3, velocities * 0.3),
+    )
     for cells in (1, 10):
         yield Case(f"{cells} cells a step", uniform(program, "fast.a.bin", COUNT, cells))
     for side in (96, 200, 384):
         yield Case(f"mesh of {side}", disc, side=side)
     yield Case("64 particles a cell", uniform(program, "dense.a.bin", COUNT, 0.5), side=32)
-    yield Case("1 particle in 64 cells", uniform(program, "sparse.a.bin", 64**3, 0.1), count=64**3, side=256)
+    yield Case(
+        "1 particle in 64 cells",
+        uniform(program, "sparse.a.bin", 64**3, 0.1),
+        count=64**3,
+        side=256,
+    )
     yield Case("1,000 particles", program.model("exp-disc", 1000), count=1000, side=32)
     yield Case("isolated", disc, boundary="isolated")
     yield Case("isolated, 256", disc, side=256, boundary="isolated")
@@ -70,18 +82,28 @@ def all_cases(program: Program) -> Iterator[tuple[str, float, float]]:
 
     @cache
     def per_particle(assignment: str) -> float:
-        whole = program.step(f"{box_flags(side)} --gradient-order 2 --assignment {assignment} --power false")
+        whole = program.step(
+            f"{box_flags(side)} --gradient-order 2 --assignment {assignment} --power false"
+        )
         return (whole - program.mean_stage("solve")) / side**3
 
     @cache
     def per_cell(boundary: str) -> float:
-        program.step(f"-f {program.model('exp-disc', 1000)} --mesh {side} --boundary {boundary} --steps 10 --timings")
+        program.step(
+            f"-f {program.model('exp-disc', 1000)} --mesh {side} --boundary {boundary} --steps 10 --timings"
+        )
         return program.mean_stage("solve") / side**3
 
     steps = 200 if program.device == "gpu" else 25
     for case in cases(program):
-        time = program.step(f"-f {case.file} --mesh {case.side} --assignment {case.assignment} --boundary {case.boundary} --steps {steps} {case.flags}")
-        yield case.name, time, case.count * per_particle(case.assignment) + case.side**3 * per_cell(case.boundary)
+        time = program.step(
+            f"-f {case.file} --mesh {case.side} --assignment {case.assignment} --boundary {case.boundary} --steps {steps} {case.flags}"
+        )
+        yield (
+            case.name,
+            time,
+            case.count * per_particle(case.assignment) + case.side**3 * per_cell(case.boundary),
+        )
 
 
 def all_commands(program: Program, count: int) -> Iterator[tuple[str, float]]:

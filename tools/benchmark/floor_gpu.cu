@@ -21,7 +21,9 @@ __global__ void rewrite(float4* values, std::int64_t count) {
 
 void rewriteAll(void* values, std::size_t bytes) {
     const auto count = static_cast<std::int64_t>(bytes / sizeof(float4));
-    launch(rewrite, {.blocks = dim3(divideRoundingUp<std::int64_t>(count, blockSize)), .threads = dim3(blockSize)},
+    launch(rewrite,
+           {.blocks = dim3(divideRoundingUp<std::int64_t>(count, blockSize)),
+            .threads = dim3(blockSize)},
            static_cast<float4*>(values), count);
 }
 

@@ -40,10 +40,15 @@ def discodj(positions: Positions) -> Work:
     from discodj.nbody.acc import calc_acc_PM
 
     side = side_of(positions)
-    along, last = (2 * np.pi * side * f(side).astype(np.float32) for f in (np.fft.fftfreq, np.fft.rfftfreq))
+    along, last = (
+        2 * np.pi * side * f(side).astype(np.float32) for f in (np.fft.fftfreq, np.fft.rfftfreq)
+    )
     waves = [along[:, None, None], along[None, :, None], last[None, None, :]]
     settings = {"boxsize": 1.0, "antialias": 0, "grad_order": 2, "lap_order": 0, "dtype_num": 32}
-    return compiled(lambda psi: calc_acc_PM(psi, 3, side, side, None, waves, **settings), positions - lattice(side))
+    return compiled(
+        lambda psi: calc_acc_PM(psi, 3, side, side, None, waves, **settings),
+        positions - lattice(side),
+    )
 
 
 def pmwd(positions: Positions) -> Work:
@@ -55,14 +60,18 @@ def pmwd(positions: Positions) -> Work:
     cosmology = SimpleLCDM(configuration)
     grid = Particles.gen_grid(configuration)
     displacement = ((positions - lattice(side) + 0.5) % 1 - 0.5) * side
-    return compiled(lambda d: gravity(1.0, grid.replace(disp=d), cosmology, configuration), displacement)
+    return compiled(
+        lambda d: gravity(1.0, grid.replace(disp=d), cosmology, configuration), displacement
+    )
 
 
 def jaxpm(positions: Positions) -> Work:
     from jaxpm.pm import pm_forces
 
     shape = (side_of(positions),) * 3
-    return compiled(lambda x: pm_forces(x, mesh_shape=shape), positions.reshape(*shape, 3) * shape[0])
+    return compiled(
+        lambda x: pm_forces(x, mesh_shape=shape), positions.reshape(*shape, 3) * shape[0]
+    )
 
 
 def pysco(positions: Positions) -> Work:
@@ -73,11 +82,20 @@ def pysco(positions: Positions) -> Work:
     sys.path.append(package.__path__[0])  # Its modules import each other by their bare names.
     from pysco import solver, utils
 
-    settings = pd.Series({
-        "ncoarse": side_of(positions).bit_length() - 1, "npart": len(positions), "nthreads": numba.get_num_threads(),
-        "theory": "newton", "mass_scheme": "CIC", "linear_newton_solver": "fft_7pt", "gradient_stencil_order": 3,
-        "save_power_spectrum": "no", "Om_m": 0.31, "aexp": 1.0,
-    })
+    settings = pd.Series(
+        {
+            "ncoarse": side_of(positions).bit_length() - 1,
+            "npart": len(positions),
+            "nthreads": numba.get_num_threads(),
+            "theory": "newton",
+            "mass_scheme": "CIC",
+            "linear_newton_solver": "fft_7pt",
+            "gradient_stencil_order": 3,
+            "save_power_spectrum": "no",
+            "Om_m": 0.31,
+            "aexp": 1.0,
+        }
+    )
     ordered = utils.reorder_particles(positions)
     return lambda: solver.pm(ordered, settings)
 
@@ -89,7 +107,9 @@ def jzfmm(positions: Positions) -> Work:
     from jztree.data import PosMass
 
     masses = jnp.ones(len(positions), jnp.float32)
-    return compiled(lambda x: direct_summation(PosMass(pos=x, mass=masses), DirectSummationConfig()), positions)
+    return compiled(
+        lambda x: direct_summation(PosMass(pos=x, mass=masses), DirectSummationConfig()), positions
+    )
 
 
 def pytreegrav(positions: Positions) -> Work:

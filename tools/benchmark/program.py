@@ -36,7 +36,9 @@ class Program:
 
     def stepping(self, arguments: str) -> tuple[int, float]:
         """The steps of a run, and their mean milliseconds with sorts and diagnostics."""
-        output = self.call(f"{arguments} --device {self.device} --snapshot-every none -o out --overwrite")
+        output = self.call(
+            f"{arguments} --device {self.device} --snapshot-every none -o out --overwrite"
+        )
         match = re.search(r"(\d+) steps to .*, (\S+) ms a step", output)
         assert match, output
         return int(match[1]), float(match[2])
@@ -70,7 +72,11 @@ class Program:
                 return halo["Masses"][:], halo["Coordinates"][:], halo["Velocities"][:]
         numbers = np.fromfile(self.folder / file, "<f4", offset=4)
         count = len(numbers) // 7
-        return numbers[:count], numbers[count : 4 * count].reshape(-1, 3), numbers[4 * count :].reshape(-1, 3)
+        return (
+            numbers[:count],
+            numbers[count : 4 * count].reshape(-1, 3),
+            numbers[4 * count :].reshape(-1, 3),
+        )
 
     def write(self, file: str, *arrays: NDArray[np.floating]) -> str:
         with (self.folder / file).open("wb") as out:

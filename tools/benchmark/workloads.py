@@ -23,12 +23,19 @@ class Result:
     floor: float | None = None
 
 
-def time_peers(program: Program, candidates: Sequence[Callable[..., object]], positions: peers.Positions) -> dict[str, float]:
+def time_peers(
+    program: Program, candidates: Sequence[Callable[..., object]], positions: peers.Positions
+) -> dict[str, float]:
     file = program.folder / "positions.npy"
     np.save(file, np.minimum(positions, np.float32(1 - 1e-7)))
     times = {}
     for name in filter(find_spec, (peer.__name__ for peer in candidates)):
-        done = subprocess.run([sys.executable, peers.__file__, name, file], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [sys.executable, peers.__file__, name, file],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         if done.returncode == 0:
             times[name] = float(done.stdout.split()[-1])
         else:
@@ -49,13 +56,19 @@ def discs(program: Program) -> Iterator[Result]:
         file = program.model("exp-disc", side**3)
         floor = program.floor(side)
         yield Result(f"Disc {side}, NGP", program.step(f"-f {file} --assignment ngp"), {}, floor)
-        others = time_peers(program, peers.MESH[program.device], program.read(file)[1] / BOX) if side == 128 else {}
+        others = (
+            time_peers(program, peers.MESH[program.device], program.read(file)[1] / BOX)
+            if side == 128
+            else {}
+        )
         yield Result(f"Disc {side}, CIC", program.step(f"-f {file}"), others, floor)
 
 
 def boxes(program: Program) -> Iterator[Result]:
     for side in (128, 256, 512) if program.device == "gpu" else (128, 256):
-        program.call(f"{box_flags(side)} --steps 10 --redshifts 0 --power false --device {program.device} -o box --overwrite")
+        program.call(
+            f"{box_flags(side)} --steps 10 --redshifts 0 --power false --device {program.device} -o box --overwrite"
+        )
         positions = program.read("box/snapshot_0001.hdf5")[1] / side
         shutil.rmtree(program.folder / "box")
         others = time_peers(program, peers.MESH[program.device], positions)
@@ -64,18 +77,33 @@ def boxes(program: Program) -> Iterator[Result]:
 
 def direct_sums(program: Program) -> Iterator[Result]:
     on_gpu = program.device == "gpu"
-    for count, steps in [(1 << 20, 5), (102_400, 100), (16_384, 1000)] if on_gpu else [(16_384, 50)]:
+    for count, steps in (
+        [(1 << 20, 5), (102_400, 100), (16_384, 1000)] if on_gpu else [(16_384, 50)]
+    ):
         file = program.model("plummer", count, ".hdf5")
         masses, positions, velocities = program.read(file)
         in_cube = np.clip(positions / 1e4 + 0.5, 0, 1)
-        others = time_peers(program, peers.DIRECT[program.device], in_cube) | (nvidia_sample(count) if on_gpu else {})
+        others = time_peers(program, peers.DIRECT[program.device], in_cube) | (
+            nvidia_sample(count) if on_gpu else {}
+        )
         run = f"--method direct --steps {steps}"
         yield Result(f"Direct {count}", program.step(f"-f {file} {run}"), others)
         if not on_gpu:
-            yield Result(f"Direct {count}, double", program.step(f"-f {file} {run} --precision double"), others)
+            yield Result(
+                f"Direct {count}, double",
+                program.step(f"-f {file} {run} --precision double"),
+                others,
+            )
         elif count == 1 << 20:
-            program.write("unequal.a.bin", masses * np.random.default_rng(1).uniform(0.5, 1.5, count), positions, velocities)
-            yield Result(f"Direct {count}, unequal", program.step(f"-f unequal.a.bin {run}"), others)
+            program.write(
+                "unequal.a.bin",
+                masses * np.random.default_rng(1).uniform(0.5, 1.5, count),
+                positions,
+                velocities,
+            )
+            yield Result(
+                f"Direct {count}, unequal", program.step(f"-f unequal.a.bin {run}"), others
+            )
 
 
 def all_workloads(program: Program) -> Iterator[Result]:

@@ -1,6 +1,3 @@
-// A block convolves a bundle of pencils in shared memory. Threads along x take neighbouring
-// pencils, so every access is coalesced and free of bank conflicts; those along y share out the
-// butterflies.
 #include "cuda/pencil_convolver.cuh"
 
 #include <algorithm>
@@ -8,22 +5,10 @@
 namespace pmsim::gpu {
 namespace {
 
-constexpr int largestRadix = 16;
-constexpr int blockSize = 256;
+constexpr int blockSize = pencilBlockSize;
 
 /// What every GPU allows a block, and three blocks can have on a multiprocessor of recent ones.
 constexpr std::size_t maxSharedBytes = 64 << 10;
-
-/// Pencils side by side in a block. A `Width` of 0 leaves that to the launch.
-template <int Width>
-struct BlockRows {
-    __device__ static int width() { return Width > 0 ? Width : static_cast<int>(blockDim.x); }
-    __device__ static int first() { return static_cast<int>(threadIdx.y); }
-    __device__ static int size() {
-        return Width > 0 ? blockSize / Width : static_cast<int>(blockDim.y);
-    }
-    __device__ static void wait() { __syncthreads(); }
-};
 
 struct SharedPencil {
     Complex* first;
@@ -52,7 +37,7 @@ struct PaddedPencil {
 };
 
 template <class Plan, int Width>
-__global__ void __launch_bounds__(blockSize, 3)
+__global__ void __launch_bounds__(blockSize, Width == 0 ? 3 : 4)
     convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ Plan plan,
              const GreenFunction green, float* firstMode) {
     using Rows = BlockRows<Width>;
@@ -61,7 +46,7 @@ __global__ void __launch_bounds__(blockSize, 3)
     const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride,
                               index < layout.count() ? layout.stored : 0};
     const SharedPencil scratch{sharedMemory<Complex>() + threadIdx.x, Rows::width()};
-    const PencilConvolution<largestRadix, Rows, Plan> convolution(plan);
+    const PencilConvolution<Rows, Plan> convolution(plan);
     float energy = 0;
     convolution(pencil, scratch, [&](int mode, const Complex& value) {
         if (mode == 0 && index == 0) *firstMode = value.re;
@@ -112,37 +97,32 @@ Grid gridFor(const PencilLayout& layout, int length) {
 }  // namespace
 
 PencilConvolver::PencilConvolver(const PencilLayout& layout, int length) : layout_(layout) {
-    const std::size_t pencilBytes = length * sizeof(Complex);
-    const auto tables = PencilTables::of(length, largestRadix);
-    if (!tables || pencilBytes > maxSharedBytes) {
-        // Only a periodic mesh has such a length: its pencils form one row, with no padding.
+    if (!takesAnyLayout(length)) {
         const FftPlan::Layout pencils{.element = layout.elementStride, .transform = 1};
         anyLength_.emplace(CUFFT_C2C, length, layout.count(), pencils, pencils);
         workArea_ = shareWorkArea({&*anyLength_});
         return;
     }
-    roots_ = DeviceArray<Complex>::copyOf(tables->roots);
-    firstModes_ = DeviceArray<int>::copyOf(tables->firstModes);
-    plan_ = tables->over(roots_.data(), firstModes_.data());
+    plan_.emplace(PencilTables::of(length).value());
+}
+
+bool PencilConvolver::takesAnyLayout(int length) {
+    return isFftFriendly(length) && length * sizeof(Complex) <= maxSharedBytes;
 }
 
 void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode) {
     if (plan_) {
-        const auto launchFixed = [&]<int... Radices>() {
-            using Plan = FixedPencilPlan<Radices...>;
-            constexpr int width = widthFor(Plan::length);
-            if (plan_->length != Plan::length) return false;
-            launchWithSharedMemory(convolve<Plan, width>, gridFor(layout_, Plan::length), spectrum,
-                                   layout_, Plan{plan_->roots, plan_->firstMode}, green, firstMode);
-            return true;
+        const auto launchWith = [&]<class Plan>(const Plan& plan) {
+            const Grid grid = gridFor(layout_, plan.length);
+            if constexpr (std::is_same_v<Plan, PencilPlan>) {
+                launchWithSharedMemory(convolve<Plan, 0>, grid, spectrum, layout_, plan, green,
+                                       firstMode);
+            } else {
+                launchWithSharedMemory(convolve<Plan, widthFor(Plan::length)>, grid, spectrum,
+                                       layout_, plan, green, firstMode);
+            }
         };
-        // The radices are those of PencilTables.
-        if (launchFixed.operator()<16, 8>() || launchFixed.operator()<16, 16>() ||
-            launchFixed.operator()<8, 8, 8>() || launchFixed.operator()<16, 8, 8>()) {
-            return;
-        }
-        launchWithSharedMemory(convolve<PencilPlan, 0>, gridFor(layout_, plan_->length), spectrum,
-                               layout_, *plan_, green, firstMode);
+        if (!withFixedPlan(plan_->get(), launchWith)) launchWith(plan_->get());
         return;
     }
     anyLength_.value().forward(spectrum, spectrum);

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "cuda/fft_plan.cuh"
+#include "cuda/pencil_block.cuh"
 #include "physics/green_function.hpp"
-#include "stepper/pencil_convolution.hpp"
 
 namespace pmsim::gpu {
 
@@ -28,14 +28,15 @@ class PencilConvolver {
 public:
     PencilConvolver(const PencilLayout& layout, int length);
 
+    /// Otherwise the pencils must form one row, with no padding.
+    static bool takesAnyLayout(int length);
+
     /// `firstMode` receives the real part of the mean, before it is multiplied.
     void enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode);
 
 private:
     PencilLayout layout_;
-    std::optional<PencilPlan> plan_;
-    DeviceArray<Complex> roots_;
-    DeviceArray<int> firstModes_;
+    std::optional<DevicePencilPlan> plan_;
     std::optional<FftPlan> anyLength_;  ///< For a length that has no plan of ours.
     DeviceArray<std::byte> workArea_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "cuda/mass_transform.cuh"
 #include "cuda/warp.cuh"
 
 namespace pmsim::gpu {
@@ -60,10 +61,9 @@ std::int64_t evenCount(const Int3& extent) {
     return volume(extent) + volume(extent) % 2;
 }
 
-/// Padded rows start on whole sectors of memory. What their spare places hold is never used.
-int rowLengthOf(const Int3& cells, const Int3& lengths) {
-    const int modes = lengths.z / 2 + 1;
-    return lengths == cells ? modes : divideRoundingUp(modes, 4) * 4;
+bool goesByRows(const Int3& cells, const Int3& lengths) {
+    return lengths != cells ||
+           (canTransformMass(cells.z) && PencilConvolver::takesAnyLayout(cells.x));
 }
 
 }  // namespace
@@ -71,21 +71,28 @@ int rowLengthOf(const Int3& cells, const Int3& lengths) {
 PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
     : cells_(cells),
       lengths_(lengths),
-      rowLength_(rowLengthOf(cells, lengths)),
+      byRows_(goesByRows(cells, lengths)),
+      // Rows start on whole sectors of memory. What their spare places hold is never used.
+      rowLength_(byRows_ ? divideRoundingUp(lengths.z / 2 + 1, 4) * 4 : lengths.z / 2 + 1),
       mass_(evenCount(cells)),
       real_(evenCount({cells.x, cells.y, lengths.z})),
       spectrum_(volume({cells.x, lengths.y, rowLength_})),
       totalQuanta_(1),
       alongX_(pencilLayout(), lengths.x) {
-    if (isPadded()) {
+    if (byRows_) {
         const std::int64_t rows = std::int64_t{cells.x} * cells.y;
         const FftPlan::Layout space{.element = 1, .transform = lengths.z};
         const FftPlan::Layout modes{.element = 1, .transform = rowLength_};
         const FftPlan::Layout pencils{.element = pencilLayout().rowStride, .transform = 1};
-        workArea_ = shareWorkArea(
-            {&toModes_.emplace(CUFFT_R2C, lengths.z, rows, space, modes),
-             &toSpace_.emplace(CUFFT_C2R, lengths.z, rows, modes, space),
-             &alongY_.emplace(CUFFT_C2C, lengths.y, pencils.element, pencils, pencils)});
+        toSpace_.emplace(CUFFT_C2R, lengths.z, rows, modes, space);
+        alongY_.emplace(CUFFT_C2C, lengths.y, pencils.element, pencils, pencils);
+        if (canTransformMass(lengths.z)) {
+            alongZ_.emplace(PencilTables::of(lengths.z).value());
+            workArea_ = shareWorkArea({&*toSpace_, &*alongY_});
+        } else {
+            workArea_ = shareWorkArea({&toModes_.emplace(CUFFT_R2C, lengths.z, rows, space, modes),
+                                       &*toSpace_, &*alongY_});
+        }
     } else {
         const FftPlan::Extent plane{cells.y, cells.z};
         workArea_ = shareWorkArea({&toModes_.emplace(CUFFT_R2C, plane, cells.x),
@@ -98,7 +105,7 @@ PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
 }
 
 PencilLayout PoissonSolver::pencilLayout() const {
-    if (isPadded()) {
+    if (byRows_) {
         return {.rows = lengths_.y,
                 .perRow = rowLength_,
                 .rowStride = std::int64_t{cells_.x} * rowLength_,
@@ -118,15 +125,15 @@ std::vector<PencilMode> PoissonSolver::pencilModes() const {
 }
 
 MeshView<const float> PoissonSolver::potential() const {
-    if (!isPadded()) return MeshView<const float>::dense(real_.data(), cells_);
+    if (!byRows_) return MeshView<const float>::dense(real_.data(), cells_);
     return {real_.data(), cells_, std::int64_t{cells_.x} * lengths_.z, lengths_.z};
 }
 
 void PoissonSolver::setGreenFunction(const GreenFunction& green) {
-    graph_ = Graph([&] { isPadded() ? enqueuePadded(green) : enqueuePeriodic(green); });
+    graph_ = Graph([&] { byRows_ ? enqueueByRows(green) : enqueueByPlanes(green); });
 }
 
-void PoissonSolver::enqueuePeriodic(const GreenFunction& green) {
+void PoissonSolver::enqueueByPlanes(const GreenFunction& green) {
     const std::int64_t pairCount = evenCount(cells_) / 2;
     launch(takeMass,
            {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)),
@@ -138,19 +145,26 @@ void PoissonSolver::enqueuePeriodic(const GreenFunction& green) {
     toSpace_.value().inverse(spectrum_.data(), real_.data());
 }
 
-void PoissonSolver::enqueuePadded(const GreenFunction& green) {
-    constexpr int rowsPerBlock = blockSize / lanesPerWarp;
-    const MeshView<const float> layout = potential();
-    launch(takeMassPadded,
-           {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y),
-            .threads = dim3(lanesPerWarp, rowsPerBlock)},
-           mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride},
-           lengths_.z);
-    toModes_.value().forward(real_.data(), spectrum_.data());
-    const std::size_t filled = volume({cells_.x, cells_.y, rowLength_});
-    PMSIM_CHECK(cudaMemsetAsync(spectrum_.data() + filled, 0,
-                                (spectrum_.size() - filled) * sizeof(Complex),
-                                cudaStreamPerThread));
+void PoissonSolver::enqueueByRows(const GreenFunction& green) {
+    if (alongZ_) {
+        enqueueMassTransform(mass(), alongZ_->get(),
+                             {spectrum_.data(), cells_, pencilLayout().rowStride, rowLength_});
+    } else {
+        constexpr int rowsPerBlock = blockSize / lanesPerWarp;
+        const MeshView<const float> layout = potential();
+        launch(takeMassPadded,
+               {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y),
+                .threads = dim3(lanesPerWarp, rowsPerBlock)},
+               mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride},
+               lengths_.z);
+        toModes_.value().forward(real_.data(), spectrum_.data());
+    }
+    if (const std::size_t filled = volume({cells_.x, cells_.y, rowLength_});
+        filled < spectrum_.size()) {
+        PMSIM_CHECK(cudaMemsetAsync(spectrum_.data() + filled, 0,
+                                    (spectrum_.size() - filled) * sizeof(Complex),
+                                    cudaStreamPerThread));
+    }
     alongY_.value().forward(spectrum_.data(), spectrum_.data());
     alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
     alongY_.value().inverse(spectrum_.data(), spectrum_.data());

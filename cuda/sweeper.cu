@@ -44,8 +44,8 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     const Chunk chunk = launch.chunks[blockIdx.x];
     const BlockWindow<Scheme, Stencil> window(launch, chunk, sharedMemory<float>());
     const OwnParticles own(sweep.particles, chunk);
-    window.loadPotential();
-    window.clearMass();
+    if (sweep.moving) window.loadPotential();
+    if (sweep.depositing) window.clearMass();
 
     const auto move = [&](std::uint32_t i, const Particle& old, const Gravity& onCloud) {
         const Vec3f velocity = sweep.leap.kick(
@@ -70,7 +70,8 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
             unmoved |= member;
             return;
         }
-        const Vec3f position = move(i, old, window.gravityAt(before, oldPlace));
+        const Vec3f position =
+            sweep.moving ? move(i, old, window.gravityAt(before, oldPlace)) : old.position;
         if (!mesh.holds(position)) return;
         const auto after = Cloud<Scheme>::at(position, mesh);
         const int newPlace = window.locate(after);
@@ -85,14 +86,15 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     const int strays = warpSum(chunk.hasWindow ? __popc(unmoved) + leavers : 0);
     if (strays > 0 && threadInBlock() % lanesPerWarp == 0) addAtomically(*strayCount, strays);
     own.forEachOf(unmoved, [&](std::uint32_t i, const Particle& old) {
-        depositStray(move(i, old, sweep.gravityOn<Stencil>(Cloud<Scheme>::at(old.position, mesh))),
+        const auto cloud = Cloud<Scheme>::at(old.position, mesh);
+        depositStray(sweep.moving ? move(i, old, sweep.gravityOn<Stencil>(cloud)) : old.position,
                      old.quanta);
     });
     own.forEachOf(undeposited, [&](std::uint32_t /*i*/, const Particle& moved) {
         depositStray(moved.position, moved.quanta);
     });
     __syncthreads();
-    window.flushMass();
+    if (sweep.depositing) window.flushMass();
 }
 
 template <class Scheme, class Stencil>
@@ -150,7 +152,7 @@ TilingPolicy choosePolicy(std::int64_t particleCount) {
     return {.tileCells = {depth, tileWidth, tileWidth},
             .maxChunkSize = static_cast<std::uint32_t>(chunkSize),
             .minWindowLoad = 256,
-            .sortCostInStrays = 0.005};
+            .sortCostInStrays = 0.015};
 }
 
 }  // namespace

@@ -155,3 +155,4 @@ foreach(library pmsim_settings pmsim_run pmsim_cli)
   target_precompile_headers(${library} PRIVATE <fmt/format.h> <algorithm> <cmath> <filesystem>
     <functional> <variant>)
 endforeach()
+target_compile_options(pmsim_io PRIVATE $<$<BOOL:${PMSIM_SANITIZE}>:-O0>)

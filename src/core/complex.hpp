@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "core/arithmetic.hpp"
 
 namespace pmsim {
@@ -40,5 +42,11 @@ struct alignas(sizeof(Number) < 8 ? 8 : 64) ComplexOf {
 };
 
 using Complex = ComplexOf<float>;
+
+/// The mode k of two real sequences a and b, from the modes k and -k of a + i b.
+PMSIM_HD std::array<Complex, 2> separated(const Complex& mode, const Complex& mirror) {
+    return {{{0.5F * (mode.re + mirror.re), 0.5F * (mode.im - mirror.im)},
+             {0.5F * (mode.im + mirror.im), 0.5F * (mirror.re - mode.re)}}};
+}
 
 }  // namespace pmsim

@@ -10,9 +10,6 @@
 namespace pmsim::cpu {
 namespace {
 
-/// A larger butterfly would not fit in the registers.
-constexpr int largestRadix = 8;
-
 using Lanes = float __attribute__((vector_size(pencilsPerBundle * sizeof(float))));
 using Bundle = ComplexOf<Lanes>;
 
@@ -73,7 +70,7 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
     float firstMode = 0;
     Lanes energy{};
     const Scratch scratch{elements};
-    const PencilConvolution<largestRadix, OneThread> convolution(plan);
+    const PencilConvolution<OneThread> convolution(plan);
     convolution(scratch, scratch, [&](int mode, const Bundle& value) PMSIM_INLINE {
         if (mode == 0) firstMode = value.re[0];
         const Bundle product = value.scaled(green(mode, firstPencil, loadLanes));
@@ -88,10 +85,7 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
 }  // namespace
 
 PencilConvolver::PencilConvolver(int stored, int length, std::int64_t stride)
-    : stored_(stored),
-      length_(length),
-      stride_(stride),
-      tables_(PencilTables::of(length, largestRadix)) {
+    : stored_(stored), length_(length), stride_(stride), tables_(PencilTables::of(length)) {
     if (tables_) return;
     anyLength_.emplace(length, pencilsPerBundle, FftBatch::Layout{pencilsPerBundle, 1},
                        FftBatch::Layout{1, length});

@@ -64,12 +64,11 @@ PMSIM_SIMD_CLONES void separateSpectra(const Complex* c, int length, Complex* a,
     reverse(c + length - half, half, b + 1);
     PMSIM_INDEPENDENT
     for (int k = 1; k <= half; ++k) {
-        const float mirrorRe = b[k].re;
-        const float mirrorIm = b[k].im;
-        a[k].re = 0.5F * (c[k].re + mirrorRe);
-        a[k].im = 0.5F * (c[k].im - mirrorIm);
-        b[k].re = 0.5F * (c[k].im + mirrorIm);
-        b[k].im = 0.5F * (mirrorRe - c[k].re);
+        const auto both = separated({c[k].re, c[k].im}, {b[k].re, b[k].im});
+        a[k].re = both[0].re;
+        a[k].im = both[0].im;
+        b[k].re = both[1].re;
+        b[k].im = both[1].im;
     }
 }
 

@@ -68,8 +68,9 @@ public:
     /// Returns the number of strays.
     PMSIM_SIMD_CLONES std::uint64_t step(const SharedMassMesh& mesh) {
         forEachBatch([&] {
-            if (!sweep_.isPlain()) completeGravity(sweep_, first_, count_, gravity_);
-            kickAndDrift();
+            if (sweep_.moving && !sweep_.isPlain())
+                completeGravity(sweep_, first_, count_, gravity_);
+            if (sweep_.moving) kickAndDrift();
             deposit(mesh);
         });
         if (!chunk_.hasWindow) return 0;
@@ -105,14 +106,16 @@ private:
     /// Calls `action` for each batch, once its gravity is gathered.
     template <class Action>
     void forEachBatch(const Action& action) {
-        if (chunk_.hasWindow) {
+        if (chunk_.hasWindow && sweep_.moving) {
             work_.gravity.fill<Stencil>(window_, sweep_.potential, sweep_.mesh.cellsPerLength);
         }
         const std::int64_t end = chunk_.end;
         for (first_ = chunk_.begin; first_ < end; first_ += batchSize) {
             count_ = static_cast<int>(std::min<std::int64_t>(batchSize, end - first_));
-            locateClouds();
-            gather();
+            if (sweep_.moving) {
+                locateClouds();
+                gather();
+            }
             action();
         }
     }
@@ -176,7 +179,7 @@ private:
         gravity_.fromRecords(gathered_.data(), count_);
     }
 
-    [[gnu::noinline, gnu::flatten]] void gatherStray(int n) {
+    [[gnu::noinline]] void gatherStray(int n) {
         gathered_[n] = std::bit_cast<Quad>(sweep_.gravityOn<Stencil>(
             Cloud<Scheme>::at(sweep_.particles.position.load(first_ + n), sweep_.mesh)));
     }

@@ -62,7 +62,7 @@ private:
         this->solve();
     }
 
-    void deposit() override { this->sweeper().step(this->sweep(Leap<float>{})); }
+    void deposit() override { this->sweeper().step(this->depositingSweep()); }
 
     void sort() {
         const auto tileStarts =

@@ -73,7 +73,7 @@ public:
     PowerSpectrum powerSpectrum() final {
         if (!fft_) fft_.emplace(config_.cells);
         const auto depositShifted = [&](double cells) {
-            Sweep shifted = sweep({});
+            Sweep shifted = depositingSweep();
             shifted.assignment = Assignment::Tsc;
             shifted.mesh.origin = (config_.spacing() * -cells).template as<float>();
             sweeper_.step(shifted);
@@ -152,6 +152,12 @@ protected:
                 solver_.totalQuanta(),
                 static_cast<float>(config_.gravitationalConstant * quantum_),
                 external_};
+    }
+
+    Sweep depositingSweep() {
+        Sweep still = sweep({});
+        still.moving = false;
+        return still;
     }
 
     [[nodiscard]] const PmConfig& config() const { return config_; }

@@ -95,7 +95,7 @@ public:
             Backend::upload(particles.mass.data(), quanta_.size(), quanta_.data());
         }
         Backend::forEach(count_,
-                         shuffle::Normalise{view().position, view().velocity, inputIndex_.data(),
+                         shuffle::Normalise{view().position, view().velocity, wordsOf(inputIndex_),
                                             quanta(), masses.quantum(), mesh});
     }
 
@@ -117,7 +117,7 @@ public:
                 columns(view().velocity),
                 Column::of(quanta()),
                 1 / meanQuanta_,
-                inputIndex_.data()};
+                wordsOf(inputIndex_)};
     }
 
     /// Moves particle i to place `destination[i]`, one array at a time to save memory.
@@ -130,12 +130,9 @@ public:
         };
         for (auto& column : phaseSpace_) move(column);
         if (!quanta_.empty()) move(quanta_);
-
-        // The indices pass through the spare array, which holds words of the same size.
-        auto* words = reinterpret_cast<std::uint32_t*>(spare_.data());
-        Backend::forEach(
-            count_, shuffle::Scatter<std::uint32_t>{inputIndex_.data(), destination.data(), words});
-        Backend::copy(words, count_, inputIndex_.data());
+        Backend::forEach(count_, shuffle::Scatter<std::uint32_t>{
+                                     wordsOf(inputIndex_), destination.data(), wordsOf(spare_)});
+        std::swap(inputIndex_, spare_);
     }
 
     /// Copies `source.load(i)` of each particle to the host, in input order.
@@ -143,13 +140,16 @@ public:
     void download(const Source& source, HostArray<T>& values) {
         values.resize(count_);
         inSlices<T>([&](T* slice, std::int64_t first, std::int64_t count) {
-            Backend::forEach(count_, shuffle::RestoreOrder<Source, T>{source, inputIndex_.data(),
+            Backend::forEach(count_, shuffle::RestoreOrder<Source, T>{source, wordsOf(inputIndex_),
                                                                       first, count, slice});
             Backend::download(slice, count, values.data() + first);
         });
     }
 
 private:
+    static std::uint32_t* wordsOf(Array<float>& array) {
+        return reinterpret_cast<std::uint32_t*>(array.data());
+    }
     float* quanta() { return quanta_.empty() ? nullptr : quanta_.data(); }
 
     void upload(const HostArray<Vec3f>& values, const VectorColumns& columns) {
@@ -174,7 +174,7 @@ private:
     float commonQuanta_;
     double meanQuanta_;
     std::array<Array<float>, 6> phaseSpace_;  ///< x, y, z, vx, vy, vz.
-    Array<std::uint32_t> inputIndex_;
+    Array<float> inputIndex_;  ///< Whole numbers, in an array that can trade places with the spare.
     Array<float> quanta_;
     Array<float> spare_;
 };

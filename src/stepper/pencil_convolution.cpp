@@ -10,8 +10,11 @@
 namespace pmsim {
 namespace {
 
+/// A larger butterfly spills from the registers, on the CPU and on the GPU.
+constexpr unsigned largestRadix = 8;
+
 /// As few stages as will do, but at least two, with the factors of 2 spread evenly over theirs.
-std::vector<int> radicesOf(int length, int largestRadix) {
+std::vector<int> radicesOf(int length) {
     std::vector<int> radices;
     for (const int prime : {5, 3}) {
         for (; length % prime == 0; length /= prime) radices.push_back(prime);
@@ -50,9 +53,9 @@ int fftFriendlySize(double wanted) {
     return wanted - below < above - wanted ? below : above;
 }
 
-std::optional<PencilTables> PencilTables::of(int length, int largestRadix) {
+std::optional<PencilTables> PencilTables::of(int length) {
     if (!isFftFriendly(length)) return std::nullopt;
-    PencilTables tables{.radices = radicesOf(length, largestRadix), .roots = {}, .firstModes = {}};
+    PencilTables tables{.radices = radicesOf(length), .roots = {}, .firstModes = {}};
     for (int n = 0; n < length; ++n) {
         const double angle = -2 * std::numbers::pi * n / length;
         tables.roots.push_back(

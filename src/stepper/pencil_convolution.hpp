@@ -49,6 +49,13 @@ struct FixedPencilPlan {
         ((radix = stage-- == 0 ? Radices : radix), ...);
         return radix;
     }
+
+    /// Where `transform` leaves a mode.
+    PMSIM_HD static constexpr int placeOf(unsigned mode) {
+        unsigned place = 0;
+        ((place = place * Radices + mode % Radices, mode /= Radices), ...);
+        return static_cast<int>(place);
+    }
 };
 
 struct PencilTables {
@@ -56,15 +63,15 @@ struct PencilTables {
     std::vector<Complex> roots;
     std::vector<int> firstModes;
 
-    /// None unless the length is FFT-friendly. `largestRadix` is 8 or 16.
-    static std::optional<PencilTables> of(int length, int largestRadix);
+    /// None unless the length is FFT-friendly.
+    static std::optional<PencilTables> of(int length);
 
     [[nodiscard]] PencilPlan over(const Complex* rootsCopy, const int* firstModesCopy) const;
 };
 
 /// A `Team` shares out a stage's butterflies: this member takes those from `first()` on, at steps
 /// of `size()`, and `wait()`s for the others. Pencils have `load(n)` and `store(n, value)`.
-template <int LargestRadix, class Team, class Plan = PencilPlan>
+template <class Team, class Plan = PencilPlan>
 class PencilConvolution {
 public:
     PMSIM_HD explicit PencilConvolution(const Plan& plan) : plan_(plan) {}
@@ -75,15 +82,8 @@ public:
     PMSIM_HD void operator()(const Pencil& pencil, const Scratch& scratch,
                              const Filter& filter) const {
         constexpr bool separate = !std::is_same_v<Pencil, Scratch>;
-        int span = plan_.length;
-        forEachOuterStage([&](int stage) PMSIM_INLINE {
-            withRadix(stage, [&](auto radix) PMSIM_INLINE {
-                if (separate && stage == 0) return forward(radix, span, pencil, scratch);
-                forward(radix, span, scratch, scratch);
-            });
-            span /= plan_.radixOf(stage);
-            Team::wait();
-        });
+        forwardOuterStages(pencil, scratch);
+        int span = plan_.radixOf(plan_.stages - 1);
         withRadix(plan_.stages - 1,
                   [&](auto radix) PMSIM_INLINE { thereAndBack(radix, scratch, filter); });
         forEachOuterStage([&](int fromInside) PMSIM_INLINE {
@@ -97,7 +97,29 @@ public:
         });
     }
 
+    /// Only the forward transform, in place. It leaves the modes in digit-reversed order.
+    template <class Scratch>
+    PMSIM_HD void transform(const Scratch& scratch) const {
+        forwardOuterStages(scratch, scratch);
+        withRadix(plan_.stages - 1,
+                  [&](auto radix) PMSIM_INLINE { forward(radix, radix, scratch, scratch); });
+    }
+
 private:
+    template <class Pencil, class Scratch>
+    PMSIM_HD void forwardOuterStages(const Pencil& pencil, const Scratch& scratch) const {
+        int span = plan_.length;
+        forEachOuterStage([&](int stage) PMSIM_INLINE {
+            withRadix(stage, [&](auto radix) PMSIM_INLINE {
+                if (!std::is_same_v<Pencil, Scratch> && stage == 0)
+                    return forward(radix, span, pencil, scratch);
+                forward(radix, span, scratch, scratch);
+            });
+            span /= plan_.radixOf(stage);
+            Team::wait();
+        });
+    }
+
     template <int Value>
     using Radix = std::integral_constant<int, Value>;
 
@@ -113,9 +135,6 @@ private:
     template <class Action>
     PMSIM_HD void withRadix(int stage, const Action& action) const {
         const int radix = plan_.radixOf(stage);
-        if constexpr (LargestRadix == 16) {
-            if (radix == 16) return action(Radix<16>{});
-        }
         if (radix == 8) return action(Radix<8>{});
         if (radix == 5) return action(Radix<5>{});
         if (radix == 4) return action(Radix<4>{});
@@ -145,7 +164,7 @@ private:
             values = dft::of<R>(values);
             PMSIM_UNROLL
             for (int k = 0; k < R; ++k)
-                to.store(first + k * stride, turned(values[k], k, rootStep));
+                to.store(first + k * stride, turned(values[k], span == R ? 0 : k, rootStep));
         });
     }
 

@@ -34,6 +34,7 @@ struct Sweep {
     const float* quantaInMesh;
     float gravitationalQuantum;  ///< G times the mass of a quantum.
     ExternalField<float> external;
+    bool moving = true;      ///< Whether a step kicks and drifts.
     bool depositing = true;  ///< Whether a step adds the new positions to the mass mesh.
 
     /// Whether the periodic geometry is all there is, and particles feel nothing but the mesh.

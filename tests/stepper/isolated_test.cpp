@@ -106,7 +106,9 @@ TEST_P(Isolated, NoImageIsFeltAtTheOppositeCorner) {
 }
 
 TEST_P(Isolated, ThePotentialIsTheConvolutionWithTheSoftenedKernel) {
-    for (const Int3 cells : {Int3{20, 15, 9}, Int3{11, 32, 13}, Int3{64, 8, 10}, Int3{135, 8, 8}}) {
+    for (const Int3 cells :
+         {Int3{20, 15, 9}, Int3{11, 32, 13}, Int3{64, 8, 10}, Int3{135, 8, 8}, Int3{128, 9, 63},
+          Int3{256, 8, 128}, Int3{8, 35, 256}, Int3{512, 8, 8}, Int3{8, 8, 512}}) {
         for (const double softening : {0.0, 0.6, 30.0}) {
             SCOPED_TRACE(
                 fmt::format("{} x {} x {}, softening {}", cells.x, cells.y, cells.z, softening));

@@ -151,6 +151,14 @@ TEST_P(PmPitfalls, AMeshOfOver2To31CellsIsRightOrRefused) {
     EXPECT_NEAR(particlesOf(result).acceleration[1].z * std::pow(20 * h, 2), 1, 0.01);
 }
 
+TEST_P(PmPitfalls, ParticlesThatCrossManyCellsAStepGiveTheSameBitsInEveryKernel) {
+    const Snapshot input = snapshotOf(clumpyBodies(60'000, 9, 100));
+    const Snapshot expected = evolve(
+        input, PmConfig{.cells = {64, 48, 128}, .box = box, .kernel = PmKernel::Pm4}, 5, 0.01);
+    EXPECT_TRUE(
+        sameState(evolve(input, PmConfig{.cells = {64, 48, 128}, .box = box}, 5, 0.01), expected));
+}
+
 PMSIM_ON_EACH_DEVICE(PmPitfalls);
 
 }  // namespace

@@ -90,14 +90,16 @@ def all_cases(program: Program) -> Iterator[tuple[str, float, float]]:
     @cache
     def per_cell(boundary: str) -> float:
         program.step(
-            f"-f {program.model('exp-disc', 1000)} --mesh {side} --boundary {boundary} --steps 10 --timings"
+            f"-f {program.model('exp-disc', 1000)} --mesh {side} "
+            f"--boundary {boundary} --steps 10 --timings"
         )
         return program.mean_stage("solve") / side**3
 
     steps = 200 if program.device == "gpu" else 25
     for case in cases(program):
         time = program.step(
-            f"-f {case.file} --mesh {case.side} --assignment {case.assignment} --boundary {case.boundary} --steps {steps} {case.flags}"
+            f"-f {case.file} --mesh {case.side} --assignment {case.assignment} "
+            f"--boundary {case.boundary} --steps {steps} {case.flags}"
         )
         yield (
             case.name,

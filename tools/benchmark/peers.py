@@ -10,12 +10,12 @@ where they have that choice.
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Positions = NDArray[np.float32]
+Positions: TypeAlias = NDArray[np.float32]
 Work = Callable[[], object]
 SOFTENING = 1e-3
 

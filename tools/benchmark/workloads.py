@@ -67,7 +67,8 @@ def discs(program: Program) -> Iterator[Result]:
 def boxes(program: Program) -> Iterator[Result]:
     for side in (128, 256, 512) if program.device == "gpu" else (128, 256):
         program.call(
-            f"{box_flags(side)} --steps 10 --redshifts 0 --power false --device {program.device} -o box --overwrite"
+            f"{box_flags(side)} --steps 10 --redshifts 0 --power false "
+            f"--device {program.device} -o box --overwrite"
         )
         positions = program.read("box/snapshot_0001.hdf5")[1] / side
         shutil.rmtree(program.folder / "box")

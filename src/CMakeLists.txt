@@ -156,3 +156,5 @@ foreach(library pmsim_settings pmsim_run pmsim_cli)
     <functional> <variant>)
 endforeach()
 target_compile_options(pmsim_io PRIVATE $<$<BOOL:${PMSIM_SANITIZE}>:-O0>)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(cpu/pair_tiles.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -19,9 +19,9 @@ double window(Assignment assignment, double s) {
     return distance < 1.5 ? 0.5 * std::pow(1.5 - distance, 2) : 0;
 }
 
-class Reference {
+class PlainMesh {
 public:
-    explicit Reference(const PmConfig& config)
+    explicit PlainMesh(const PmConfig& config)
         : config_(config),
           cells_(config.cells),
           h_{config.box / cells_.x, config.box / cells_.y, config.box / cells_.z} {}
@@ -130,7 +130,7 @@ private:
 }  // namespace
 
 ReferenceGravity referencePm(const Particles<float>& particles, const PmConfig& config) {
-    return Reference(config).solve(particles);
+    return PlainMesh(config).solve(particles);
 }
 
 }  // namespace pmsim::test

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(pencilBlockSize, 4)
     constexpr int pairs = pairsPerBlock<Plan>;
     constexpr int length = Plan::length;
     using Rows = BlockRows<pairs>;
-    __builtin_assume(Rows::first() >= 0 && Rows::first() < Rows::size());
+    Rows::assumeWithinBlock();
     const unsigned thread = threadIdx.y * pairs + threadIdx.x;
     const auto pencilOf = [](unsigned pair) {
         return SkewedPencil<Plan>{sharedMemory<Complex>() + pair};
@@ -41,7 +41,8 @@ __global__ void __launch_bounds__(pencilBlockSize, 4)
 
     constexpr int inFlight = 4;
     Quanta* const from = &mass[corner];
-    for (unsigned first = thread; first < pairs * length; first += inFlight * pencilBlockSize) {
+    for (unsigned first = thread; first < unsigned{pairs * length};
+         first += inFlight * pencilBlockSize) {
         const auto forEachCell = [&](const auto& action) {
             PMSIM_UNROLL
             for (int n = 0; n < 2 * inFlight; ++n) {
@@ -71,7 +72,8 @@ __global__ void __launch_bounds__(pencilBlockSize, 4)
 
     constexpr int modeCount = length / 2 + 1;
     Complex* const to = &modes[corner];
-    for (unsigned element = thread; element < pairs * modeCount; element += pencilBlockSize) {
+    for (unsigned element = thread; element < unsigned{pairs * modeCount};
+         element += pencilBlockSize) {
         const auto row = static_cast<int>(element / modeCount) * 2;
         const auto k = static_cast<int>(element % modeCount);
         const auto pencil = pencilOf(element / modeCount);

@@ -18,6 +18,13 @@ struct BlockRows {
         return Width > 0 ? pencilBlockSize / Width : static_cast<int>(blockDim.y);
     }
     __device__ static void wait() { __syncthreads(); }
+
+    /// Lets the compiler count a thread's butterflies.
+    __device__ static void assumeWithinBlock() {
+        const int row = first();
+        const int rows = size();
+        __builtin_assume(row >= 0 && row < rows);
+    }
 };
 
 /// Calls `action` with a fixed plan of that length, if there is one, and says whether there was.

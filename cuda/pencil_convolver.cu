@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(blockSize, Width == 0 ? 3 : 4)
     convolve(Complex* spectrum, const PencilLayout layout, const __grid_constant__ Plan plan,
              const GreenFunction green, float* firstMode) {
     using Rows = BlockRows<Width>;
-    __builtin_assume(Rows::first() >= 0 && Rows::first() < Rows::size());
+    Rows::assumeWithinBlock();
     const auto index = static_cast<int>(blockIdx.x * Rows::width() + threadIdx.x);
     const PaddedPencil pencil{spectrum + layout.offsetOf(index), layout.elementStride,
                               index < layout.count() ? layout.stored : 0};

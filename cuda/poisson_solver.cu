@@ -147,7 +147,7 @@ void PoissonSolver::enqueueByPlanes(const GreenFunction& green) {
 
 void PoissonSolver::enqueueByRows(const GreenFunction& green) {
     if (alongZ_) {
-        enqueueMassTransform(mass(), alongZ_->get(),
+        enqueueMassTransform(mass(), alongZ_.value().get(),
                              {spectrum_.data(), cells_, pencilLayout().rowStride, rowLength_});
     } else {
         constexpr int rowsPerBlock = blockSize / lanesPerWarp;

@@ -18,10 +18,9 @@ build/venv/bin/ruff format --quiet --check .
 build/venv/bin/ruff check --quiet .
 build/venv/bin/mypy --disallow-untyped-defs --ignore-missing-imports --follow-imports=skip tools
 
-# Clang cannot read GCC's precompiled headers, so it gets compile commands without them.
-mkdir -p build/lint
-sed -E 's/ -Winvalid-pch -include [^ ]+//' build/compile_commands.json \
-  >build/lint/compile_commands.json
+# Clang needs a command for each file, without GCC's precompiled headers.
+cmake -S . -B build/lint --log-level=WARNING -DPMSIM_CUDA=OFF -DPMSIM_WERROR=ON \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 
 tidy() { xargs -P "$(nproc)" -I {} clang-tidy-22 --quiet {} "$@"; }
 files '*.cpp' ':!cuda' | tidy -p build/lint

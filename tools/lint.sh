@@ -18,13 +18,15 @@ build/venv/bin/ruff format --quiet --check .
 build/venv/bin/ruff check --quiet .
 build/venv/bin/mypy --disallow-untyped-defs --ignore-missing-imports --follow-imports=skip tools
 
-# Clang needs a command for each file, without GCC's precompiled headers.
+# Clang needs commands without GCC's precompiled headers. In unity batches, it checks a header once
+# for many files. A batch is no test's own file, so the tests' settings have to be named.
 cmake -S . -B build/lint --log-level=WARNING -DPMSIM_CUDA=OFF -DPMSIM_WERROR=ON \
-  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
+  >/dev/null
+cp tests/.clang-tidy build/lint/tests/
 
 tidy() { xargs -P "$(nproc)" -I {} clang-tidy-22 --quiet {} "$@"; }
-files '*.cpp' ':!cuda' | tidy -p build/lint
-files 'cuda/*.cpp' | tidy -- -std=c++20 -Isrc -I.
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/lint/compile_commands.json | sort -r | tidy -p build/lint
 
 # Nor can it read nvcc's commands. It checks the host side of CUDA files, kernels' bodies included.
 nvcc=$(sed -n 's/^PMSIM_NVCC:FILEPATH=//p' build/CMakeCache.txt)

@@ -16,15 +16,15 @@ namespace pmsim {
 namespace {
 
 /// Sums over the particles go by a fixed number of parts, whatever the thread count.
-constexpr std::size_t parts = 16;
+constexpr std::size_t partCount = 16;
 
 /// Returns `summarise(first, end)` of each part.
 template <class Summarise>
 auto byPart(std::size_t count, const Summarise& summarise) {
-    std::array<decltype(summarise(0, 0)), parts> results;
+    std::array<decltype(summarise(0, 0)), partCount> results;
 #pragma omp parallel for schedule(dynamic) if (count > 100'000)
-    for (std::size_t part = 0; part < parts; ++part) {
-        results[part] = summarise(part * count / parts, (part + 1) * count / parts);
+    for (std::size_t part = 0; part < partCount; ++part) {
+        results[part] = summarise(part * count / partCount, (part + 1) * count / partCount);
     }
     return results;
 }

@@ -3,8 +3,7 @@
 #   pmsim -c config/merger.yaml
 model: ../initial_conditions/merger.yaml
 gravity:
-  mesh: [384, 384, 256]
-  box: 200 kpc
+  softening: 300 pc  # Each galaxy gets its own nest of meshes, until they meet.
 time:
   dt: 1 Myr
   end: 1.5 Gyr

@@ -4,11 +4,11 @@
 #   pmsim -c config/milky-way.yaml
 model: ../initial_conditions/milky-way.yaml
 gravity:
-  mesh: 256
-  box: 80 kpc  # The halo's outskirts, a few per cent of the mass, orbit outside the mesh.
+  softening: 150 pc  # The meshes are chosen to suit.
 time:
   dt: 0.5 Myr
   end: 3 Gyr
 output:
   every: 500 Myr
   frames_every: 20 Myr
+  image_width: 40 kpc

@@ -3,6 +3,7 @@
 #   pmsim -c config/stable-disc.yaml
 model: ../initial_conditions/stable-disc.yaml
 gravity:
+  levels: 1
   mesh: [256, 256, 48]  # Cells are cubes, so the mesh is as flat as its counts.
   box: 48 kpc
 time:

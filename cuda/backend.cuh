@@ -31,6 +31,14 @@ __global__ void __launch_bounds__(maxBlockSize)
     kernel.compute(thread, shared);
 }
 
+template <class Body>
+__global__ void runOverNodes(const Int3 extent, const __grid_constant__ Body body) {
+    const Int3 node = Vec3<unsigned>{blockIdx.z, blockIdx.y * blockDim.y + threadIdx.y,
+                                     blockIdx.x * blockDim.x + threadIdx.x}
+                          .as<int>();
+    if (node.y < extent.y && node.z < extent.z) body(node);
+}
+
 }  // namespace gpu
 
 /// The memory and loops of a CUDA device. CpuBackend documents the members.
@@ -52,6 +60,16 @@ struct GpuBackend {
         constexpr int blockSize = 512;
         const OneThreadEach<Body> kernel{count, body};
         launch(kernel, kernel.shape(blockSize));
+    }
+
+    template <class Body>
+    static void forEachNode(const Int3& extent, const Body& body) {
+        constexpr int width = 16;
+        gpu::launch(gpu::runOverNodes<Body>,
+                    {.blocks = dim3(divideRoundingUp(extent.z, width),
+                                    divideRoundingUp(extent.y, width), extent.x),
+                     .threads = dim3(width, width)},
+                    extent, body);
     }
 
     template <class Kernel>

@@ -97,6 +97,30 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     if (sweep.depositing) window.flushMass();
 }
 
+/// Adds every thread's `sums` to `totals`. `scratch` is shared memory for one ExactTotals a warp
+/// that no thread still needs.
+__device__ void addBlock(const ExactTotals& sums, ExactTotals* totals, ExactTotals* scratch) {
+    const int thread = threadInBlock();
+    PMSIM_UNROLL
+    for (int quantity = 0; quantity < ExactTotals::quantities; ++quantity) {
+        const double warpCoarse = warpSum(sums.coarse[quantity]);
+        const double warpFine = warpSum(sums.fine[quantity]);
+        if (thread % lanesPerWarp != 0) continue;
+        scratch[thread / lanesPerWarp].coarse[quantity] = warpCoarse;
+        scratch[thread / lanesPerWarp].fine[quantity] = warpFine;
+    }
+    __syncthreads();
+    if (thread >= ExactTotals::quantities) return;
+    double blockCoarse = 0;
+    double blockFine = 0;
+    for (int warp = 0; warp < sweepBlockSize / lanesPerWarp; ++warp) {
+        blockCoarse += scratch[warp].coarse[thread];
+        blockFine += scratch[warp].fine[thread];
+    }
+    atomicAdd(&totals->coarse[thread], blockCoarse);
+    atomicAdd(&totals->fine[thread], blockFine);
+}
+
 template <class Scheme, class Stencil>
 __global__ void __launch_bounds__(sweepBlockSize)
     synchroniseKernel(const __grid_constant__ SweepLaunch launch,
@@ -130,7 +154,7 @@ __global__ void __launch_bounds__(sweepBlockSize)
         kickAndSum(i, old, sweep.gravityOn<Stencil>(Cloud<Scheme>::at(old.position, sweep.mesh)));
     });
     __syncthreads();
-    sums.addBlockTo(totals, sharedMemory<ExactTotals>());
+    addBlock(sums, totals, sharedMemory<ExactTotals>());
 }
 
 std::size_t windowBytes(int tileDepth) {
@@ -157,8 +181,7 @@ TilingPolicy choosePolicy(std::int64_t particleCount) {
 
 }  // namespace
 
-Sweeper::Sweeper(const PmConfig& /*config*/, std::int64_t particleCount,
-                 const ConservedBounds& bounds)
+Sweeper::Sweeper(std::int64_t particleCount, const ConservedBounds& bounds)
     : policy_(choosePolicy(particleCount)),
       strays_(1),
       straysOnHost_(makePinned<Quanta>()),

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda/exact_totals.cuh"
 #include "cuda/runtime.cuh"
+#include "stepper/exact_totals.hpp"
 #include "stepper/pm_config.hpp"
 #include "stepper/sweep.hpp"
 #include "stepper/tiling.hpp"
@@ -16,7 +16,7 @@ struct SweepLaunch;
 /// The fused particle kernel of the GPU. cpu::Sweeper documents the members.
 class Sweeper {
 public:
-    Sweeper(const PmConfig& config, std::int64_t particleCount, const ConservedBounds& bounds);
+    Sweeper(std::int64_t particleCount, const ConservedBounds& bounds);
 
     [[nodiscard]] TilingPolicy policy() const { return policy_; }
     void setChunks(const std::vector<Chunk>& chunks);

@@ -29,8 +29,9 @@ struct TileCounts {
 
 /// Advances each tile's cursor by its number of particles. Unless `destination` is null, it
 /// receives the cursor value that each particle claimed.
+template <class Tiles>
 __global__ void __launch_bounds__(blockSize)
-    claimPlaces(const ParticleView particles, const Tiling tiling, std::uint32_t* cursors,
+    claimPlaces(const ParticleView particles, const Tiles tiling, std::uint32_t* cursors,
                 std::uint32_t* destination) {
     __shared__ TileCounts counts;
     counts.tile[threadIdx.x] = noTile;
@@ -85,24 +86,30 @@ __global__ void __launch_bounds__(blockSize)
 
 }  // namespace
 
-TileSorter::TileSorter(std::uint32_t tileCount) : cursors_(tileCount), tileStarts_(tileCount + 1) {}
-
-std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
-                                                 const ParticleView& particles,
+template <class Tiles>
+std::span<const std::uint32_t> TileSorter::place(const Tiles& tiling, const ParticleView& particles,
                                                  std::uint32_t* destination) {
     constexpr std::int64_t perBlock = std::int64_t{blockSize} * itemsPerThread;
     const Grid grid{.blocks = dim3(divideRoundingUp(particles.count, perBlock)),
                     .threads = dim3(blockSize)};
 
+    const std::size_t tiles = tiling.tileCount();
+    if (cursors_.size() < tiles) cursors_ = DeviceArray<std::uint32_t>(tiles);
+    tileStarts_.resize(tiles + 1);
     cursors_.setToZero();
-    launch(claimPlaces, grid, particles, tiling, cursors_.data(), nullptr);
-    copyAsync(cursors_.data(), cursors_.size(), tileStarts_.data());
+    launch(claimPlaces<Tiles>, grid, particles, tiling, cursors_.data(), nullptr);
+    copyAsync(cursors_.data(), tiles, tileStarts_.data());
     waitForStream();
 
     std::exclusive_scan(tileStarts_.begin(), tileStarts_.end(), tileStarts_.begin(), 0U);
-    copyAsync(tileStarts_.data(), cursors_.size(), cursors_.data());
-    launch(claimPlaces, grid, particles, tiling, cursors_.data(), destination);
+    copyAsync(tileStarts_.data(), tiles, cursors_.data());
+    launch(claimPlaces<Tiles>, grid, particles, tiling, cursors_.data(), destination);
     return tileStarts_;
 }
+
+template std::span<const std::uint32_t> TileSorter::place(const Tiling&, const ParticleView&,
+                                                          std::uint32_t*);
+template std::span<const std::uint32_t> TileSorter::place(const NestedTiling&, const ParticleView&,
+                                                          std::uint32_t*);
 
 }  // namespace pmsim::gpu

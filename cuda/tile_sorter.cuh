@@ -14,11 +14,10 @@ namespace pmsim::gpu {
 /// depends on.
 class TileSorter {
 public:
-    explicit TileSorter(std::uint32_t tileCount);
-
     /// Writes each particle's place in tile order to `destination`. Returns where each tile
     /// starts, followed by the particle count.
-    std::span<const std::uint32_t> place(const Tiling& tiling, const ParticleView& particles,
+    template <class Tiles>
+    std::span<const std::uint32_t> place(const Tiles& tiling, const ParticleView& particles,
                                          std::uint32_t* destination);
 
 private:

@@ -1,5 +1,4 @@
-# A galaxy like the Milky Way before its bar formed, with every component live. The halo is cut
-# down to its inner part, which is all that the disc feels, so that one mesh can hold it.
+# A galaxy like the Milky Way before its bar formed, with every component live.
 #
 #   pmsim ic initial_conditions/milky-way.yaml -o milky-way.hdf5
 units: galactic  # kpc, 1e10 Msun and km/s. Any number may also carry a unit of its own.
@@ -17,7 +16,6 @@ bulge:
 halo:
   profile: nfw
   particles: 2e6
-  mass: 1e12 Msun  # Within `concentration` scale radii, were it not truncated.
+  mass: 1e12 Msun  # Within `concentration` scale radii, were it not to fade out there.
   scale_radius: 20 kpc
   concentration: 10
-  truncation: 30 kpc

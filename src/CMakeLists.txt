@@ -80,6 +80,7 @@ add_library(pmsim_analysis STATIC
   analysis/exact_force.cpp
   analysis/mesh_fit.cpp
   analysis/palette.cpp
+  analysis/patch_plan.cpp
   analysis/profiles.cpp
   analysis/sample.cpp
   analysis/structure.cpp)
@@ -98,9 +99,11 @@ target_link_libraries(pmsim_settings
   PRIVATE pmsim_io yaml-cpp::yaml-cpp)
 
 add_library(pmsim_run STATIC
+  run/checked_start.cpp
   run/checkpoint.cpp
   run/choose_comoving_schedule.cpp
   run/choose_gravity.cpp
+  run/choose_isolated_mesh.cpp
   run/choose_mesh.cpp
   run/choose_schedule.cpp
   run/cosmological_input.cpp

@@ -6,6 +6,7 @@ set(PMSIM_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 add_executable(pmsim_tests
   analysis/density_camera_test.cpp
   analysis/exact_force_test.cpp
+  analysis/patch_plan_test.cpp
   analysis/structure_test.cpp
   core/core_test.cpp
   cosmology/background_test.cpp
@@ -23,6 +24,7 @@ add_executable(pmsim_tests
   run/external_test.cpp
   run/galaxy_run_test.cpp
   run/isolated_run_test.cpp
+  run/nested_run_test.cpp
   run/resume_test.cpp
   run/run_test.cpp
   run/timeline_test.cpp
@@ -30,6 +32,7 @@ add_executable(pmsim_tests
   settings/settings_test.cpp
   stepper/direct_test.cpp
   stepper/isolated_test.cpp
+  stepper/nested_test.cpp
   stepper/pm_force_test.cpp
   stepper/pm_pitfalls_test.cpp
   stepper/pm_reproducibility_test.cpp

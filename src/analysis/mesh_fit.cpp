@@ -33,6 +33,8 @@ bool nearsAFace(const Region& region, const PmConfig& mesh) {
 
 double grownBox(const Spread& spread, const PmConfig& mesh) {
     if (boxFor(spread.without(0.01).sides, mesh) <= mesh.box) return mesh.box;
+    if (mesh.nesting.mostLevels == maxLevels)
+        return 2 * mesh.box;  // The finest cells stay as they are.
     // The middle 60% of the mass is to keep a sixteenth of the mesh.
     const double coarsest = 16 * boxFor(spread.without(0.2).sides, mesh);
     const double wanted = std::min(boxFor(spread.toCover().sides, mesh), coarsest);

@@ -115,12 +115,13 @@ Vec3d findCentre(const Census& census, double box, const TypeSelection& types) {
     return {wrapped(centre.x), wrapped(centre.y), wrapped(centre.z)};
 }
 
-Vec3d rmsVelocity(const Census& census, const Vec3d& centre, double radius) {
+Motion motionWithin(const Census& census, const Vec3d& centre, double radius) {
     const Reach reach = reachOf(census, {centre});
     std::vector<double> sums = census(tally::SphereMotion{{centre}, radius, reach.speed, {}});
     if (sums[0] == 0) sums = census(tally::SphereMotion{{centre}, reach.radius, reach.speed, {}});
     const Vec3d squares = vectorAt(sums, 10) * (square(reach.speed) / sums[0]);
-    return {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
+    return {vectorAt(sums, 4) * (reach.speed / sums[0]),
+            {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)}};
 }
 
 TypeSelection discOf(const Snapshot& snapshot) {

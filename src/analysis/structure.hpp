@@ -15,8 +15,13 @@ namespace pmsim {
 /// one. `box` is 0 if isolated.
 Vec3d findCentre(const Census& census, double box, const TypeSelection& types = {});
 
-/// Along each axis, of the mass within `radius` of `centre`; of all of it if there is none.
-Vec3d rmsVelocity(const Census& census, const Vec3d& centre, double radius);
+struct Motion {
+    Vec3d mean;
+    Vec3d rms;  ///< Along each axis.
+};
+
+/// The velocity of the mass within `radius` of `centre`; of all of it if there is none.
+Motion motionWithin(const Census& census, const Vec3d& centre, double radius);
 
 /// The disc's particles, or else the stars, or else all.
 TypeSelection discOf(const Snapshot& snapshot);

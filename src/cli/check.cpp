@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
 #include "io/file.hpp"
+#include "run/checked_start.hpp"
 #include "run/choose_gravity.hpp"
 #include "run/force_check.hpp"
 #include "run/input.hpp"
@@ -76,7 +77,10 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
     printSetUp(console, job);
     printKernel(console, job);
     printNotes(console, job.input.notes);
-    const auto stepper = makeStepper(job.device, job.gravity, snapshot, {.acceleration = true});
+    job.settings.output.fields = {.acceleration = true};
+    const auto stepper = job.meshIsAutomatic ? startChecked(job, console).stepper
+                                             : makeStepper(job.device, job.gravity, snapshot,
+                                                           job.settings.output.fields);
     const auto forces =
         sampleForces(*stepper, snapshot, wanted, job.units.gravitationalConstant, softening);
     const Vec3d centre =

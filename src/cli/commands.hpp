@@ -15,7 +15,7 @@ struct Target {
     bool overwrite = false;
 };
 
-void compare(const Settings& settings, const Target& csv, Console& console);
+void compare(Settings settings, const Target& csv, Console& console);
 
 void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 

@@ -4,6 +4,7 @@
 #include "cli/table.hpp"
 #include "core/error.hpp"
 #include "io/file.hpp"
+#include "run/choose_gravity.hpp"
 #include "run/choose_schedule.hpp"
 #include "run/direct_comparison.hpp"
 #include "run/input.hpp"
@@ -91,12 +92,16 @@ Table compareDirect(const Job& job, const Settings& requested, Console& console)
 
 }  // namespace
 
-void compare(const Settings& settings, const Target& csv, Console& console) {
+void compare(Settings settings, const Target& csv, Console& console) {
     if (settings.time.steps == 0)
         throw InputError("compare needs a step to time. Give --steps 1 or more.");
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
-    Job job = prepareJob(settings);
+    ParticleFile input = loadInput(settings);
+    if (chooseMethod(settings.gravity, input) == Method::Pm &&
+        settle(settings.gravity.levels, 1) > 1)
+        throw InputError("The kernels that compare times have a single mesh. Drop --levels.");
+    Job job = prepareJob(settings, std::move(input));
     keepOnlySelfGravity(job);
     printSetUp(console, job);
     printNotes(console, job.input.notes);

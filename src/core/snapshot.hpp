@@ -108,6 +108,10 @@ struct Snapshot {
         return std::holds_alternative<Particles<float>>(particles) ? Precision::Single
                                                                    : Precision::Double;
     }
+    void dropAccelerations() {
+        std::visit([](auto& set) { set.acceleration = decltype(set.acceleration)(); }, particles);
+    }
+
     /// Drops accelerations and potentials if it converts.
     void setPrecision(Precision wanted);
 

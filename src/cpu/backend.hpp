@@ -11,6 +11,7 @@
 #include "cpu/poisson_solver.hpp"
 #include "cpu/real_fft.hpp"
 #include "cpu/reducer.hpp"
+#include "cpu/simd_clones.hpp"
 #include "cpu/stage_clock.hpp"
 #include "cpu/sweeper.hpp"
 #include "cpu/tile_sorter.hpp"
@@ -37,6 +38,13 @@ struct CpuBackend {
     template <class Body>
     static void forEach(std::int64_t count, const Body& body) {
         cpu::parallelFor(count, count > minParallelCount, body);
+    }
+
+    /// Calls `body(node)` for each node of a block of that `extent`, in any order.
+    template <class Body>
+    static void forEachNode(const Int3& extent, const Body& body) {
+        cpu::parallelFor(extent.x, true,
+                         [&](std::int64_t x) { overPlane(static_cast<int>(x), extent, body); });
     }
 
     /// Runs a block kernel: blocks in parallel, and the threads of each in turn.
@@ -84,6 +92,13 @@ struct CpuBackend {
 
 private:
     static constexpr std::int64_t minParallelCount = 4096;
+
+    template <class Body>
+    PMSIM_SIMD_CLONES static void overPlane(int x, const Int3 extent, const Body body) {
+        for (int y = 0; y < extent.y; ++y) {
+            for (int z = 0; z < extent.z; ++z) body(Int3{x, y, z});
+        }
+    }
 
     template <class Kernel>
     static void runBlock(const Kernel& kernel, const Int3& block, int blockSize, float* shared) {

@@ -9,8 +9,6 @@
 
 namespace pmsim::cpu {
 
-using Quad = float __attribute__((vector_size(4 * sizeof(float))));
-
 PMSIM_HD void transpose(Quad& a, Quad& b, Quad& c, Quad& d) {
     const Quad lowAb = __builtin_shufflevector(a, b, 0, 4, 1, 5);
     const Quad lowCd = __builtin_shufflevector(c, d, 0, 4, 1, 5);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cpu/simd_clones.hpp"
+#include "cpu/work_shares.hpp"
 
 // FFTW's real transforms are several times slower per cell than its complex ones. So two real
 // rows a and b go through one complex transform as c = a + i b, and are told apart by symmetry:
@@ -130,20 +131,19 @@ MeshView<const float> PoissonSolver::potential() const {
 }
 
 void PoissonSolver::solve() {
-    const int pencils = modesZ_ * lengths_.y;
-#pragma omp parallel num_threads(workspaces_.size())
-    {
-        Workspace& work = workspaces_[omp_get_thread_num()];
-#pragma omp for schedule(static)
-        for (int x = 0; x < cells_.x; ++x) forwardPlane(x, work);
-#pragma omp for schedule(static)
-        for (int first = 0; first < pencils; first += pencilsPerBundle) {
+    const auto forEach = [&](int count, const auto& action) {
+        shareOut(count, workspaces_.size(), [&](std::size_t item, std::size_t thread) {
+            action(static_cast<int>(item), workspaces_[thread]);
+        });
+    };
+    forEach(cells_.x, [&](int x, Workspace& work) { forwardPlane(x, work); });
+    forEach(
+        divideRoundingUp(modesZ_ * lengths_.y, pencilsPerBundle), [&](int bundle, Workspace& work) {
+            const int first = bundle * pencilsPerBundle;
             const float firstMode = alongX_(&spectrum_[first], first, green_, work.pencils.data());
             if (first == 0) totalQuanta_ = firstMode;
-        }
-#pragma omp for schedule(static)
-        for (int x = 0; x < cells_.x; ++x) inversePlane(x, work);
-    }
+        });
+    forEach(cells_.x, [&](int x, Workspace& work) { inversePlane(x, work); });
 }
 
 // An odd last row is paired with itself; its twin's spectrum goes to the plane's spare row.

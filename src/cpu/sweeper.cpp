@@ -10,6 +10,7 @@
 
 #include "cpu/simd_clones.hpp"
 #include "cpu/windows.hpp"
+#include "cpu/work_shares.hpp"
 
 namespace pmsim::cpu {
 
@@ -258,10 +259,7 @@ private:
         const ParticleView& particles = sweep_.particles;
         const Vec3f position = particles.position.load(first_ + n);
         if (!sweep_.mesh.holds(position)) return;
-        const auto cloud = Cloud<Scheme>::at(position, sweep_.mesh);
-        cloud.spread(particles.quantaOf(first_ + n), [&](const Int3& offset, float share) {
-            mesh.add(cloud.first() + offset, roundToQuanta<std::int64_t>(share));
-        });
+        mesh.add(Cloud<Scheme>::at(position, sweep_.mesh), particles.quantaOf(first_ + n));
     }
 
     const Sweep& sweep_;
@@ -283,10 +281,8 @@ private:
 }  // namespace
 
 // Chunks are summed in a fixed order, so the CPU needs no bounds to be reproducible.
-Sweeper::Sweeper(const PmConfig& config, std::int64_t /*particleCount*/,
-                 const ConservedBounds& /*bounds*/)
-    : workspaces_(omp_get_max_threads()),
-      rowLocks_(std::size_t{1} * config.cells.x * config.cells.y) {
+Sweeper::Sweeper(std::int64_t /*particleCount*/, const ConservedBounds& /*bounds*/)
+    : workspaces_(omp_get_max_threads()) {
     for (auto& work : workspaces_) work = std::make_unique<SweepWorkspace>();
 }
 
@@ -300,14 +296,15 @@ TilingPolicy Sweeper::policy() {
 }
 
 void Sweeper::step(const Sweep& sweep) {
+    const std::size_t rows = std::size_t{1} * sweep.mass.cells.x * sweep.mass.cells.y;
+    if (rowLocks_.size() < rows) rowLocks_ = std::vector<std::atomic_flag>(rows);
     const SharedMassMesh mesh{.mass = sweep.mass, .rowLocks = rowLocks_.data()};
     withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        std::uint64_t strays = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size()) reduction(+ : strays)
-        for (const Chunk& chunk : chunks_) {
-            SweepWorkspace& work = *workspaces_[omp_get_thread_num()];
-            strays += ChunkPass<Scheme, Stencil>(sweep, chunk, work).step(mesh);
-        }
+        std::atomic<std::uint64_t> strays = 0;
+        shareOut(chunks_.size(), workspaces_.size(), [&](std::size_t c, std::size_t thread) {
+            strays +=
+                ChunkPass<Scheme, Stencil>(sweep, chunks_[c], *workspaces_[thread]).step(mesh);
+        });
         strays_ += strays;
     });
 }
@@ -315,11 +312,10 @@ void Sweeper::step(const Sweep& sweep) {
 Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
     std::vector<Conserved> byChunk(chunks_.size());
     withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-#pragma omp parallel for schedule(dynamic) num_threads(workspaces_.size())
-        for (std::size_t c = 0; c < chunks_.size(); ++c) {
-            SweepWorkspace& work = *workspaces_[omp_get_thread_num()];
-            byChunk[c] = ChunkPass<Scheme, Stencil>(sweep, chunks_[c], work).synchronise(gravity);
-        }
+        shareOut(chunks_.size(), workspaces_.size(), [&](std::size_t c, std::size_t thread) {
+            byChunk[c] = ChunkPass<Scheme, Stencil>(sweep, chunks_[c], *workspaces_[thread])
+                             .synchronise(gravity);
+        });
     });
     Conserved sums;
     for (const Conserved& part : byChunk) sums += part;

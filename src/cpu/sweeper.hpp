@@ -17,7 +17,7 @@ struct SweepWorkspace;
 /// The fused particle kernel of the CPU.
 class Sweeper {
 public:
-    Sweeper(const PmConfig& config, std::int64_t particleCount, const ConservedBounds& bounds);
+    Sweeper(std::int64_t particleCount, const ConservedBounds& bounds);
     Sweeper(const Sweeper&) = delete;
     Sweeper& operator=(const Sweeper&) = delete;
     Sweeper(Sweeper&&) = delete;

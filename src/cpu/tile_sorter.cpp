@@ -10,7 +10,8 @@
 namespace pmsim::cpu {
 namespace {
 
-PMSIM_SIMD_CLONES void findTiles(const Tiling tiling, const VectorColumns position,
+template <class Tiles>
+PMSIM_SIMD_CLONES void findTiles(const Tiles tiling, const VectorColumns position,
                                  std::int64_t begin, std::int64_t end, std::uint32_t* tile) {
     PMSIM_INDEPENDENT
     for (std::int64_t i = begin; i < end; ++i) tile[i] = tiling.tileOf(position.load(i));
@@ -18,13 +19,11 @@ PMSIM_SIMD_CLONES void findTiles(const Tiling tiling, const VectorColumns positi
 
 }  // namespace
 
-TileSorter::TileSorter(std::uint32_t tileCount)
-    : cursors_(omp_get_max_threads(), std::vector<std::uint32_t>(tileCount)),
-      tileStarts_(tileCount + 1) {}
-
-std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
-                                                 const ParticleView& particles,
+template <class Tiles>
+std::span<const std::uint32_t> TileSorter::place(const Tiles& tiling, const ParticleView& particles,
                                                  std::uint32_t* destination) {
+    cursors_.resize(omp_get_max_threads());
+    tileStarts_.resize(tiling.tileCount() + 1);
     const std::int64_t parts = std::ssize(cursors_);
     const auto start = [&](std::int64_t part) { return particles.count * part / parts; };
 
@@ -33,7 +32,7 @@ std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
         const std::int64_t end = start(part + 1);
         findTiles(tiling, particles.position, start(part), end, destination);
         auto& counts = cursors_[part];
-        std::ranges::fill(counts, 0);
+        counts.assign(tiling.tileCount(), 0);
         for (std::int64_t i = start(part); i < end; ++i) ++counts[destination[i]];
     }
 
@@ -52,5 +51,10 @@ std::span<const std::uint32_t> TileSorter::place(const Tiling& tiling,
     }
     return tileStarts_;
 }
+
+template std::span<const std::uint32_t> TileSorter::place(const Tiling&, const ParticleView&,
+                                                          std::uint32_t*);
+template std::span<const std::uint32_t> TileSorter::place(const NestedTiling&, const ParticleView&,
+                                                          std::uint32_t*);
 
 }  // namespace pmsim::cpu

@@ -12,11 +12,10 @@ namespace pmsim::cpu {
 /// A stable counting sort by tile: its result does not depend on the thread count.
 class TileSorter {
 public:
-    explicit TileSorter(std::uint32_t tileCount);
-
     /// Writes each particle's place in tile order to `destination`. Returns where each tile
     /// starts, followed by the particle count.
-    std::span<const std::uint32_t> place(const Tiling& tiling, const ParticleView& particles,
+    template <class Tiles>
+    std::span<const std::uint32_t> place(const Tiles& tiling, const ParticleView& particles,
                                          std::uint32_t* destination);
 
 private:

@@ -9,6 +9,7 @@
 
 #include "cpu/gravity_columns.hpp"
 #include "cpu/simd_clones.hpp"
+#include "physics/assignment.hpp"
 #include "physics/mass_quantum.hpp"
 #include "physics/stencil.hpp"
 #include "stepper/tiling.hpp"
@@ -103,10 +104,21 @@ struct SharedMassMesh {
         lock.clear(std::memory_order_release);
     }
 
-    /// `node` may lie up to one period outside the mesh.
-    PMSIM_HD void add(const Int3& node, Quanta amount) const {
-        updateRow(wrapNearIndex(node.x, mass.cells.x), wrapNearIndex(node.y, mass.cells.y),
-                  [&](Quanta* row) { row[wrapNearIndex(node.z, mass.cells.z)] += amount; });
+    /// Adds one particle.
+    template <class Scheme>
+    PMSIM_HD void add(const Cloud<Scheme>& cloud, float quanta) const {
+        constexpr int support = Scheme::support;
+        std::array<Quanta, support> column{};
+        cloud.spread(quanta, [&](const Int3& offset, float share) {
+            column[offset.z] = roundToQuanta<std::int64_t>(share);
+            if (offset.z < support - 1) return;
+            const Int3 first = cloud.first() + Int3{offset.x, offset.y, 0};
+            updateRow(wrapNearIndex(first.x, mass.cells.x), wrapNearIndex(first.y, mass.cells.y),
+                      [&](Quanta* row) {
+                          for (int z = 0; z < support; ++z)
+                              row[wrapNearIndex(first.z + z, mass.cells.z)] += column[z];
+                      });
+        });
     }
 };
 

@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "core/patch.hpp"
 #include "io/file.hpp"
 #include "io/particle_file.hpp"
 
@@ -23,8 +25,16 @@ struct RunRecord {
     double startEnergy = 0;
     double expansionWork = 0;        ///< The integral in the Layzer-Irvine equation.
     std::array<double, 6> camera{};  ///< The pictures' region and colour scale.
-    std::array<double, 6> mesh{};    ///< Where an isolated mesh is, and what its keeper knows.
     std::string config;              ///< The resolved settings, as YAML.
+
+    /// Where an isolated mesh is, and what its keeper knows.
+    struct Mesh {
+        Vec3d centre{};
+        double box = 0;
+        double lookedAt = 0;
+        double crossingRate = 0;
+        std::vector<Patch> patches;
+    } mesh;
 };
 
 bool isHdf5(const InputFile& file);

@@ -206,6 +206,19 @@ ParticleFile readPieces(const fs::path& path) {
     return result;
 }
 
+RunRecord::Mesh readMeshRecord(const hdf5::Group& own) {
+    std::array<double, 6> state{};
+    own.readAttribute("Mesh", state);
+    RunRecord::Mesh mesh{{state[0], state[1], state[2]}, state[3], state[4], state[5], {}};
+    if (!own.hasAttribute("Patches")) return mesh;
+    const std::vector<int> table = own.attributes<std::int32_t>("Patches");
+    for (std::size_t n = 0; n + 7 <= table.size(); n += 7) {
+        const int* row = &table[n];
+        mesh.patches.push_back({row[0], {row[1], row[2], row[3]}, {row[4], row[5], row[6]}});
+    }
+    return mesh;
+}
+
 }  // namespace
 
 bool isHdf5(const InputFile& file) {
@@ -226,7 +239,7 @@ RunRecord readRunRecord(const fs::path& path) {
         run.startEnergy = own.attribute<double>("StartEnergy");
         run.expansionWork = own.attribute<double>("ExpansionWork");
         own.readAttribute("Camera", run.camera);
-        own.readAttribute("Mesh", run.mesh);
+        run.mesh = readMeshRecord(own);
         const hdf5::Dataset config = own.openDataset("Config");
         run.config = config.readText();
         verify(config, std::span(run.config));

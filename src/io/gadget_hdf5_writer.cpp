@@ -177,7 +177,14 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     own.setAttribute("StartEnergy", run->startEnergy);
     own.setAttribute("ExpansionWork", run->expansionWork);
     own.setAttribute("Camera", run->camera);
-    own.setAttribute("Mesh", run->mesh);
+    const RunRecord::Mesh& mesh = run->mesh;
+    own.setAttribute("Mesh", std::array{mesh.centre.x, mesh.centre.y, mesh.centre.z, mesh.box,
+                                        mesh.lookedAt, mesh.crossingRate});
+    std::vector<std::array<std::int32_t, 7>> patches;
+    patches.reserve(mesh.patches.size());
+    for (const auto& [parent, corner, cells] : mesh.patches)
+        patches.push_back({parent, corner.x, corner.y, corner.z, cells.x, cells.y, cells.z});
+    if (!patches.empty()) own.setAttribute("Patches", patches);
     own.writeText("Config", run->config)
         .setAttribute(Checksum::attributeName, Checksum().add(std::span(run->config)).value());
 }

@@ -33,4 +33,7 @@ struct alignas(vectorAlignment<Real>) GravityOf {
 
 using Gravity = GravityOf<float>;
 
+/// The same four numbers in one of a CPU's SIMD registers.
+using Quad = float __attribute__((vector_size(sizeof(Gravity))));
+
 }  // namespace pmsim

@@ -21,15 +21,6 @@ namespace {
 /// Up to here, direct summation is no slower than the mesh that a galaxy needs.
 constexpr std::size_t mostForDirect = 100'000;
 
-/// Half the spacing is near the softening with the least force error in a Plummer sphere.
-double automaticSoftening(const Snapshot& snapshot) {
-    if (snapshot.softening) return *snapshot.softening;
-    if (massRangeOf(snapshot).isFewBodySystem()) return 0;
-    // A halo's wide spacing must not blur the disc in it, but a razor-thin one sets no scale.
-    const double spacing = typicalSpacing(snapshot);
-    return roundedToTwoFigures(std::clamp(discScaleHeight(snapshot), spacing / 10, spacing) / 2);
-}
-
 /// Single precision must hold positions to a small part of the softening. It cannot for a compact
 /// system far from the origin, or with no softening, where steps can be arbitrarily short.
 Precision automaticPrecision(const Snapshot& snapshot, double softening) {
@@ -62,6 +53,9 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
              "--method pm.");
     refuseIf(gravity.mesh.has_value(),
              "Direct summation has no mesh. Use --mesh auto, or --method pm.");
+    refuseIf(asksForNesting(gravity),
+             "Direct summation has no meshes to nest. Drop --levels and --refine-above, or use "
+             "--method pm.");
     refuseIf(gravity.green.has_value(), "Direct summation has no Green's function. Drop --green.");
     gravity.boundary = Boundary::Isolated;
     if (snapshot.box || input.oblongBox) {
@@ -102,6 +96,15 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
 
 }  // namespace
 
+/// Half the spacing is near the softening with the least force error in a Plummer sphere.
+double automaticSoftening(const Snapshot& snapshot) {
+    if (snapshot.softening) return *snapshot.softening;
+    if (massRangeOf(snapshot).isFewBodySystem()) return 0;
+    // A halo's wide spacing must not blur the disc in it, but a razor-thin one sets no scale.
+    const double spacing = typicalSpacing(snapshot);
+    return roundedToTwoFigures(std::clamp(discScaleHeight(snapshot), spacing / 10, spacing) / 2);
+}
+
 bool isPeriodic(const Settings::Gravity& gravity, const ParticleFile& input) {
     return gravity.boundary ? *gravity.boundary == Boundary::Periodic
                             : input.snapshot.box || input.oblongBox;
@@ -112,7 +115,8 @@ Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input)
     if (gravity.kernel)
         return std::holds_alternative<PmKernel>(*gravity.kernel) ? Method::Pm : Method::Direct;
     const Snapshot& snapshot = input.snapshot;
-    if (isPeriodic(gravity, input) || gravity.mesh || gravity.box || gravity.centre)
+    if (isPeriodic(gravity, input) || gravity.mesh || gravity.box || gravity.centre ||
+        gravity.levels || asksForNesting(gravity))
         return Method::Pm;
     const MassRange masses = massRangeOf(snapshot);
     if (masses.total == 0) return Method::None;
@@ -128,7 +132,7 @@ GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, con
              "A cosmological run has a periodic mesh and no external potentials. Drop what asks "
              "for anything else.");
     if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm)
-        return chooseMesh(gravity, input, units);
+        return chooseMesh(gravity, input, units, device);
     return chooseDirect(gravity, input, units, device);
 }
 

@@ -29,6 +29,7 @@ Device describeCpu() {
     return {.request = {},
             .name = fmt::format("CPU ({}, {} thread{})", processorName(), threads,
                                 threads == 1 ? "" : "s"),
+            .totalBytes = hostMemoryBytes(),
             .availableBytes = hostMemoryBytes()};
 }
 
@@ -49,6 +50,7 @@ Device takeDevice(const Settings& settings) {
     }
     return {.request = {.gpu = index},
             .name = fmt::format("GPU {} ({})", index, inventory.gpus[index].name),
+            .totalBytes = inventory.gpus[index].memoryBytes,
             .availableBytes = selectGpu(index)};
 }
 

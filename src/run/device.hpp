@@ -14,6 +14,7 @@ namespace pmsim {
 struct Device {
     DeviceRequest request;  ///< What asks for this device again.
     std::string name;
+    std::uint64_t totalBytes = 0;
     std::uint64_t availableBytes = 0;
 
     [[nodiscard]] bool isGpu() const { return request.gpu.has_value(); }

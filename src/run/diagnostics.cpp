@@ -1,5 +1,7 @@
 #include "run/diagnostics.hpp"
 
+#include <cmath>
+
 #include "analysis/structure.hpp"
 
 namespace pmsim {
@@ -9,7 +11,9 @@ Diagnostics::Diagnostics(const Job& job, MeshKeeper* keeper, const Expansion* ex
     : keeper_(keeper),
       expansion_(expansion),
       startEnergy_(startEnergy),
-      box_(job.input.snapshot.box.value_or(0)) {
+      box_(job.input.snapshot.box.value_or(0)),
+      gravitationalConstant_(job.units.gravitationalConstant),
+      checksForces_(job.checksForces()) {
     if (job.settings.output.structure.value_or(false)) disc_ = discOf(job.input.snapshot);
 }
 
@@ -17,7 +21,8 @@ std::string Diagnostics::heading() const {
     std::string heading = "kinetic,potential,total,px,py,pz,lx,ly,lz";
     if (expansion_ != nullptr) heading += ",redshift,layzer_irvine";
     if (disc_) heading += fmt::format(",{}", Structure::csvHeading());
-    if (keeper_ != nullptr) heading += ",outside,outside_mass,cell";
+    if (keeper_ != nullptr) heading += ",outside,outside_mass,cell,levels,patches";
+    if (checksForces_) heading += ",force_error,force_error_90";
     return heading;
 }
 
@@ -28,8 +33,8 @@ double Diagnostics::energyError(const Conserved& sums, double time) const {
     return held == 0 ? 0 : (held + expansion_->work() - startEnergy_) / held;
 }
 
-std::string Diagnostics::row(Conserved sums, Stepper& stepper, const Timeline& timeline,
-                             Console& console) {
+std::string Diagnostics::row(Conserved sums, const std::optional<ForceError>& forceError,
+                             Stepper& stepper, const Timeline& timeline, Console& console) {
     const double time = timeline.time();
     const double error = energyError(sums, time);
     if (expansion_ != nullptr) sums = Expansion::physical(sums, time);
@@ -41,10 +46,27 @@ std::string Diagnostics::row(Conserved sums, Stepper& stepper, const Timeline& t
     if (disc_) row += fmt::format(",{}", Structure::of(stepper.census(), box_, *disc_).csvRow());
     if (keeper_ != nullptr) {
         const auto [count, massFraction] = keeper_->countOutside(stepper, timeline, console);
-        row +=
-            fmt::format(",{},{:.6g},{:.6g}", count, massFraction, keeper_->mesh().finestSpacing());
+        const PmConfig& mesh = keeper_->mesh();
+        row += fmt::format(",{},{:.6g},{:.6g},{},{}", count, massFraction, mesh.smallestCell(),
+                           mesh.meshes().back().level + 1, mesh.nesting.patches.size());
     }
+    if (checksForces_) {
+        const auto [median, ninetieth] = forceError.value_or(ForceError{NAN, NAN});
+        row += fmt::format(",{:.3g},{:.3g}", median, ninetieth);
+    }
+    if (forceError) print(*forceError, timeline, console);
     return row;
+}
+
+void Diagnostics::print(const ForceError& error, const Timeline& timeline, Console& console) const {
+    if (keeper_ == nullptr && timeline.step() > 0) return;  // Direct summation only rounds.
+    console.print(
+        "forces     At t = {:g}, half are within {:.2g}% of direct summation, and nine in ten "
+        "within {:.2g}%.{}",
+        timeline.time(), 100 * error.median, 100 * error.ninetieth,
+        keeper_ != nullptr && error.median > ForceError::acceptable
+            ? " These meshes are too coarse."
+            : "");
 }
 
 }  // namespace pmsim

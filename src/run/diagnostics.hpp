@@ -4,6 +4,7 @@
 #include <string>
 
 #include "run/expansion.hpp"
+#include "run/force_check.hpp"
 #include "run/job.hpp"
 #include "run/mesh_keeper.hpp"
 
@@ -22,13 +23,24 @@ public:
     /// expanding universe of the kinetic energy. `sums` are what the stepper has just measured.
     [[nodiscard]] double energyError(const Conserved& sums, double time) const;
 
-    std::string row(Conserved sums, Stepper& stepper, const Timeline& timeline, Console& console);
+    [[nodiscard]] bool checksForces() const { return checksForces_; }
+    [[nodiscard]] ForceError forceErrorOf(const Snapshot& snapshot) const {
+        return ForceError::of(snapshot, gravitationalConstant_);
+    }
+
+    /// It also prints the `forceError`, if one has been sampled at this step.
+    std::string row(Conserved sums, const std::optional<ForceError>& forceError, Stepper& stepper,
+                    const Timeline& timeline, Console& console);
 
 private:
+    void print(const ForceError& error, const Timeline& timeline, Console& console) const;
+
     MeshKeeper* keeper_;
     const Expansion* expansion_;
     double startEnergy_;
     double box_;
+    double gravitationalConstant_;
+    bool checksForces_;
     std::optional<TypeSelection> disc_;  ///< None if the structure is not wanted.
 };
 

@@ -8,9 +8,9 @@ namespace pmsim {
 Driver::Driver(const Parts& parts)
     : parts_(parts), progress_(parts.console, parts.timeline, parts.expansion != nullptr) {}
 
-void Driver::recordStart() {
+void Driver::recordStart(const std::optional<ForceError>& error) {
     writeFrameAndSpectrum();
-    record(parts_.timeline.snapshotDue());
+    record(parts_.timeline.snapshotDue(), error);
 }
 
 std::optional<int> Driver::run(const StopRequest& stop) {
@@ -89,15 +89,24 @@ void Driver::writeFrameAndSpectrum() {
 }
 
 /// Every snapshot is measured first, so none holds a state that has gone wrong.
-void Driver::record(bool withSnapshot) {
+void Driver::record(bool withSnapshot, std::optional<ForceError> error) {
     const Conserved sums = parts_.stepper.measure();
     if (!std::isfinite(sums.energy())) {
         fail(
             "the energy is not a finite number. Check the units, or try a smaller --dt or more "
             "softening");
     }
+    if (withSnapshot) {
+        const Stopwatch taking;
+        const bool checks =
+            !error && parts_.timeline.snapshotDue() && parts_.diagnostics.checksForces();
+        const Snapshot& snapshot =
+            parts_.writer.take(parts_.stepper, parts_.timeline.time(), checks);
+        if (checks) error = parts_.diagnostics.forceErrorOf(snapshot);
+        outputSeconds_ += taking.seconds();
+    }
     if (diagnosticsDue() || parts_.timeline.snapshotDue()) {
-        parts_.log.add(parts_.timeline, parts_.diagnostics.row(sums, parts_.stepper,
+        parts_.log.add(parts_.timeline, parts_.diagnostics.row(sums, error, parts_.stepper,
                                                                parts_.timeline, parts_.console));
     }
     progress_.noteEnergyError(parts_.diagnostics.energyError(sums, parts_.timeline.time()));

@@ -29,7 +29,7 @@ public:
     explicit Driver(const Parts& parts);
 
     /// Writes what is due before the first step. A resumed run has done that already.
-    void recordStart();
+    void recordStart(const std::optional<ForceError>& error);
 
     /// Returns the signal that stopped the run before its end, once everything is saved.
     std::optional<int> run(const StopRequest& stop);
@@ -40,7 +40,7 @@ private:
     StepFactors nextStep();
     double nextStepLength();
     void writeFrameAndSpectrum();
-    void record(bool withSnapshot);
+    void record(bool withSnapshot, std::optional<ForceError> error = {});
     [[noreturn]] void fail(std::string_view problem);
 
     Parts parts_;

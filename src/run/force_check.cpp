@@ -1,17 +1,19 @@
 #include "run/force_check.hpp"
 
+#include <cmath>
+
 #include "analysis/exact_force.hpp"
 #include "analysis/sample.hpp"
+#include "physics/external_field.hpp"
 
 namespace pmsim {
 
-double SampledForce::relativeError() const {
-    return computed == exact ? 0 : norm(computed - exact) / norm(exact);
-}
+namespace {
 
-std::vector<SampledForce> sampleForces(Stepper& stepper, Snapshot& snapshot, std::size_t sampleSize,
-                                       double gravitationalConstant, double softening) {
-    stepper.download(snapshot, {.acceleration = true});
+std::vector<SampledForce> compareForces(const Snapshot& snapshot, std::size_t sampleSize,
+                                        double gravitationalConstant, double softening) {
+    const auto external =
+        ExternalField<double>::at(snapshot.time, snapshot.external, gravitationalConstant);
     const std::vector<std::size_t> sample = sampleIndices(snapshot.size(), sampleSize);
     const std::vector<Vec3d> exact =
         exactAccelerations(snapshot, sample, gravitationalConstant, softening);
@@ -22,10 +24,34 @@ std::vector<SampledForce> sampleForces(Stepper& stepper, Snapshot& snapshot, std
                 forces[n] = {.position = particles.position[sample[n]].template as<double>(),
                              .computed = particles.acceleration[sample[n]].template as<double>(),
                              .exact = exact[n]};
+                forces[n].exact += external.gravityAt(forces[n].position).acceleration;
             }
         },
         snapshot.particles);
     return forces;
+}
+
+}  // namespace
+
+double SampledForce::relativeError() const {
+    return computed == exact ? 0 : norm(computed - exact) / norm(exact);
+}
+
+std::vector<SampledForce> sampleForces(Stepper& stepper, Snapshot& snapshot, std::size_t sampleSize,
+                                       double gravitationalConstant, double softening) {
+    stepper.download(snapshot, {.acceleration = true});
+    return compareForces(snapshot, sampleSize, gravitationalConstant, softening);
+}
+
+ForceError ForceError::of(const Snapshot& snapshot, double gravitationalConstant) {
+    std::vector<double> errors;
+    for (const SampledForce& force :
+         compareForces(snapshot, 256, gravitationalConstant, snapshot.softening.value_or(0))) {
+        // Unsoftened particles at one place have no exact force.
+        if (!std::isnan(force.relativeError())) errors.push_back(force.relativeError());
+    }
+    if (errors.empty()) return {NAN, NAN};
+    return {quantile(errors, 0.5), quantile(errors, 0.9)};
 }
 
 }  // namespace pmsim

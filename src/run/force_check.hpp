@@ -17,8 +17,21 @@ struct SampledForce {
 };
 
 /// The accelerations of a sample of particles, from `stepper` and from double-precision direct
-/// summation with the given G and softening. `snapshot` is the one that the stepper was made from.
+/// summation with the given G and softening, external potentials included. `snapshot` is the one
+/// that the stepper was made from.
 std::vector<SampledForce> sampleForces(Stepper& stepper, Snapshot& snapshot, std::size_t sampleSize,
                                        double gravitationalConstant, double softening);
+
+/// Quantiles of the relative error, in a sample that is quick beside writing a snapshot.
+struct ForceError {
+    /// Above this median, an automatic mesh is too coarse.
+    static constexpr double acceptable = 0.05;
+
+    double median;
+    double ninetieth;
+
+    /// Of the accelerations in an isolated `snapshot`, with the softening that it names.
+    static ForceError of(const Snapshot& snapshot, double gravitationalConstant);
+};
 
 }  // namespace pmsim

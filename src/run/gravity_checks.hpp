@@ -14,6 +14,10 @@ inline void refuseIf(bool wrong, std::string_view message) {
     if (wrong) throw InputError(std::string(message));
 }
 
+inline bool asksForNesting(const Settings::Gravity& gravity) {
+    return gravity.levels > 1 || gravity.refineAbove || gravity.patchCells;
+}
+
 template <class Wanted>
 Wanted kernelOf(const Kernel& kernel) {
     const auto* wanted = std::get_if<Wanted>(&kernel);

@@ -9,8 +9,10 @@
 #include "core/error.hpp"
 #include "physics/external_shapes.hpp"
 #include "run/choose_gravity.hpp"
+#include "run/choose_isolated_mesh.hpp"
 #include "run/cosmological_input.hpp"
 #include "run/input.hpp"
+#include "run/memory_needs.hpp"
 #include "settings/external_codec.hpp"
 
 namespace pmsim {
@@ -33,7 +35,7 @@ void chooseExternal(Settings& settings, Snapshot& snapshot, const Units& units) 
 /// A point mass is softened as the particles are, or no step would be short enough near it.
 void softenPointMasses(Job& job) {
     const auto* mesh = std::get_if<PmConfig>(&job.gravity);
-    const double softening = mesh != nullptr ? std::max(mesh->softening, mesh->finestSpacing())
+    const double softening = mesh != nullptr ? std::max(mesh->softening, mesh->smallestCell())
                                              : std::get<DirectConfig>(job.gravity).softening;
     for (ExternalPotential& potential : job.input.snapshot.external) {
         if (potential.shape != shapes::PointMass::name) continue;
@@ -55,6 +57,8 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     chooseExternal(job.settings, job.input.snapshot, job.units);
     settleCosmology(job.settings, job.input, job.units);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
+    job.meshIsAutomatic = job.settings.gravity.method == Method::Pm && !job.input.snapshot.box &&
+                          leavesMeshOpen(requested.gravity);
     softenPointMasses(job);
     if (requested.output.fields.density && job.settings.gravity.method != Method::Pm) {
         throw InputError(
@@ -96,6 +100,20 @@ Job prepareJob(const Settings& requested) {
 Job prepareJob(const Settings& requested, ParticleFile input) {
     const Device device = takeDevice(requested);
     return resolve(requested, device, std::move(input));
+}
+
+bool refineMesh(Job& job) {
+    std::optional<Settings::Gravity> finer =
+        finerThan(job.settings.gravity, std::get<PmConfig>(job.gravity));
+    if (!finer) return false;
+    const GravityConfig config = chooseGravity(*finer, job.input, job.units, job.device);
+    const auto needs = MemoryNeeds::of(config, static_cast<std::int64_t>(job.input.snapshot.size()),
+                                       job.settings.output.fields, job.device.isGpu());
+    if (!needs.couldFit(job.device)) return false;
+    job.settings.gravity = *finer;
+    job.gravity = config;
+    softenPointMasses(job);
+    return true;
 }
 
 void keepOnlySelfGravity(Job& job) {

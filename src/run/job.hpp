@@ -15,6 +15,12 @@ struct Job {
     ParticleFile input;
     Units units{};
     GravityConfig gravity;
+    bool meshIsAutomatic = false;  ///< An isolated one, which pmsim answers for.
+
+    /// Whether the run can be, and is, checked against direct summation as it goes.
+    [[nodiscard]] bool checksForces() const {
+        return !input.snapshot.box && settings.gravity.method != Method::None;
+    }
 };
 
 /// Reads the input, takes the device and chooses the method. Throws InputError.
@@ -22,6 +28,9 @@ Job prepareJob(const Settings& requested);
 
 /// The same, for an input that is already read.
 Job prepareJob(const Settings& requested, ParticleFile input);
+
+/// Makes an automatic mesh finer, and says whether there was a finer one that fits the device.
+bool refineMesh(Job& job);
 
 /// Drops the external potentials, for a test of the forces between particles.
 void keepOnlySelfGravity(Job& job);

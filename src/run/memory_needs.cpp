@@ -42,9 +42,12 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCo
     const double cellBytes =
         mesh != nullptr ? sizeof(float) * static_cast<double>(volume(mesh->cells)) : 0;
 
-    // Fields exist on both sides while they are copied. The host keeps a snapshot, with its IDs.
-    const double fieldBytes = (fields.acceleration || fields.potential ? 4 * number * count : 0) +
-                              (fields.density ? cellBytes : 0);
+    // Fields exist on both sides while they are copied, and an isolated run checks its forces. The
+    // host keeps a snapshot, with its IDs.
+    const bool isolated = mesh == nullptr || mesh->boundary == Boundary::Isolated;
+    const double fieldBytes =
+        (fields.acceleration || fields.potential || isolated ? 4 * number * count : 0) +
+        (fields.density ? cellBytes : 0);
     const double stepper =
         std::visit([&](const auto& c) { return deviceBytes(c, particleCount); }, config) +
         fieldBytes;
@@ -76,6 +79,7 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
             mesh->boundary == Boundary::Isolated ? maxIsolatedCellsPerSide : maxCellsPerSide,
             [&](std::int64_t n) { return fits(withCubicMesh(*mesh, n), particleCount); });
         if (side >= minIsolatedCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
+        if (mesh->isNested()) remedy += ", or a smaller gravity.patch_cells";
     }
     const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device.isGpu());
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);
@@ -84,6 +88,16 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
         formatBytes(gpuIsShort ? needs.onGpu : needs.onHost), gpuIsShort ? device.name : "the host",
         formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : hostMemoryBytes())),
         remedy, gpuIsShort ? ", or try --device cpu" : ""));
+}
+
+std::int64_t mostPatchCells(const Device& device, PmConfig config, std::int64_t particleCount,
+                            double wanted) {
+    return largestThat(static_cast<std::int64_t>(wanted), [&](std::int64_t cells) {
+        config.nesting.mostCells = cells;
+        const auto needs = MemoryNeeds::of(config, particleCount, {}, device.isGpu());
+        return (device.isGpu() ? needs.onGpu : needs.onHost) <=
+               0.75 * static_cast<double>(device.totalBytes);
+    });
 }
 
 int largestCube(const Device& device) {

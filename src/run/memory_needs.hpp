@@ -15,6 +15,12 @@ struct MemoryNeeds {
                           const Fields& fields, bool gpu);
 
     [[nodiscard]] bool fit(const Device& device) const;
+
+    /// Whether it would, with nothing else on the device.
+    [[nodiscard]] bool couldFit(Device device) const {
+        device.availableBytes = device.totalBytes;
+        return fit(device);
+    }
 };
 
 /// Throws an InputError that says what the run needs, what there is, and what would fit.
@@ -23,5 +29,9 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
 
 /// The largest M for which M^3 particles on an M^3 mesh fit.
 int largestCube(const Device& device);
+
+/// As many of the `wanted` cells in patches as leave a quarter of the device's total memory.
+std::int64_t mostPatchCells(const Device& device, PmConfig config, std::int64_t particleCount,
+                            double wanted);
 
 }  // namespace pmsim

@@ -1,8 +1,11 @@
 #include "run/mesh_keeper.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "analysis/patch_plan.hpp"
 #include "analysis/structure.hpp"
+#include "core/error.hpp"
 
 namespace pmsim {
 namespace {
@@ -12,6 +15,14 @@ constexpr int mostStepsBetweenLooks = 8;
 /// As a share of the mesh. Twice this may pass between looks, and a fitted mesh has more room.
 constexpr double mostTravel = 0.025;
 
+/// What runs off a patch is still on its parent, so it may travel this many times as far.
+constexpr double patchLeeway = 4;
+
+double rateAcross(const Vec3d& sides, const Vec3d& velocity) {
+    return std::max({std::abs(velocity.x) / sides.x, std::abs(velocity.y) / sides.y,
+                     std::abs(velocity.z) / sides.z});
+}
+
 }  // namespace
 
 MeshKeeper::MeshKeeper(const PmConfig& mesh, const State& state, const Settings::Gravity& settings,
@@ -19,40 +30,59 @@ MeshKeeper::MeshKeeper(const PmConfig& mesh, const State& state, const Settings:
     : mesh_(mesh),
       freedom_{.moves = !settings.centre, .grows = !settings.box},
       particleCount_(particleCount),
-      lookedAt_(state[4]),
-      crossingRate_(state[5]) {}
+      lookedAt_(state.lookedAt),
+      crossingRate_(state.crossingRate) {}
 
 void MeshKeeper::restore(PmConfig& mesh, const State& state) {
-    mesh.centre = {state[0], state[1], state[2]};
-    mesh.box = state[3];
+    mesh.centre = state.centre;
+    mesh.box = state.box;
+    mesh.nesting.patches = state.patches;
+    if (!patchesFit(mesh))
+        throw InputError(
+            "The newest snapshot's /pmsim/Patches do not fit its mesh. Remove that snapshot to "
+            "resume from the one before.");
 }
 
 MeshKeeper::State MeshKeeper::state() const {
-    return {mesh_.centre.x, mesh_.centre.y, mesh_.centre.z, mesh_.box, lookedAt_, crossingRate_};
+    return {mesh_.centre, mesh_.box, lookedAt_, crossingRate_, mesh_.nesting.patches};
 }
 
 void MeshKeeper::beforeStep(Stepper& stepper, const Timeline& timeline, Console& console) {
-    if (!freedom_.moves && !freedom_.grows) return;
+    if (!freedom_.moves && !freedom_.grows && !mesh_.isNested()) return;
     if (timeline.step() % mostStepsBetweenLooks != 0 &&
         (timeline.time() - lookedAt_) * crossingRate_ < 0.99 * mostTravel)
         return;
 
-    if (const std::optional<PmConfig> better = follow(stepper.census(), mesh_, freedom_)) {
-        if (better->box != mesh_.box) {
-            console.print(
-                "note       At t = {:g} the mesh grows with the system, to cells of {:.3g}.",
-                timeline.time(), better->finestSpacing());
-        }
-        mesh_ = *better;
-        stepper.moveMesh(mesh_.centre, mesh_.box);
-    } else {
-        stepper
-            .measure();  // Else the velocities would depend on whether there has just been output.
+    stepper.measure();  // Else the velocities would depend on whether there has just been output.
+    const Census census = stepper.census();
+    const std::optional<PmConfig> moved = follow(census, mesh_, freedom_);
+    PmConfig better = moved.value_or(mesh_);
+    if (better.isNested()) {
+        better.nesting.patches = planPatches(
+            census, better, better.box == mesh_.box ? mesh_.meshes() : std::vector<PmConfig>());
+    } else if (better.box != mesh_.box) {
+        console.print("note       At t = {:g} the mesh grows with the system, to cells of {:.3g}.",
+                      timeline.time(), better.finestSpacing());
     }
-    const Vec3d speed = rmsVelocity(stepper.census(), mesh_.centre, mesh_.box / 2);
-    const Vec3d sides = mesh_.sides();
-    crossingRate_ = std::max({speed.x / sides.x, speed.y / sides.y, speed.z / sides.z});
+    if (moved || better.nesting.patches != mesh_.nesting.patches) stepper.moveMesh(better);
+    mesh_ = better;
+    crossingRate_ = crossingRateOf(census);
     lookedAt_ = timeline.time();
+}
+
+/// How often the particles cross the mesh, or a clump as a whole crosses its finest patch.
+double MeshKeeper::crossingRateOf(const Census& census) const {
+    double rate =
+        freedom_.moves || freedom_.grows
+            ? rateAcross(mesh_.sides(), motionWithin(census, mesh_.centre, mesh_.box / 2).rms)
+            : 0;
+    const std::vector<PmConfig> meshes = mesh_.meshes();
+    for (int n = 1; n < std::ssize(meshes); ++n) {
+        if (std::ranges::count(mesh_.nesting.patches, n, &Patch::parent) > 0) continue;
+        const Vec3d drift = motionWithin(census, meshes[n].centre, meshes[n].box / 2).mean;
+        rate = std::max(rate, rateAcross(meshes[n].sides(), drift) / patchLeeway);
+    }
+    return rate;
 }
 
 double MeshKeeper::longestStep() const {

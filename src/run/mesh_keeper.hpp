@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "analysis/mesh_fit.hpp"
+#include "io/gadget_hdf5.hpp"
 #include "run/console.hpp"
 #include "run/timeline.hpp"
 #include "settings/settings.hpp"
@@ -11,15 +11,13 @@
 
 namespace pmsim {
 
-/// Keeps an isolated mesh on its particles, and tells the user when it cannot. It looks before
-/// every eighth step, or sooner if they move fast, whatever the run writes.
+/// Keeps an isolated mesh and its patches on the particles, and tells the user when it cannot. It
+/// looks before every eighth step, or sooner if they move fast, whatever the run writes.
 class MeshKeeper {
 public:
-    /// All that a resumed run needs: the centre, the box, and the time and crossing rate of the
-    /// last look.
-    using State = std::array<double, 6>;
+    using State = RunRecord::Mesh;
 
-    /// Puts `mesh` where `state` has it.
+    /// Puts `mesh` where `state` has it. Throws InputError if that makes no sense.
     static void restore(PmConfig& mesh, const State& state);
 
     MeshKeeper(const PmConfig& mesh, const State& state, const Settings::Gravity& settings,
@@ -42,11 +40,13 @@ public:
     [[nodiscard]] State state() const;
 
 private:
+    [[nodiscard]] double crossingRateOf(const Census& census) const;
+
     PmConfig mesh_;
     MeshFreedom freedom_;
     std::int64_t particleCount_;
     double lookedAt_;
-    double crossingRate_;  ///< The rms speed over the side, along the axis where that is highest.
+    double crossingRate_;
     double nextNotedFraction_ = 0.05;
 };
 

@@ -18,6 +18,16 @@ std::string formatDuration(double seconds) {
     return fmt::format("{:.1f} h", seconds / 3600);
 }
 
+void printPatches(Console& console, const PmConfig& mesh) {
+    std::int64_t cells = 0;
+    for (const Patch& patch : mesh.nesting.patches) cells += volume(patch.cells);
+    console.print(
+        "levels     {}, down to cells of {:.3g}; {} patches with {:.1f} million cells, above {:g} "
+        "particles a cell",
+        mesh.meshes().back().level + 1, mesh.smallestCell(), mesh.nesting.patches.size(),
+        static_cast<double>(cells) / 1e6, mesh.nesting.refineAbove);
+}
+
 void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/) {
     console.print("mesh       {} x {} x {}, {} assignment, differences of order {}{}", mesh.cells.x,
                   mesh.cells.y, mesh.cells.z, nameOf(assignmentNames, mesh.assignment),
@@ -30,6 +40,11 @@ void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/
             sides.x, sides.y, sides.z, mesh.centre.x, mesh.centre.y, mesh.centre.z);
     } else {
         console.print("boundary   periodic, box {:g}", mesh.box);
+    }
+    if (mesh.isNested()) {
+        printPatches(console, mesh);
+        console.print("softening  {:g}, and by the cells where they are wider", mesh.softening);
+        return;
     }
     console.print("softening  {}by the mesh, whose cells are {:.4g} wide",
                   mesh.softening > 0 ? fmt::format("{:g}, and ", mesh.softening) : "",
@@ -59,6 +74,12 @@ std::string shellWord(const std::string& text) {
 
 }  // namespace
 
+void printMethod(Console& console, const Job& job) {
+    std::visit(
+        [&](const auto& config) { printMethod(console, config, job.input.snapshot.precision()); },
+        job.gravity);
+}
+
 void printSetUp(Console& console, const Job& job) {
     const Snapshot& snapshot = job.input.snapshot;
     console.print("input      {}, {} particles", job.settings.source().filename().string(),
@@ -72,8 +93,7 @@ void printSetUp(Console& console, const Job& job) {
             c->omegaMatter, c->omegaLambda, c->hubble, c->w0, c->wa);
     }
     console.print("device     {}", job.device.name);
-    std::visit([&](const auto& config) { printMethod(console, config, snapshot.precision()); },
-               job.gravity);
+    printMethod(console, job);
     printExternal(console, snapshot.external);
 }
 

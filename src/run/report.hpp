@@ -16,6 +16,7 @@ void printSetUp(Console& console, const Job& job);
 
 void printExternal(Console& console, const ExternalPotentials& potentials);
 
+void printMethod(Console& console, const Job& job);
 void printKernel(Console& console, const Job& job);
 
 /// Prints the kernel, its memory and the schedule.

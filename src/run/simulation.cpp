@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "run/checked_start.hpp"
 #include "run/checkpoint.hpp"
 #include "run/choose_schedule.hpp"
 #include "run/driver.hpp"
@@ -55,8 +56,14 @@ public:
         printSetUp(console, job_);
         printRunChoices(console, job_, timeline_.schedule());
         printNotes(console, job_.input.notes);
-        stepper_ = makeStepper(job_.device, job_.gravity, job_.input.snapshot,
-                               job_.settings.output.fields);
+        if (origin_.snapshotIndex) {
+            stepper_ = makeStepper(job_.device, job_.gravity, job_.input.snapshot,
+                                   job_.settings.output.fields);
+        } else {
+            CheckedStart checked = startChecked(job_, console);
+            stepper_ = std::move(checked.stepper);
+            startError_ = checked.error;
+        }
         if (job_.input.snapshot.cosmology) {
             expansion_ = std::make_unique<Expansion>(job_, timeline_.schedule(), *stepper_,
                                                      origin_.record.expansionWork);
@@ -66,11 +73,19 @@ public:
         const double a = timeline_.time();
         origin_.record.startEnergy =
             expansion_ ? Expansion::heldBy(Expansion::physical(sums, a), a) : sums.energy();
-        if (std::isfinite(sums.energy())) return;
-        throw InputError(
-            fmt::format("{}: its energy is not a finite number. Check the units, the box and "
-                        "the softening.",
-                        job_.settings.source().string()));
+        if (!std::isfinite(sums.energy())) {
+            throw InputError(
+                fmt::format("{}: its energy is not a finite number. Check the units, the box and "
+                            "the softening.",
+                            job_.settings.source().string()));
+        }
+        if (job_.meshIsAutomatic && startError_ && startError_->median > ForceError::acceptable) {
+            throw InputError(
+                fmt::format("{}: on the finest automatic mesh, the median force error is still "
+                            "{:.2g}%. Give a larger --softening, or use --method direct; or accept "
+                            "that error by giving --mesh.",
+                            job_.settings.source().string(), 100 * startError_->median));
+        }
     }
 
     std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch,
@@ -94,7 +109,7 @@ public:
         if (origin_.snapshotIndex) {
             writer.resumeAfter(*origin_.snapshotIndex, *stepper_);
         } else {
-            driver.recordStart();
+            driver.recordStart(startError_);
         }
         const std::optional<int> signal = driver.run(stop);
         printEnding(console, folder.path(), writer.count() > 0, signal, sinceLaunch.seconds());
@@ -112,6 +127,7 @@ private:
     Timeline timeline_;
     std::unique_ptr<Stepper> stepper_;
     std::unique_ptr<Expansion> expansion_;
+    std::optional<ForceError> startError_;
 };
 
 Origin veryStartOf(const Job& job) {
@@ -141,7 +157,11 @@ std::optional<int> resumeSimulation(const std::filesystem::path& directory,
     std::optional<Checkpoint> checkpoint = newestCheckpoint(folder, notes);
     const Settings settings = settingsToResumeWith(folder, checkpoint, changes);
 
+    // A point mass keeps the softening that it got from the run's first mesh.
+    const ExternalPotentials external =
+        checkpoint ? checkpoint->file.snapshot.external : ExternalPotentials();
     Job job = checkpoint ? prepareJob(settings, std::move(checkpoint->file)) : prepareJob(settings);
+    if (checkpoint) job.input.snapshot.external = external;
     const Origin origin =
         checkpoint ? Origin{checkpoint->record, checkpoint->index} : veryStartOf(job);
     notes.push_back(checkpoint ? fmt::format("Resuming from {}, at step {}, t = {:g}.",

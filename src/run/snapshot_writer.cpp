@@ -45,19 +45,24 @@ void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
     count_ = index + 1;
 }
 
-void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
+const Snapshot& SnapshotWriter::take(Stepper& stepper, double time, bool withAccelerations) {
     wait();
+    Fields fields = fields_;
+    fields.acceleration = fields.acceleration || withAccelerations;
+    stepper.download(snapshot_, fields);
+    snapshot_.time = time;
+    return snapshot_;
+}
+
+void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
+    if (!fields_.acceleration) snapshot_.dropAccelerations();
     // So that numbers mean the same however often the run was stopped.
     if (record_.offSchedule) {
         --count_;
         grids_.pop_back();
     }
     record_.offSchedule = !timeline.snapshotDue();
-    stepper.download(snapshot_, fields_);
-    snapshot_.time = timeline.time();
     record_.step = timeline.step();
-    record_.mesh = mesh_;
-    record_.expansionWork = expansionWork_;
     pictures().write(folder_.picture(count_), stepper, snapshot_.time);
     data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
     ++count_;

@@ -26,12 +26,16 @@ public:
     /// picture are written again, in case the run was killed before they were.
     void resumeAfter(int index, Stepper& stepper);
 
-    /// Takes the stepper's particles and starts to write them. Throws if the last write failed.
+    /// Takes the stepper's particles, with their accelerations if the caller needs those. Throws if
+    /// the last write failed.
+    const Snapshot& take(Stepper& stepper, double time, bool withAccelerations);
+
+    /// Starts to write what was just taken.
     void write(Stepper& stepper, const Timeline& timeline);
 
-    /// Notes, for the snapshots to come, what else the run has to remember.
-    void noteMesh(const std::array<double, 6>& state) { mesh_ = state; }
-    void noteExpansionWork(double work) { expansionWork_ = work; }
+    /// Between `take` and `write`, these note what else the run has to remember.
+    void noteMesh(const RunRecord::Mesh& state) { record_.mesh = state; }
+    void noteExpansionWork(double work) { record_.expansionWork = work; }
 
     void writeFrame(Stepper& stepper, std::int64_t index, double time);
 
@@ -55,8 +59,6 @@ private:
     Fields fields_;
     Snapshot snapshot_;
     RunRecord record_;
-    std::array<double, 6> mesh_{};
-    double expansionWork_ = 0;
     View view_;
     int count_ = 0;
     std::vector<std::string> grids_;

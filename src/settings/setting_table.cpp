@@ -113,8 +113,7 @@ std::vector<Setting> declareAll() {
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
         declare({"gravity.mesh", "--mesh", "auto",
                  "Cells a side; auto is near N^(1/3) in a periodic box, twice that in a "
-                 "cosmological one, and else what resolves the "
-                 "system"},
+                 "cosmological one, 64 around nested meshes, and else what resolves the system"},
                 orAuto(MeshSize{}), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary", "auto",
                  "The boundary condition; auto is periodic if the file has a box"},
@@ -127,20 +126,32 @@ std::vector<Setting> declareAll() {
                  "Holds an isolated mesh at this place; auto follows the particles"},
                 orAuto(Triple{Dimension::Length}), MEMBER(gravity.centre)),
         declare({"gravity.assignment", "--assignment", "auto",
-                 "How mass is spread over the mesh; auto is cic, unless that would beat against a "
-                 "cosmological lattice"},
+                 "How mass is spread over the mesh; auto is cic, but tsc on nested meshes or where "
+                 "cic would beat against a cosmological lattice"},
                 orAuto(Choice{assignmentNames}), MEMBER(gravity.assignment)),
         declare({"gravity.gradient_order", "--gradient-order", "auto",
-                 "The order of the finite differences; auto is 2, or 4 if cosmological"},
+                 "The order of the finite differences; auto is 2, or 4 if cosmological or nested"},
                 orAuto(Choice{gradientOrders}), MEMBER(gravity.gradientOrder)),
         declare({"gravity.green", "--green", "auto",
                  "A periodic mesh's Green's function; auto is compensated if cosmological"},
                 orAuto(Choice{greenNames}), MEMBER(gravity.green)),
         declare({"gravity.softening", "--softening", "auto",
-                 "The Plummer length; auto is the file's, or 0 on a mesh or for a few bodies, or "
-                 "half their spacing"},
+                 "The Plummer length; auto is the file's, or 0 on a single mesh or for a few "
+                 "bodies, or half their spacing"},
                 orAuto(Measure{Dimension::Length, {Number::Sign::NotNegative}}),
                 MEMBER(gravity.softening)),
+        declare({"gravity.levels", "--levels", "auto",
+                 "The most levels of nested meshes in an isolated run; auto is as many as it "
+                 "needs, and 1 is a single mesh"},
+                orAuto(WholeNumber<int>{1, maxLevels}), MEMBER(gravity.levels)),
+        declare({"gravity.refine_above", "--refine-above", "auto",
+                 "Finer meshes go where a cell has more particles than this; auto is N^(1/3) / 50"},
+                orAuto(Between{1e-6, 1e6}), MEMBER(gravity.refineAbove)),
+        declare({"gravity.patch_cells", "", "auto",
+                 "The most cells in all the finer meshes; auto suits the particles and the "
+                 "device's memory"},
+                orAuto(WholeNumber<std::int64_t>{0, std::int64_t{1} << 36}),
+                MEMBER(gravity.patchCells)),
         declare({"gravity.precision", "--precision", "auto",
                  "auto is single, but double for direct summation with little or no softening"},
                 orAuto(Choice{precisionNames}), MEMBER(gravity.precision)),

@@ -83,6 +83,9 @@ struct Settings {
         std::optional<int> gradientOrder;
         std::optional<GreenKind> green;
         std::optional<Quantity> softening;
+        std::optional<int> levels;
+        std::optional<double> refineAbove;
+        std::optional<std::int64_t> patchCells;
         std::optional<Precision> precision;
     } gravity;
 

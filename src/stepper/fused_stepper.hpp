@@ -12,9 +12,7 @@ template <class Backend>
 class FusedStepper final : public MeshStepper<Backend> {
 public:
     FusedStepper(const PmConfig& config, const Snapshot& start)
-        : MeshStepper<Backend>(config, start),
-          sorter_(tiling().tileCount()),
-          destination_(start.size()) {
+        : MeshStepper<Backend>(config, start) {
         startAfresh();
     }
 
@@ -25,7 +23,7 @@ private:
     static constexpr double mostStraysInOneStep = 0.15;
 
     [[nodiscard]] Tiling tiling() {
-        return Tiling::of(this->mesh(), this->sweeper().policy().tileCells);
+        return Tiling::of(this->mesh().geometry(), this->sweeper().policy().tileCells);
     }
 
     void startAfresh() override {
@@ -36,7 +34,7 @@ private:
 
     void leapAndSolve(const Leap<float>& leap) override {
         const std::uint64_t strays = this->sweeper().takeStrayCount();
-        const auto count = static_cast<double>(destination_.size());
+        const auto count = static_cast<double>(this->particles().view().count);
 
         // If one step takes many particles out of their windows, no sort before it can help. They
         // are moved, sorted, and only then deposited.
@@ -65,17 +63,13 @@ private:
     void deposit() override { this->sweeper().step(this->depositingSweep()); }
 
     void sort() {
-        const auto tileStarts =
-            sorter_.place(tiling(), this->particles().view(), destination_.data());
-        this->particles().permute(destination_);
+        const auto tileStarts = this->particles().sortBy(tiling());
         this->sweeper().setChunks(planChunks(tileStarts, tiling(), this->sweeper().policy()));
         strays_ = 0;
         stepsUnsorted_ = 0;
         this->clock().lap(Stage::Sort);
     }
 
-    Backend::TileSorter sorter_;
-    Backend::template Array<std::uint32_t> destination_;
     std::uint64_t strays_ = 0;
     int stepsUnsorted_ = 0;
 };

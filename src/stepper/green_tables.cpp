@@ -38,30 +38,80 @@ struct Gaussian {
     double rate;
 };
 
-/// 1 / s = (2 / sqrt(pi)) * the integral of exp(-s^2 t^2) dt, by the trapezoid rule in log t, is
-/// good to 1e-7 from s = 1 to `reach`. The first term stands for all that are flat over that
-/// range, and the last for all that reach only their own cell.
-std::vector<Gaussian> gaussiansFor(double softening, double reach) {
-    constexpr double step = 0.3;
-    constexpr double steepest = 4.5;
-    const double weightPerRate = step * 2 / std::sqrt(pi);
-    const double flattest = 0.003 / std::hypot(reach, softening);
+/// 1 / s = (2 / sqrt(pi)) * the integral of exp(-s^2 t^2) dt. With the trapezoid rule in log t,
+/// at two rates to the octave, that is a sum of Gaussians, and is good to 1e-6.
+constexpr double logStep = std::numbers::ln2 / 2;
 
-    std::vector<Gaussian> gaussians{{weightPerRate * flattest / std::expm1(step), 0}};
-    double ownCell = gaussians.front().weight;
-    for (int n = 0; flattest * std::exp(n * step) * std::max(softening, 1.0) < steepest; ++n) {
-        const double rate = flattest * std::exp(n * step);
-        gaussians.push_back({weightPerRate * rate * std::exp(-square(rate * softening)), rate});
-        ownCell += gaussians.back().weight;
-    }
+Gaussian termAt(double rate, double softening) {
+    return {logStep * 2 * std::numbers::inv_sqrtpi * rate * std::exp(-square(rate * softening)),
+            rate};
+}
+
+/// The terms from `steepest` down, for distances up to `reach`. The last stands for all that are
+/// flat over that range.
+std::vector<Gaussian> termsFrom(double steepest, double softening, double reach) {
+    std::vector<Gaussian> gaussians;
+    do {
+        gaussians.push_back(termAt(
+            steepest * std::exp(-logStep * static_cast<double>(gaussians.size())), softening));
+    } while (gaussians.back().rate * std::hypot(reach, softening) > 0.003);
+    gaussians.push_back({gaussians.back().weight / std::expm1(logStep), 0});
+    return gaussians;
+}
+
+/// For a mesh on its own. The last term stands for all that reach only their own cell.
+std::vector<Gaussian> wholeKernel(double softening, double reach) {
+    std::vector<Gaussian> gaussians = termsFrom(4.5 / std::max(softening, 1.0), softening, reach);
+    double ownCell = 0;
+    for (const Gaussian& term : gaussians) ownCell += term.weight;
     // A uniform cube of unit side and mass has the potential -2.38 at its centre.
     constexpr double cubeSoftening = 1 / 2.3800774;
     gaussians.push_back({1 / std::hypot(softening, cubeSoftening) - ownCell, 10});
     return gaussians;
 }
 
+/// The weight with which a Gaussian of this `rate` has the volume of all the steeper terms.
+double standInBeyond(double rate, double softening) {
+    double weight = 0;
+    for (int n = 1; n <= 30; ++n)
+        weight +=
+            termAt(rate * std::exp(n * logStep), softening).weight * std::exp(-3 * n * logStep);
+    return weight;
+}
+
+/// A nested mesh takes the terms that its cells carry well, less what its parent has. Thanks to the
+/// stand-in for the rest, each level is unbiased on its own, and a patch's kernel has no net
+/// volume. So a smooth density feels no pull from a patch's edge.
+std::vector<Gaussian> levelKernel(const PmConfig& config, double softening, double reach) {
+    // At this rate a mesh errs by 0.5% for a point mass. No finer level would mend that, so only
+    // the last one goes an octave further.
+    constexpr double handOver = 0.35;
+    const double steepest = config.isLastLevel() ? 2 * handOver : handOver;
+    std::vector<Gaussian> gaussians = termsFrom(steepest, softening, reach);
+    gaussians.front().weight += standInBeyond(steepest, softening);
+    if (config.level > 0) {
+        std::erase_if(gaussians, [](const Gaussian& term) { return term.rate < 0.6 * handOver; });
+        gaussians.push_back({-standInBeyond(handOver / 2, softening), handOver / 2});
+    }
+    return gaussians;
+}
+
+/// What undoes the smoothing of the assignment, with the least error from aliases (Hockney and
+/// Eastwood's influence function), and on average over directions that of the differences.
+double compensationOf(double halfPhase, const PmConfig& config) {
+    return withSchemeAndStencil(config, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
+        double withAliases = 0;
+        for (int alias = -20; alias <= 20; ++alias)
+            withAliases += square(windowOf(Scheme::support, halfPhase + pi * alias));
+        const double share = (config.gradientOrder + 1.0) / (config.gradientOrder + 3.0);
+        return square(windowOf(Scheme::support, halfPhase) / withAliases) /
+               std::pow(std::max(responseOf<Stencil>(2 * halfPhase), 0.5), share);
+    });
+}
+
 /// The transform of each Gaussian on a ring of `length` cells, as [|mode|][term].
-std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int length) {
+std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int length,
+                                 const PmConfig& config) {
     const int half = length / 2;
     std::vector<double> cosines(length);
     for (int n = 0; n < length; ++n) cosines[n] = std::cos(2 * pi * n / length);
@@ -77,8 +127,9 @@ std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int len
     }
     std::vector<double> transforms(samples.size());
     for (int mode = 0; mode <= half; ++mode) {
+        const double factor = config.isNested() ? compensationOf(pi * mode / length, config) : 1;
         for (int x = 0; x <= half; ++x) {
-            const double cosine = cosines[mode * x % length];
+            const double cosine = factor * cosines[mode * x % length];
             for (std::size_t term = 0; term < terms; ++term) {
                 transforms[mode * terms + term] += samples[x * terms + term] * cosine;
             }
@@ -115,20 +166,22 @@ IsolatedGreenTables::IsolatedGreenTables(const PmConfig& config, double massUnit
                                          std::span<const PencilMode> pencils) {
     const Int3 lengths = config.transformLengths();
     const double cell = config.finestSpacing();
+    const double softening = config.softening / cell;
+    const double reach = norm(config.cells.as<double>());
     const std::vector<Gaussian> gaussians =
-        gaussiansFor(config.softening / cell, norm(config.cells.as<double>()));
+        config.isNested() ? levelKernel(config, softening, reach) : wholeKernel(softening, reach);
     const std::size_t count = gaussians.size();
     terms = static_cast<int>(count);
 
     const double scale =
         -config.gravitationalConstant * massUnit / (cell * static_cast<double>(volume(lengths)));
-    const std::vector<double> x = transformsOf(gaussians, lengths.x);
+    const std::vector<double> x = transformsOf(gaussians, lengths.x, config);
     for (std::size_t n = 0; n < x.size(); ++n) {
         alongX.push_back(static_cast<float>(x[n] * gaussians[n % count].weight * scale));
     }
 
-    const std::vector<double> y = transformsOf(gaussians, lengths.y);
-    const std::vector<double> z = transformsOf(gaussians, lengths.z);
+    const std::vector<double> y = transformsOf(gaussians, lengths.y, config);
+    const std::vector<double> z = transformsOf(gaussians, lengths.z, config);
     ofPencil.resize(pencils.size() * count);
     for (std::size_t pencil = 0; pencil < pencils.size(); ++pencil) {
         const auto [ky, kz] = pencils[pencil];

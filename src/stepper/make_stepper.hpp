@@ -5,12 +5,14 @@
 #include "stepper/direct_stepper.hpp"
 #include "stepper/fused_stepper.hpp"
 #include "stepper/gravity_config.hpp"
+#include "stepper/nested_stepper.hpp"
 #include "stepper/variant_stepper.hpp"
 
 namespace pmsim {
 
 template <class Backend>
 std::unique_ptr<Stepper> makeMeshStepper(const PmConfig& config, const Snapshot& start) {
+    if (config.isNested()) return std::make_unique<NestedStepper<Backend>>(config, start);
     if (config.kernel == PmKernel::Fused) {
         return std::make_unique<FusedStepper<Backend>>(config, start);
     }

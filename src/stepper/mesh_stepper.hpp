@@ -1,4 +1,4 @@
-// What the fused stepper and the variants share. They are written once, over a `Backend` that
+// What the mesh steppers share. They are written once, over a `Backend` that
 // owns the loops, the memory and the FFT plans; see CpuBackend for the members that one has.
 #pragma once
 
@@ -10,12 +10,12 @@
 #include <utility>
 
 #include "physics/step_size.hpp"
-#include "stepper/green_store.hpp"
 #include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
 #include "stepper/pm_config.hpp"
 #include "stepper/power_meter.hpp"
 #include "stepper/reduction.hpp"
+#include "stepper/solved_mesh.hpp"
 #include "stepper/stepper.hpp"
 #include "stepper/sweep.hpp"
 #include "stepper/tiling.hpp"
@@ -40,20 +40,14 @@ public:
 
     void wait() final { Backend::wait(); }
 
-    /// The nodes' accelerations bound the particles', and are known before the sweep that
-    /// gathers them. A box that is still uniform is limited by its mean density's free fall.
+    /// A box that is still uniform is limited by its mean density's free fall.
     double safeStep() final {
-        const double squared = withStencil(config_.gradientOrder, [&]<class Stencil>(Stencil) {
-            return reducer_(volume(config_.cells),
-                            readout::SquaredAccelerationAtNode<Stencil>{
-                                solver_.potential(), mesh_.cellsPerLength, config_.guardCells()},
-                            Largest{});
-        });
-        const double resolution = std::max(config_.finestSpacing(), config_.softening);
-        const double meanDensity = masses_.total / std::pow(config_.box, 3);
+        const double squared = largestAccelerationSquared();
+        const double resolution = std::max(config().smallestCell(), config().softening);
+        const double meanDensity = masses_.total / std::pow(config().box, 3);
         double acceleration = std::sqrt(squared) + 4 * std::numbers::pi *
-                                                       config_.gravitationalConstant * meanDensity *
-                                                       resolution;
+                                                       config().gravitationalConstant *
+                                                       meanDensity * resolution;
         if (!potentials_.empty()) {
             const ParticleView particles = particles_.view();
             acceleration += std::sqrt(reducer_(
@@ -68,31 +62,30 @@ public:
         return reducer_.answer(question, particles_.bodies());
     }
 
-    double meshEnergy() final { return green_.energy(reducer_); }
+    double meshEnergy() final { return mesh_.energy(reducer_); }
 
     PowerSpectrum powerSpectrum() final {
-        if (!fft_) fft_.emplace(config_.cells);
+        particles_.shrink();
+        if (!fft_) fft_.emplace(config().cells);
         const auto depositShifted = [&](double cells) {
             Sweep shifted = depositingSweep();
             shifted.assignment = Assignment::Tsc;
-            shifted.mesh.origin = (config_.spacing() * -cells).template as<float>();
+            shifted.mesh.origin = (config().spacing() * -cells).template as<float>();
             sweeper_.step(shifted);
         };
-        return {measurePower<Backend>(*fft_, solver_.mass(), masses_.total / quantum_, config_.box,
+        return {measurePower<Backend>(*fft_, mesh_.mass(), masses_.total / quantum_, config().box,
                                       depositShifted),
-                std::pow(config_.box, 3) * masses_.sumOfSquares / square(masses_.total)};
+                std::pow(config().box, 3) * masses_.sumOfSquares / square(masses_.total)};
     }
 
-    void moveMesh(const Vec3d& centre, double box) final {
-        sweeper_.synchronise(sweep(pendingKick_.close()), nullptr);
-        config_.centre = centre;
-        if (std::exchange(config_.box, box) != box) green_.rescale(config_);
-        mesh_ = config_.geometry();
+    void moveMesh(const PmConfig& moved) override {
+        synchronise(sweep(pendingKick_.close()), nullptr);
+        mesh_.moveTo(moved);
         startAfresh();
     }
 
     Conserved measure() final {
-        const Conserved sums = sweeper_.synchronise(sweep(pendingKick_.close()), nullptr);
+        const Conserved sums = synchronise(sweep(pendingKick_.close()), nullptr);
         return {.kinetic = sums.kinetic * quantum_,
                 .potential = sums.potential * quantum_,
                 .momentum = sums.momentum * quantum_,
@@ -107,7 +100,7 @@ public:
         }
         const bool needsGravity = fields.acceleration || fields.potential;
         Array<Gravity> gravity(needsGravity ? host.size() : 0);
-        sweeper_.synchronise(sweep(pendingKick_.close()), needsGravity ? gravity.data() : nullptr);
+        synchronise(sweep(pendingKick_.close()), needsGravity ? gravity.data() : nullptr);
 
         particles_.download(particles_.view().position, host.position);
         particles_.download(particles_.view().velocity, host.velocity);
@@ -136,21 +129,38 @@ protected:
     /// Adds the particles to the mass mesh without moving them.
     virtual void deposit() = 0;
 
+    /// Does what a backend's `Sweeper::synchronise` does.
+    virtual Conserved synchronise(const Sweep& kick, Gravity* gravity) {
+        return sweeper_.synchronise(kick, gravity);
+    }
+
+    /// The nodes' accelerations bound the particles', and are known before the sweep that
+    /// gathers them.
+    virtual double largestAccelerationSquared() {
+        return withStencil(config().gradientOrder, [&]<class Stencil>(Stencil) {
+            return reducer_(
+                volume(config().cells),
+                readout::SquaredAccelerationAtNode<Stencil>{
+                    mesh_.potential(), mesh_.geometry().cellsPerLength, config().guardCells()},
+                Largest{});
+        });
+    }
+
     void solve() {
-        solver_.solve();
+        mesh_.solve();
         clock_.lap(Stage::Solve);
     }
 
     Sweep sweep(const Leap<float>& leap) {
-        return {config_.assignment,
-                config_.gradientOrder,
+        return {config().assignment,
+                config().gradientOrder,
                 particles_.view(),
-                mesh_,
-                solver_.potential(),
-                solver_.mass(),
+                mesh_.geometry(),
+                mesh_.potential(),
+                mesh_.mass(),
                 leap,
-                solver_.totalQuanta(),
-                static_cast<float>(config_.gravitationalConstant * quantum_),
+                mesh_.totalQuanta(),
+                static_cast<float>(config().gravitationalConstant * quantum_),
                 external_};
     }
 
@@ -160,68 +170,67 @@ protected:
         return still;
     }
 
-    [[nodiscard]] const PmConfig& config() const { return config_; }
-    [[nodiscard]] const MeshGeometry& mesh() const { return mesh_; }
+    [[nodiscard]] const PmConfig& config() const { return mesh_.config(); }
+    [[nodiscard]] double quantum() const { return quantum_; }
+    [[nodiscard]] const ConservedBounds& bounds() const { return bounds_; }
+    SolvedMesh<Backend>& mesh() { return mesh_; }
+    Backend::Reducer& reducer() { return reducer_; }
     ParticleStore<Backend>& particles() { return particles_; }
     Backend::Sweeper& sweeper() { return sweeper_; }
     Backend::StageClock& clock() { return clock_; }
 
 private:
     MeshStepper(const PmConfig& config, const Snapshot& start, const MassRange& masses)
-        : config_(config),
-          mesh_(config.geometry()),
-          potentials_(start.external),
+        : potentials_(start.external),
           masses_(masses),
           quantum_(masses.quantum()),
-          particles_(start, masses, mesh_),
-          solver_(config.cells, config.transformLengths()),
-          green_(config, quantum_, solver_.pencilModes()),
-          sweeper_(config, masses.count, conservedBounds(masses)) {
-        solver_.setGreenFunction(green_.function());
+          particles_(start, masses, config.geometry()),
+          mesh_(config, quantum_),
+          bounds_(conservedBounds()),
+          sweeper_(masses.count, bounds_) {
         setTime(start.time);
     }
 
     void setTime(double time) {
-        external_ = ExternalField<float>::at(time, potentials_, config_.gravitationalConstant);
+        external_ = ExternalField<float>::at(time, potentials_, config().gravitationalConstant);
     }
 
     /// Generous bounds: no particle gains more speed than by falling into one cell that holds all
     /// the mass, and the margin covers numerical heating.
-    [[nodiscard]] ConservedBounds conservedBounds(const MassRange& masses) {
+    [[nodiscard]] ConservedBounds conservedBounds() {
         constexpr double margin = 16;
         const double fastestSquared = reducer_.answer(tally::Reach{}, particles_.bodies())[1];
-        const double depth = config_.gravitationalConstant * masses.total / config_.finestSpacing();
+        const double depth =
+            config().gravitationalConstant * masses_.total / config().finestSpacing();
         const double speed = margin * std::sqrt(fastestSquared + depth);
-        const double momentum = masses.total / quantum_ * speed;
+        const double momentum = masses_.total / quantum_ * speed;
         return {.energy = momentum * speed,
                 .momentum = momentum,
-                .angularMomentum = momentum * (config_.box + norm(config_.centre))};
+                .angularMomentum = momentum * (config().box + norm(config().centre))};
     }
 
     DensityMesh downloadDensity() {
-        const Int3 cells = config_.cells;
-        const Vec3d spacing = config_.spacing();
+        const Int3 cells = config().cells;
+        const Vec3d spacing = config().spacing();
         Array<float> density(volume(cells));
         deposit();
         Backend::forEach(
             volume(cells),
-            readout::Density{solver_.mass().data, quantum_ / (spacing.x * spacing.y * spacing.z),
+            readout::Density{mesh_.mass().data, quantum_ / (spacing.x * spacing.y * spacing.z),
                              density.data()});
-        DensityMesh result{cells, config_.origin(), spacing, HostArray<float>(volume(cells))};
+        DensityMesh result{cells, config().origin(), spacing, HostArray<float>(volume(cells))};
         Backend::download(density.data(), density.size(), result.values.data());
         return result;
     }
 
-    PmConfig config_;
-    MeshGeometry mesh_;
     ExternalPotentials potentials_;
     ExternalField<float> external_;  ///< At the time of the positions.
     MassRange masses_;
     double quantum_;
     ParticleStore<Backend> particles_;
-    Backend::PoissonSolver solver_;
-    GreenStore<Backend> green_;
+    SolvedMesh<Backend> mesh_;
     Backend::Reducer reducer_;
+    ConservedBounds bounds_;
     Backend::Sweeper sweeper_;
     std::optional<typename Backend::RealFft> fft_;
     Backend::StageClock clock_;

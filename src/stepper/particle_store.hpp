@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "core/snapshot.hpp"
@@ -46,11 +47,12 @@ struct Normalise {
     }
 };
 
-template <class T>
 struct Scatter {
-    const T* from;
+    using Word [[gnu::may_alias]] = std::uint32_t;
+
+    const Word* from;
     const std::uint32_t* destination;
-    T* to;
+    Word* to;
 
     PMSIM_HD void operator()(std::int64_t i) const { to[destination[i]] = from[i]; }
 };
@@ -120,19 +122,30 @@ public:
                 wordsOf(inputIndex_)};
     }
 
-    /// Moves particle i to place `destination[i]`, one array at a time to save memory.
-    void permute(const Array<std::uint32_t>& destination) {
-        if (spare_.empty()) spare_ = Array<float>(count_);
+    /// Puts the particles in the order of their tiles, one array at a time to save memory. Returns
+    /// where each tile starts, followed by the particle count.
+    template <class Tiles>
+    std::span<const std::uint32_t> sortBy(const Tiles& tiling) {
+        if (spare_.empty()) {
+            spare_ = Array<float>(count_);
+            destination_ = Array<std::uint32_t>(count_);
+        }
+        const auto tileStarts = sorter_.place(tiling, view(), destination_.data());
         const auto move = [&](Array<float>& column) {
             Backend::forEach(
-                count_, shuffle::Scatter<float>{column.data(), destination.data(), spare_.data()});
+                count_, shuffle::Scatter{wordsOf(column), destination_.data(), wordsOf(spare_)});
             std::swap(column, spare_);
         };
         for (auto& column : phaseSpace_) move(column);
         if (!quanta_.empty()) move(quanta_);
-        Backend::forEach(count_, shuffle::Scatter<std::uint32_t>{
-                                     wordsOf(inputIndex_), destination.data(), wordsOf(spare_)});
-        std::swap(inputIndex_, spare_);
+        move(inputIndex_);
+        return tileStarts;
+    }
+
+    /// Gives up the memory that only sorting needs, until the next sort.
+    void shrink() {
+        spare_ = Array<float>();
+        destination_ = Array<std::uint32_t>();
     }
 
     /// Copies `source.load(i)` of each particle to the host, in input order.
@@ -177,6 +190,8 @@ private:
     Array<float> inputIndex_;  ///< Whole numbers, in an array that can trade places with the spare.
     Array<float> quanta_;
     Array<float> spare_;
+    Array<std::uint32_t> destination_;
+    Backend::TileSorter sorter_;
 };
 
 }  // namespace pmsim

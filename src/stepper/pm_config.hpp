@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "core/names.hpp"
+#include "core/patch.hpp"
 #include "core/vec3.hpp"
 #include "physics/assignment.hpp"
+#include "physics/nesting.hpp"
 #include "physics/stencil.hpp"
 
 namespace pmsim {
@@ -40,6 +43,18 @@ inline constexpr int maxBlockSize = 1024;
 inline constexpr int minIsolatedCellsPerSide = 8;
 inline constexpr int maxIsolatedCellsPerSide = 4096;
 
+inline constexpr int maxLevels = 24;
+inline constexpr int maxPatches = 64;
+
+/// The finer meshes within an isolated one, and the limits on them.
+struct Nesting {
+    int mostLevels = 1;
+    double refineAbove = 0;      ///< Particles a cell.
+    std::int64_t mostCells = 0;  ///< In all the patches together.
+    /// In the order of their parents. Those of one parent do not overlap.
+    std::vector<Patch> patches{};
+};
+
 /// How to compute particle-mesh gravity.
 ///
 /// A periodic mesh cuts the cube [0, box)^3 into cells. An isolated one has cubic cells, and
@@ -59,7 +74,19 @@ struct PmConfig {
     GreenKind green = GreenKind::Discrete;
     bool measuresPower = false;  ///< Only so that the memory for it is counted.
 
+    Nesting nesting{};
+    int level = 0;  ///< Above 0, this describes a patch.
+
+    /// Whether this mesh is one of a nest, and so has only its part of the force.
+    [[nodiscard]] bool isNested() const { return nesting.mostLevels > 1; }
+
+    /// The last level has all the force that is left, down to the softening.
+    [[nodiscard]] bool isLastLevel() const {
+        return level + 1 >= nesting.mostLevels || finestSpacing() <= softening;
+    }
+
     [[nodiscard]] int guardCells() const {
+        if (level > 0) return patchGuardCells;
         return boundary == Boundary::Isolated ? 1 + gradientOrder / 2 : 0;
     }
 
@@ -79,9 +106,16 @@ struct PmConfig {
     [[nodiscard]] Vec3d origin() const;
 
     /// An isolated mesh is padded with zeros to twice its size or more, so that no image is felt.
+    /// A patch needs no more than its guard cells.
     [[nodiscard]] Int3 transformLengths() const;
 
     [[nodiscard]] MeshGeometry geometry() const;
+
+    /// This mesh, and then each of its patches.
+    [[nodiscard]] std::vector<PmConfig> meshes() const;
+
+    /// The width of the cells on the finest level.
+    [[nodiscard]] double smallestCell() const;
 };
 
 /// An upper bound on the bytes that a stepper takes on its device.

@@ -23,10 +23,12 @@ enum class Stage : std::uint8_t {
     Sort,
     Sweep,  ///< The fused kernel: force, kick, drift and deposit in one.
     Solve,
+    Levels,  ///< Summing the gravity of nested meshes.
+    Gather,
     Pairs,  ///< Direct summation.
 };
 
-inline constexpr NameTable<Stage, 13> stageNames{{{"Fx", Stage::ForceX},
+inline constexpr NameTable<Stage, 15> stageNames{{{"Fx", Stage::ForceX},
                                                   {"Fy", Stage::ForceY},
                                                   {"Fz", Stage::ForceZ},
                                                   {"Vx", Stage::VelocityX},
@@ -38,6 +40,8 @@ inline constexpr NameTable<Stage, 13> stageNames{{{"Fx", Stage::ForceX},
                                                   {"sort", Stage::Sort},
                                                   {"sweep", Stage::Sweep},
                                                   {"solve", Stage::Solve},
+                                                  {"levels", Stage::Levels},
+                                                  {"gather", Stage::Gather},
                                                   {"pairs", Stage::Pairs}}};
 
 inline constexpr std::array forceStages{Stage::ForceX, Stage::ForceY, Stage::ForceZ};

@@ -5,6 +5,7 @@
 #include "core/snapshot.hpp"
 #include "physics/conserved.hpp"
 #include "physics/leapfrog.hpp"
+#include "stepper/pm_config.hpp"
 #include "stepper/power_spectrum.hpp"
 #include "stepper/stage_times.hpp"
 #include "stepper/tallies.hpp"
@@ -57,9 +58,10 @@ public:
     virtual double meshEnergy() { throw std::logic_error("this method has no mesh"); }
     virtual PowerSpectrum powerSpectrum() { throw std::logic_error("this method has no mesh"); }
 
-    /// Gives an isolated mesh another centre and size, and finds the forces anew. Unlike the other
-    /// calls between steps, this does change the run.
-    virtual void moveMesh(const Vec3d& /*centre*/, double /*box*/) {}
+    /// Gives an isolated mesh another centre, size and patches. A single mesh finds the forces
+    /// anew, and nested ones wait for the next step. Unlike the other calls between steps, this
+    /// does change the run.
+    virtual void moveMesh(const PmConfig& /*moved*/) {}
 
     /// Overwrites the positions, the velocities and the chosen `fields` of `snapshot`, which is
     /// the one that the stepper was made from, or a copy of it.

@@ -43,7 +43,7 @@ Int3 Tiling::cornerOf(std::uint32_t tile) const {
 std::vector<Chunk> planChunks(std::span<const std::uint32_t> tileStarts, const Tiling& tiling,
                               const TilingPolicy& policy) {
     std::vector<Chunk> chunks;
-    std::uint32_t planned = 0;
+    std::uint32_t planned = tileStarts.front();
     for (std::uint32_t tile = 0; tile < tiling.tileCount(); ++tile) {
         const std::uint32_t start = tileStarts[tile];
         const std::uint32_t end = tileStarts[tile + 1];

@@ -145,12 +145,12 @@ private:
     }
 
     MeshView<float> dense(float* values) const {
-        return MeshView<float>::dense(values, this->mesh().cells);
+        return MeshView<float>::dense(values, this->config().cells);
     }
 
     variants::ForceComponent<Stencil> forceComponent(const MeshView<const float>& potential,
                                                      float* force, int axis) const {
-        return {potential, dense(force), axis, this->mesh().cellsPerLength[axis]};
+        return {potential, dense(force), axis, this->config().geometry().cellsPerLength[axis]};
     }
 
     template <class T>

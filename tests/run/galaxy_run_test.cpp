@@ -1,9 +1,13 @@
 // Whole galaxies at full size. They take seconds on a GPU, and up to an hour on a small CPU.
+#include <fmt/ranges.h>
+
 #include <complex>
 #include <numbers>
 #include <numeric>
 
+#include "analysis/sample.hpp"
 #include "tests/support/command_test.hpp"
+#include "tests/support/samples.hpp"
 
 namespace pmsim::test {
 namespace {
@@ -27,15 +31,63 @@ protected:
 
 TEST_P(LongRuns, APlummerSphereKeepsItsRadiiForTenCrossingTimes) {
     // A crossing time is G M^(5/2) / (2 |E|)^(3/2) = 6.26.
-    run("--model plummer -n 1e6 --mesh 256 --box 20 --t-end 62.6 --snapshot-every none -o out");
-    EXPECT_LT(csvColumn("out/diagnostics.csv", "cell").back(), 0.08);
-    for (const std::string name : {"r10", "r50", "r90"}) {
-        const auto radii = csvColumn("out/diagnostics.csv", name);
-        const auto [least, most] = std::ranges::minmax(radii);
-        const double change = std::max(most / radii.front() - 1, 1 - least / radii.front());
-        record(name, change);
-        EXPECT_LT(change, 0.03);
+    for (const std::string meshes : {"--levels 1 --mesh 256 --box 20", "--levels auto"}) {
+        run("--model plummer -n 1e6 --t-end 62.6 --snapshot-every none -o out --overwrite " +
+            meshes);
+        EXPECT_LT(csvColumn("out/diagnostics.csv", "cell").back(), 0.08);
+        for (const std::string name : {"r10", "r50", "r90"}) {
+            const auto radii = csvColumn("out/diagnostics.csv", name);
+            const auto [least, most] = std::ranges::minmax(radii);
+            const double change = std::max(most / radii.front() - 1, 1 - least / radii.front());
+            record(name, change);
+            EXPECT_LT(change, 0.03) << meshes;
+        }
     }
+}
+
+/// Between the middles of the two discs, which fill one half each of their type.
+double separationIn(const std::string& snapshot) {
+    const auto xyz = hdf5Dataset(snapshot, "PartType2/Coordinates");
+    const std::size_t half = xyz.size() / 2;
+    Vec3d separation{};
+    for (int axis = 0; axis < 3; ++axis) {
+        std::array<std::vector<double>, 2> values;
+        for (std::size_t i = axis; i < xyz.size(); i += 3) values.at(i / half).push_back(xyz[i]);
+        separation[axis] = quantile(values[0], 0.5) - quantile(values[1], 0.5);
+    }
+    return norm(separation);
+}
+
+TEST_P(LongRuns, TwoGalaxiesCollideAsTheyDoByDirectSummation) {
+    const auto file = referenceFile("galaxy_littleendian.dat");
+    if (!std::filesystem::exists(file)) GTEST_SKIP() << "No " << file;
+    std::filesystem::copy(file, "galaxies.dat");
+    constexpr int outputs = 60;
+    std::vector<double> times;
+    for (int n = 1; n <= outputs; ++n) times.push_back(n / 20.0);
+    for (const std::string method : {"pm", "direct"}) {
+        run(
+            fmt::format("-f galaxies.dat --units galactic --softening 1kpc --t-end 3 --set "
+                        "output.times={} --method {} -o {}",
+                        fmt::join(times, ","), method, method));
+    }
+
+    std::vector<double> exact;
+    double worst = 0;
+    int passages = 0;
+    for (int n = 0; n <= outputs; ++n) {
+        exact.push_back(separationIn(fmt::format("direct/snapshot_{:04}.hdf5", n)));
+        worst = std::max(
+            worst, std::abs(separationIn(fmt::format("pm/snapshot_{:04}.hdf5", n)) - exact[n]));
+        passages += n >= 2 && exact[n - 1] < std::min(exact[n - 2], exact[n]) ? 1 : 0;
+    }
+    EXPECT_GE(passages, 2);
+    record("separation", worst / exact.front());
+    EXPECT_LT(worst, 0.05 * exact.front());
+    const auto energy = csvColumn("pm/diagnostics.csv", "total");
+    const auto [least, most] = std::ranges::minmax(energy);
+    record("energy", (least - most) / energy.front());
+    EXPECT_LT(most - least, 0.005 * std::abs(energy.front()));
 }
 
 /// The slope of the least-squares line.
@@ -100,7 +152,7 @@ TEST_P(LongRuns, TheMilkyWayFormsABarWhosePatternSpeedIsThatOfItsSnapshots) {
     EXPECT_GT(csvColumn("out/diagnostics.csv", "a2").back(), 0.2);
     record("a2", csvColumn("out/diagnostics.csv", "a2").back());
 
-    run("-f out/snapshot_0001.hdf5 --mesh 256 --box 80 --dt 0.5Myr --steps 400 --snapshot-every "
+    run("-f out/snapshot_0001.hdf5 --dt 0.5Myr --steps 400 --snapshot-every "
         "20Myr -o more");
     std::vector<double> times;
     std::vector<double> angles;

@@ -1,4 +1,4 @@
-// How a run fits its isolated mesh, follows the particles with it, and resumes.
+// How a run fits a single isolated mesh, follows the particles with it, and resumes.
 #include "io/file.hpp"
 #include "io/formats.hpp"
 #include "tests/support/command_test.hpp"
@@ -29,7 +29,7 @@ protected:
     }
 
     static constexpr const char* sphereRun =
-        "-f sphere.hdf5 --mesh 32 --dt 0.1 --diagnostics-every 4 -o out --overwrite ";
+        "-f sphere.hdf5 --levels 1 --mesh 32 --dt 0.1 --diagnostics-every 4 -o out --overwrite ";
 };
 
 TEST_P(IsolatedRuns, AFewFarOutliersDoNotSpoilTheFitAndAreCounted) {
@@ -64,7 +64,8 @@ TEST_P(IsolatedRuns, TheMeshFollowsADriftingSystemUnlessItIsHeld) {
 
 TEST_P(IsolatedRuns, AFastSystemEvolvesAsOneAtRestAndStaysInItsPictures) {
     const std::string flags =
-        "-f sphere.hdf5 --mesh 32 --box 12 --t-end 0.5 --snapshot-every 0.5 -o out --overwrite";
+        "-f sphere.hdf5 --levels 1 --mesh 32 --box 12 --t-end 0.5 --snapshot-every 0.5 -o out "
+        "--overwrite";
     writeSphere([](Particles<float>& /*particles*/) {});
     run(flags);
     const double radius = column("r50").back();
@@ -111,7 +112,7 @@ TEST_P(IsolatedRuns, ARunResumesToTheSameBytesWhileItsMeshMovesAndItsBarTurns) {
     });
     writeFile("run.yaml", R"(input: sphere.hdf5
 external: {type: bar, mass: 1, half_length: 2, scale_width: 1, scale_height: 1, pattern_speed: 0.4}
-gravity: {mesh: 24, softening: 0.5}
+gravity: {levels: 1, mesh: 24, softening: 0.5}
 time: {end: 10}
 output: {every: 1, frames_every: 0.5}
 )");
@@ -149,11 +150,13 @@ TEST_P(IsolatedRuns, FramesNeedNoSnapshotsAndChangeNothing) {
 
 TEST_P(IsolatedRuns, ALargeInputGetsAMeshThatResolvesItOrIsRefused) {
     const std::string report =
-        run("check --model plummer -n 100001 --sample 100 --softening 0.15 --csv errors.csv");
+        run("check --model plummer -n 100001 --levels 1 --sample 100 --softening 0.15 --csv "
+            "errors.csv");
     EXPECT_THAT(report,
                 AllOf(HasSubstr("boundary   isolated"), Not(HasSubstr("method     direct"))));
     EXPECT_LT(csvColumn("errors.csv", "median").front(), 0.02);
-    expectRefusal(on("--model hernquist -n 100001"), {"no automatic mesh resolves", "--box"});
+    expectRefusal(on("--model hernquist -n 100001 --levels 1"),
+                  {"no single automatic mesh resolves", "--box"});
     expectRefusal(on("--model plummer -n 1000 --mesh 6"), {"from 8 to 4096 cells"});
     expectRefusal(on("--model plummer -n 1000 --mesh 4096"), {"of memory", "--mesh"});
 }

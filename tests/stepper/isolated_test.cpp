@@ -13,12 +13,6 @@
 namespace pmsim::test {
 namespace {
 
-Snapshot isolatedOf(const std::vector<Body>& bodies) {
-    Snapshot snapshot = snapshotOf(bodies);
-    snapshot.box.reset();
-    return snapshot;
-}
-
 /// With cells of 1.
 PmConfig meshOf(const Int3& cells, const Vec3d& centre = {}) {
     return {.cells = cells,
@@ -220,7 +214,11 @@ TEST_P(Isolated, EveryKernelGivesTheSameBitsWithStraysPotentialsAndAMovingMesh) 
             const auto stepper = makeStepper(device(), config, state);
             for (int step = 1; step <= 6; ++step) {
                 stepper->advance(StepFactors::newtonian(0.5, 0.5 * step));
-                if (step == 3) stepper->moveMesh({1, 2, 0}, 25);
+                if (step == 3) {
+                    config.centre = {1, 2, 0};
+                    config.box = 25;
+                    stepper->moveMesh(config);
+                }
                 if (kernel == PmKernel::Fused) stepper->measure();
             }
             stepper->download(state, {});

@@ -21,6 +21,12 @@ Snapshot snapshotOf(const std::vector<Body>& bodies, Precision precision) {
     return snapshot;
 }
 
+Snapshot isolatedOf(const std::vector<Body>& bodies) {
+    Snapshot snapshot = snapshotOf(bodies);
+    snapshot.box.reset();
+    return snapshot;
+}
+
 std::vector<Body> clumpyBodies(int count, unsigned seed, double speed) {
     std::mt19937 engine(seed);
     std::uniform_real_distribution<double> uniform;

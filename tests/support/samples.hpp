@@ -23,6 +23,9 @@ struct Body {
 /// In the periodic box.
 Snapshot snapshotOf(const std::vector<Body>& bodies, Precision precision = Precision::Single);
 
+/// In open space.
+Snapshot isolatedOf(const std::vector<Body>& bodies);
+
 /// Unequal masses that add up to about 1. Half the bodies are spread over the box, and half form
 /// a clump on its corner, so that there are dense tiles, sparse tiles and clouds that wrap.
 std::vector<Body> clumpyBodies(int count, unsigned seed, double speed = 1);

@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 
 import breadth
+import galaxy
 import workloads
 from program import Program
 
-PARTS = ["workloads", "breadth", "commands", "threads"]
+PARTS = ["workloads", "breadth", "commands", "threads", "galaxy"]
 
 
 def print_row(*cells: object) -> None:
@@ -57,6 +58,12 @@ def time_threads(program: Program) -> None:
         print_row(threads, on_cpu.box_step(256, f"--threads {threads}"))
 
 
+def time_galaxy(program: Program) -> None:
+    print_heading("Code", "ms for the Milky Way", "Median force error, %")
+    for name, time, error in galaxy.all_codes(program):
+        print_row(name, time, 100 * error)
+
+
 def plot(results: list[workloads.Result], path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -89,7 +96,7 @@ def main() -> None:
             if options.plot:
                 plot(results, options.plot)
         for part, measure in zip(
-            PARTS[1:], (time_breadth, time_commands, time_threads), strict=True
+            PARTS[1:], (time_breadth, time_commands, time_threads, time_galaxy), strict=True
         ):
             if part in options.only:
                 measure(program)

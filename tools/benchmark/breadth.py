@@ -91,7 +91,7 @@ def all_cases(program: Program) -> Iterator[tuple[str, float, float]]:
     def per_cell(boundary: str) -> float:
         program.step(
             f"-f {program.model('exp-disc', 1000)} --mesh {side} "
-            f"--boundary {boundary} --steps 10 --timings"
+            f"--boundary {boundary} --levels 1 --steps 10 --timings"
         )
         return program.mean_stage("solve") / side**3
 
@@ -99,7 +99,7 @@ def all_cases(program: Program) -> Iterator[tuple[str, float, float]]:
     for case in cases(program):
         time = program.step(
             f"-f {case.file} --mesh {case.side} --assignment {case.assignment} "
-            f"--boundary {case.boundary} --steps {steps} {case.flags}"
+            f"--boundary {case.boundary} --levels 1 --steps {steps} {case.flags}"
         )
         yield (
             case.name,

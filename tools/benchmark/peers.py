@@ -133,16 +133,15 @@ MESH = {"gpu": [discodj, pmwd, jaxpm], "cpu": [pysco]}
 DIRECT = {"gpu": [jzfmm], "cpu": [pytreegrav, rebound]}
 
 
-def main(name: str, file: str) -> None:
-    work = globals()[name](np.load(file))
+def least_milliseconds(work: Work) -> float:
     work()
     times = []
     for _ in range(3):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
-    print(1e3 * min(times))
+    return 1e3 * min(times)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2])
+    print(least_milliseconds(globals()[sys.argv[1]](np.load(sys.argv[2]))))

@@ -4,11 +4,10 @@
 #include <cstdint>
 
 #include "core/exact_sum.hpp"
-#include "cuda/warp.cuh"
 #include "physics/conserved.hpp"
 #include "stepper/sweep.hpp"
 
-namespace pmsim::gpu {
+namespace pmsim {
 
 /// The conserved sums in two parts that add without rounding, so that threads may add their
 /// shares in any order and still give the same bits.
@@ -27,7 +26,7 @@ struct ExactTotals {
     std::array<double, quantities> coarse;
     std::array<double, quantities> fine;
 
-    __device__ void add(const Conserved& terms, const Splitters& splitters) {
+    PMSIM_HD void add(const Conserved& terms, const Splitters& splitters) {
         const auto addTo = [&](int quantity, double term, const ExactSplitter& splitter) {
             const ExactSplitter::Parts parts = splitter.split(term);
             coarse[quantity] += parts.coarse;
@@ -42,28 +41,13 @@ struct ExactTotals {
         }
     }
 
-    /// Adds the whole block's shares to `totals`. Every thread of the block must call it, and
-    /// `scratch` is shared memory for one ExactTotals a warp that no thread still needs.
-    __device__ void addBlockTo(ExactTotals* totals, ExactTotals* scratch) const {
-        const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    PMSIM_HD ExactTotals& operator+=(const ExactTotals& other) {
         PMSIM_UNROLL
         for (int quantity = 0; quantity < quantities; ++quantity) {
-            const double warpCoarse = warpSum(coarse[quantity]);
-            const double warpFine = warpSum(fine[quantity]);
-            if (thread % lanesPerWarp != 0) continue;
-            scratch[thread / lanesPerWarp].coarse[quantity] = warpCoarse;
-            scratch[thread / lanesPerWarp].fine[quantity] = warpFine;
+            coarse[quantity] += other.coarse[quantity];
+            fine[quantity] += other.fine[quantity];
         }
-        __syncthreads();
-        if (thread >= quantities) return;
-        double blockCoarse = 0;
-        double blockFine = 0;
-        for (unsigned warp = 0; warp < blockDim.x * blockDim.y / lanesPerWarp; ++warp) {
-            blockCoarse += scratch[warp].coarse[thread];
-            blockFine += scratch[warp].fine[thread];
-        }
-        atomicAdd(&totals->coarse[thread], blockCoarse);
-        atomicAdd(&totals->fine[thread], blockFine);
+        return *this;
     }
 
     [[nodiscard]] Conserved rounded() const {
@@ -75,4 +59,4 @@ struct ExactTotals {
     }
 };
 
-}  // namespace pmsim::gpu
+}  // namespace pmsim

@@ -1,0 +1,196 @@
+#include "run/choose_isolated_mesh.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/mesh_fit.hpp"
+#include "analysis/patch_plan.hpp"
+#include "analysis/sample.hpp"
+#include "cpu/census.hpp"
+#include "run/choose_gravity.hpp"
+#include "run/choose_mesh.hpp"
+#include "run/gravity_checks.hpp"
+#include "run/input.hpp"
+#include "run/memory_needs.hpp"
+#include "stepper/pencil_convolution.hpp"
+
+namespace pmsim {
+namespace {
+
+constexpr int largestAutoMesh = 512;
+constexpr int cellsAroundPatches = 64;
+
+/// With fewer cells to it, the finest structure is lost altogether.
+constexpr double fewestCellsToStructure = 2.5;
+
+/// Six cells to the system's finest structure, and one to the softening and to a disc's scale
+/// height, within 256^3 cells. More are taken only to keep that structure from being lost
+/// altogether.
+Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig& config) {
+    const double longest = std::max({sides.x, sides.y, sides.z});
+    // A flat system may thicken or tilt.
+    for (int axis = 0; axis < 3; ++axis) sides[axis] = std::max(sides[axis], longest / 4);
+    const double meanSide = std::cbrt(sides.x * sides.y * sides.z);
+    const double structure = structureLength(snapshot);
+    const double coarsest = structure / fewestCellsToStructure;
+    refuseIf(coarsest < meanSide / largestAutoMesh,
+             fmt::format("The particles spread over {:.3g}, but have structure on {:.3g}, which no "
+                         "single automatic mesh resolves. Use nested ones, with --levels auto and "
+                         "--kernel auto, or give --box {:g} and leave the outskirts outside it.",
+                         longest, structure, roundedToTwoFigures(50 * structure)));
+    double cell = std::min({structure / 6, meanSide / 64, discScaleHeight(snapshot)});
+    if (config.softening > 0) cell = std::min(cell, config.softening);
+    cell = std::min(std::max(cell, meanSide / 256), coarsest);
+
+    Int3 cells{};
+    for (int axis = 0; axis < 3; ++axis) {
+        // Sides that are nearly equal are only so by chance.
+        cells[axis] = fftFriendlySize((sides[axis] > 0.8 * longest ? longest : sides[axis]) / cell);
+    }
+    return cells;
+}
+
+/// The sides of the region to cover, or of the user's box, about the user's centre if given.
+Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const PmConfig& config) {
+    const Region region = spread.toCover();
+    Vec3d sides = region.sides;
+    for (int axis = 0; axis < 3 && gravity.centre; ++axis)
+        sides[axis] += 2 * std::abs(region.centre[axis] - config.centre[axis]);
+    const double longest = std::max({sides.x, sides.y, sides.z});
+    for (int axis = 0; axis < 3 && gravity.box; ++axis) {
+        sides[axis] = sides[axis] == longest ? config.box : std::min(sides[axis], config.box);
+    }
+    return sides;
+}
+
+void checkIsolatedCells(const Int3& cells) {
+    refuseIf(std::min({cells.x, cells.y, cells.z}) < minIsolatedCellsPerSide ||
+                 std::max({cells.x, cells.y, cells.z}) > maxIsolatedCellsPerSide,
+             fmt::format("An isolated mesh has from {} to {} cells a side. Change --mesh.",
+                         minIsolatedCellsPerSide, maxIsolatedCellsPerSide));
+}
+
+void noteCoarseCells(const PmConfig& config, ParticleFile& input) {
+    const double cell = config.finestSpacing();
+    const auto note = [&](std::string_view what, double length) {
+        input.notes.push_back(
+            fmt::format("Cells of {:.3g} are too coarse for {} of {:.3g}. A smaller --box or a "
+                        "finer --mesh would resolve it.",
+                        cell, what, length));
+    };
+    if (const double structure = structureLength(input.snapshot);
+        cell > structure / fewestCellsToStructure) {
+        note("the system, which will swell: it has structure on a scale", structure);
+    } else if (const double height = discScaleHeight(input.snapshot); cell > 1.1 * height) {
+        note("the disc, which will thicken from its scale height", height);
+    } else if (config.softening > 0 && cell > 2 * config.softening) {
+        note("the softening", config.softening);
+    }
+}
+
+/// The force error that unresolved neighbours leave falls as N^(-1/3), so more particles can do
+/// with more in a cell. The patches may grow to several times the cells that a halo needs.
+void chooseNesting(PmConfig& config, Settings::Gravity& gravity, const Snapshot& snapshot,
+                   const Device& device) {
+    const auto count = static_cast<std::int64_t>(snapshot.size());
+    Nesting& nesting = config.nesting;
+    nesting.mostLevels = gravity.levels.value_or(maxLevels);
+    nesting.refineAbove = settle(gravity.refineAbove,
+                                 roundedToTwoFigures(std::cbrt(static_cast<double>(count)) / 50));
+    const double wanted = std::max(64 * static_cast<double>(count) / nesting.refineAbove, 0x1p24);
+    nesting.mostCells = settle(gravity.patchCells, mostPatchCells(device, config, count, wanted));
+    nesting.patches = planPatches(censusOf(snapshot), config);
+}
+
+}  // namespace
+
+bool isNested(const Settings::Gravity& gravity) {
+    const bool variant = gravity.kernel && *gravity.kernel != Kernel(PmKernel::Fused);
+    const bool small = gravity.mesh && std::min({gravity.mesh->x, gravity.mesh->y,
+                                                 gravity.mesh->z}) < minCellsToNest;
+    if (gravity.levels == 1) {
+        refuseIf(asksForNesting(gravity),
+                 "A single mesh is refined nowhere. Drop --levels 1, or --refine-above and "
+                 "gravity.patch_cells.");
+        return false;
+    }
+    if (!asksForNesting(gravity)) return !variant && !small;
+    refuseIf(variant,
+             "The kernels pm0 to pm4 have a single mesh. Give --levels 1, or --kernel auto.");
+    refuseIf(
+        small,
+        fmt::format(
+            "A mesh needs {} cells a side to hold finer ones. Change --mesh, or give --levels 1.",
+            minCellsToNest));
+    return true;
+}
+
+void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
+                        const Units& units, const Device& device) {
+    Snapshot& snapshot = input.snapshot;
+    refuseIf(gravity.green.has_value(),
+             "An isolated mesh has the free-space Green's function. Drop --green.");
+    snapshot.box.reset();
+    const bool nested = isNested(gravity);
+    if (!gravity.softening)
+        gravity.softening = {nested ? automaticSoftening(snapshot)
+                                    : snapshot.softening.value_or(0)};
+    config.softening =
+        toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
+    // The cells soften too, so 0 is no length for another run to take over.
+    snapshot.softening = config.softening > 0 ? std::optional(config.softening) : std::nullopt;
+    if (gravity.box) config.box = toRunUnits(*gravity.box, Dimension::Length, units, "gravity.box");
+    if (gravity.centre)
+        config.centre = toRunUnits(*gravity.centre, Dimension::Length, units, "gravity.centre");
+
+    const Vec3d middle = middleOf(snapshot);
+    const double radius = medianDistanceFrom(middle, snapshot);
+    refuseIf(radius == 0 && !gravity.box,
+             "Most particles are at one place, so no mesh can be fitted to them. Give --box.");
+    const Spread spread(censusOf(snapshot), middle, radius > 0 ? radius : config.box);
+    // Around nested meshes, room costs next to nothing.
+    const Vec3d sides = sidesToCover(spread, gravity, config) * (nested ? 2.0 : 1.0);
+    if (nested) {
+        settle(gravity.mesh, Int3{1, 1, 1} * cellsAroundPatches);
+    } else if (!gravity.mesh) {
+        gravity.mesh = input.classic ? cellsForEachParticle(1, snapshot)
+                                     : automaticIsolatedMesh(snapshot, sides, config);
+    }
+    config.cells = *gravity.mesh;
+    checkIsolatedCells(config.cells);
+    if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
+    if (!gravity.centre) config.centre = centreFor(censusOf(snapshot), spread, config);
+
+    refuseIf(
+        std::numeric_limits<float>::epsilon() * norm(config.centre) > 0.01 * config.finestSpacing(),
+        "The system is so far from the origin that single precision cannot place it on its mesh. "
+        "Move it nearer, or use --method direct.");
+    if (nested) {
+        chooseNesting(config, gravity, snapshot, device);
+    } else {
+        gravity.levels = 1;
+        noteCoarseCells(config, input);
+    }
+}
+
+bool leavesMeshOpen(const Settings::Gravity& gravity) {
+    return !gravity.mesh && !gravity.box && !gravity.centre && !asksForNesting(gravity);
+}
+
+std::optional<Settings::Gravity> finerThan(Settings::Gravity gravity, const PmConfig& mesh) {
+    if (mesh.isNested()) {
+        gravity.refineAbove = mesh.nesting.refineAbove / 4;
+        gravity.patchCells.reset();
+        return gravity.refineAbove >= 1e-4 ? std::optional(gravity) : std::nullopt;
+    }
+    const Vec3d wanted = mesh.cells.as<double>() * 1.5;
+    gravity.mesh = {fftFriendlySize(wanted.x), fftFriendlySize(wanted.y),
+                    fftFriendlySize(wanted.z)};
+    return volume(*gravity.mesh) <= volume(Int3{1, 1, 1} * largestAutoMesh) ? std::optional(gravity)
+                                                                            : std::nullopt;
+}
+
+}  // namespace pmsim

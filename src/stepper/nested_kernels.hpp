@@ -1,0 +1,152 @@
+// The kernels that nested meshes need beside the deposit and the solve.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "physics/nesting.hpp"
+#include "stepper/exact_totals.hpp"
+#include "stepper/sweep.hpp"
+
+namespace pmsim::nested {
+
+template <class Scheme>
+PMSIM_HD Gravity interpolate(const MeshView<Gravity>& gravity, const Cloud<Scheme>& cloud) {
+#ifdef __CUDA_ARCH__
+    using Node = Gravity;
+#else
+    using Node [[gnu::may_alias]] = Quad;
+#endif
+    const auto* first = reinterpret_cast<const Node*>(&gravity[cloud.first()]);
+    return std::bit_cast<Gravity>(
+        cloud.interpolate([&](const Int3& offset) { return first[gravity.offset(offset)]; }));
+}
+
+/// Adds a patch's mass to its parent's, for the coarse nodes in `extent`.
+template <class Scheme>
+struct PassMassUp {
+    MeshView<Quanta> patch;
+    MeshView<Quanta> parent;
+    Int3 corner;
+
+    /// The outermost coarse nodes get mass only from guard cells, which have none.
+    [[nodiscard]] Int3 extent() const {
+        return {patch.cells.x / 2 - 2, patch.cells.y / 2 - 2, patch.cells.z / 2 - 2};
+    }
+
+    PMSIM_HD void operator()(const Int3& index) const {
+        const Int3 coarse = index + Int3{1, 1, 1};
+        const auto children = TwoScale<Scheme>::childrenOf(coarse);
+        const Quanta* first = &patch[children.first()];
+        parent[corner + coarse] +=
+            roundToQuanta<std::int64_t>(children.interpolate([&](const Int3& offset) {
+                return static_cast<float>(static_cast<std::int64_t>(first[patch.offset(offset)]));
+            }));
+    }
+};
+
+struct TaperMass {
+    MeshView<Quanta> patch;
+
+    PMSIM_HD void operator()(const Int3& node) const {
+        const float weight = taperAt(node, patch.cells);
+        if (weight < 1 && patch[node] != 0)
+            patch[node] = roundToQuanta<std::int64_t>(
+                weight * static_cast<float>(static_cast<std::int64_t>(patch[node])));
+    }
+};
+
+struct Empty {
+    MeshView<Quanta> mass;
+
+    PMSIM_HD void operator()(const Int3& node) const { mass[node] = 0; }
+};
+
+/// Stores the gravity of this level and all coarser ones, at the nodes in `extent`.
+template <class Scheme, class Stencil>
+struct SumGravity {
+    MeshView<const float> potential;
+    Vec3f inverseSpacing;
+    int guardCells;
+    MeshView<Gravity> gravity;
+    MeshView<Gravity> parent;  ///< From the patch's corner on; no data for the outermost mesh.
+
+    [[nodiscard]] Int3 extent() const { return gravity.cells; }
+
+    PMSIM_HD void operator()(const Int3& node) const {
+        const Int3 beyond = gravity.cells - node - Int3{1, 1, 1};
+        if (std::min({node.x, node.y, node.z, beyond.x, beyond.y, beyond.z}) < guardCells - 1) {
+            gravity[node] = {};  // A cloud on the very face reads it, with a weight of 0.
+            return;
+        }
+        const float* here = &potential[node];
+        const auto phi = [&](const Int3& offset) { return here[potential.offset(offset)]; };
+        Gravity sum = gravityAtNode<Stencil>(phi, {}, inverseSpacing);
+        if (parent.data != nullptr) {
+            sum = sum * taperAt(node, gravity.cells);
+            sum += interpolate(parent, TwoScale<Scheme>::parentsOf(node));
+        }
+        gravity[node] = sum;
+    }
+};
+
+template <class Scheme>
+struct Gather {
+    MeshGeometry mesh;
+    MeshView<Gravity> gravity;
+    VectorColumns position;
+    std::int64_t first;
+    Gravity* onCloud;
+
+    PMSIM_HD void operator()(std::int64_t n) const {
+        onCloud[first + n] =
+            interpolate(gravity, Cloud<Scheme>::at(position.load(first + n), mesh));
+    }
+};
+
+struct KickAndDrift {
+    Sweep sweep;
+    const Gravity* onCloud;
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        const ParticleView& particles = sweep.particles;
+        const Vec3f position = particles.position.load(i);
+        const Vec3f velocity = sweep.leap.kick(
+            particles.velocity.load(i), sweep.feltAt(position, onCloud[i]).gravity.acceleration);
+        particles.velocity.store(i, velocity);
+        particles.position.store(i, sweep.leap.drift(position, velocity));
+    }
+};
+
+struct KickAndSum {
+    Sweep sweep;
+    const Gravity* onCloud;
+    ExactTotals::Splitters splitters;
+    Gravity* gravityOut;  ///< May be null.
+
+    PMSIM_HD ExactTotals operator()(std::int64_t i) const {
+        const ParticleView& particles = sweep.particles;
+        const Vec3f position = particles.position.load(i);
+        const Felt felt = sweep.feltAt(position, onCloud[i]);
+        const Vec3f velocity =
+            sweep.leap.kick(particles.velocity.load(i), felt.gravity.acceleration);
+        particles.velocity.store(i, velocity);
+        if (gravityOut != nullptr) gravityOut[i] = felt.gravity;
+        ExactTotals sums{};
+        sums.add(sweep.conservedTerms(particles.quantaOf(i), position, velocity, felt.energy),
+                 splitters);
+        return sums;
+    }
+};
+
+struct SquaredAcceleration {
+    const Gravity* onCloud;
+
+    PMSIM_HD double operator()(std::int64_t i) const {
+        const Vec3d a = onCloud[i].acceleration.as<double>();
+        return dot(a, a);
+    }
+};
+
+}  // namespace pmsim::nested

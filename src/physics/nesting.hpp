@@ -24,6 +24,20 @@ PMSIM_HD float taperAt(const Int3& node, const Int3& cells) {
     return along(node.x, cells.x) * along(node.y, cells.y) * along(node.z, cells.z);
 }
 
+/// A nested Green's function makes up this share of the stencil's shortfall along each axis, which
+/// leaves the force unbiased on average over directions.
+template <class Stencil>
+inline constexpr float shortfallMadeUp = (2.0F * Stencil::reach + 1) / (2 * Stencil::reach + 3);
+
+/// By how much that deepens the potential at a node, given it as a function of the offset.
+template <class Stencil, class Potential>
+PMSIM_HD float madeUpPotential(const Potential& phi) {
+    return shortfallMadeUp<Stencil> *
+           (Stencil::shortfall([&](int n) { return phi(Int3{n, 0, 0}); }) +
+            Stencil::shortfall([&](int n) { return phi(Int3{0, n, 0}); }) +
+            Stencil::shortfall([&](int n) { return phi(Int3{0, 0, n}); }));
+}
+
 /// An assignment scheme is a B-spline, which is a binomial sum of the same at half the width. So
 /// mass passed up to the parent, and gravity passed down from it, are just what a particle would
 /// have given and felt there. Coarse nodes are counted from the patch's corner.

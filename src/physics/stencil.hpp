@@ -1,7 +1,8 @@
 // Centred finite differences that turn the potential into an acceleration, -d(phi)/dx.
 //
 // A stencil has a `reach` in nodes on either side, and a `force(phi, 1 / h)`, where `phi(n)` is
-// the potential n nodes along the axis.
+// the potential n nodes along the axis. Its `shortfall(phi)` is the part of a wave in the potential
+// that the force misses, to leading order.
 #pragma once
 
 #include "core/vec3.hpp"
@@ -16,6 +17,11 @@ struct SecondOrder {
     PMSIM_HD static float force(const Potential& phi, float inverseSpacing) {
         return (phi(-1) - phi(1)) * (0.5F * inverseSpacing);
     }
+
+    template <class Potential>
+    PMSIM_HD static float shortfall(const Potential& phi) {
+        return (2 * phi(0) - (phi(-1) + phi(1))) * (1.0F / 6);
+    }
 };
 
 struct FourthOrder {
@@ -24,6 +30,11 @@ struct FourthOrder {
     template <class Potential>
     PMSIM_HD static float force(const Potential& phi, float inverseSpacing) {
         return (8 * (phi(-1) - phi(1)) - (phi(-2) - phi(2))) * (inverseSpacing * (1.0F / 12));
+    }
+
+    template <class Potential>
+    PMSIM_HD static float shortfall(const Potential& phi) {
+        return (6 * phi(0) - 4 * (phi(-1) + phi(1)) + (phi(-2) + phi(2))) * (1.0F / 30);
     }
 };
 

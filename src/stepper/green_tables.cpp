@@ -103,9 +103,9 @@ double compensationOf(double halfPhase, const PmConfig& config) {
         double withAliases = 0;
         for (int alias = -20; alias <= 20; ++alias)
             withAliases += square(windowOf(Scheme::support, halfPhase + pi * alias));
-        const double share = (config.gradientOrder + 1.0) / (config.gradientOrder + 3.0);
         return square(windowOf(Scheme::support, halfPhase) / withAliases) /
-               std::pow(std::max(responseOf<Stencil>(2 * halfPhase), 0.5), share);
+               std::pow(std::max(responseOf<Stencil>(2 * halfPhase), 0.5),
+                        shortfallMadeUp<Stencil>);
     });
 }
 

@@ -83,6 +83,7 @@ struct SumGravity {
         const float* here = &potential[node];
         const auto phi = [&](const Int3& offset) { return here[potential.offset(offset)]; };
         Gravity sum = gravityAtNode<Stencil>(phi, {}, inverseSpacing);
+        sum.potential -= madeUpPotential<Stencil>(phi);
         if (parent.data != nullptr) {
             sum = sum * taperAt(node, gravity.cells);
             sum += interpolate(parent, TwoScale<Scheme>::parentsOf(node));

@@ -66,6 +66,23 @@ TEST_P(Nested, APointMassPullsAsPlummerSaysThroughEveryLevelAndBeyond) {
     EXPECT_LT(std::sqrt(sumOfSquares / 3000), 0.01);  // Two or three levels err by 0.5% each.
 }
 
+TEST_P(Nested, ThePotentialIsAsUnbiasedAsTheForce) {
+    std::vector<Body> bodies = cuspAt({0.1, 0, -0.2}, 3, 4000);
+    const std::size_t sources = bodies.size();
+    for (const Body& body : cuspAt({0.2, 0.1, -0.2}, 1, 300)) bodies.push_back({0, body.position});
+    const Snapshot result = evolve(isolatedOf(bodies), nest());
+    double ours = 0;
+    GravityOf<double> exact{};
+    for (std::size_t i = sources; i < bodies.size(); ++i) {
+        ours += particlesOf(result).potential[i];
+        for (std::size_t j = 0; j < sources; ++j)
+            Pair(bodies[i].position, bodies[j].position, square(0.125))
+                .pullTarget<true>(bodies[j].mass, exact);
+    }
+    // What the Green's function makes up for the differences would leave it too deep by more.
+    EXPECT_NEAR(ours / exact.potential, 1, 0.0015);
+}
+
 TEST_P(Nested, ForcesAreEqualAndOppositeAcrossEveryEdge) {
     for (const auto& [name, assignment] : assignmentNames) {
         const Snapshot result = evolve(isolatedOf(cuspAt({7, 1, -2}, 10, 3000)), nest(assignment));

@@ -1,6 +1,8 @@
 """A Milky Way on nested meshes, beside a tree code on the same particles, with the error of each."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,12 +22,14 @@ def gather(snapshot: h5py.File, name: str) -> Floats:
 
 def plummer_sum(targets: Floats, positions: Floats, masses: Floats) -> Floats:
     """The exact accelerations, with G = 1."""
-    sums = []
-    for target in targets:
-        offsets = positions - target
-        squares = np.einsum("ij,ij->i", offsets, offsets) + SOFTENING**2
-        sums.append(np.einsum("i,ij->j", masses / squares / np.sqrt(squares), offsets, dtype=float))
-    return np.array(sums)
+
+    def pull_on(target: Floats) -> Floats:
+        offsets = positions.T - target[:, None]
+        squares = np.square(offsets).sum(axis=0) + SOFTENING**2
+        return np.asarray((offsets * (masses / squares / np.sqrt(squares))).sum(1, dtype=float))
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return np.array(list(pool.map(pull_on, targets)))
 
 
 def median_error(computed: Floats, exact: Floats) -> float:
@@ -68,7 +72,7 @@ def all_codes(program: Program) -> Iterator[tuple[str, float, float]]:
         )
         ours /= snapshot["pmsim"].attrs["GravitationalConstant"]
     sample = slice(0, None, count // SAMPLE_SIZE)
-    exact = plummer_sum(positions[sample], positions, masses)
+    exact = plummer_sum(positions[sample], np.asfortranarray(positions), masses)
     yield "pmsim", program.step(f"{run} --steps {steps}"), median_error(ours[sample], exact)
 
     name = "jzfmm" if program.device == "gpu" else "pytreegrav"

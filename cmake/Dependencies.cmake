@@ -5,6 +5,9 @@ find_package(PNG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost CONFIG REQUIRED)
+if(PMSIM_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
 
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # Before 0.8 the target has no namespace.

@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include "cuda/pair_summer.cuh"
-#include "cuda/poisson_solver.cuh"
+#include "cuda/pencil_convolver.cuh"
+#include "cuda/plane_transform.cuh"
 #include "cuda/real_fft.cuh"
 #include "cuda/reducer.cuh"
 #include "cuda/runtime.cuh"
@@ -48,12 +49,18 @@ struct GpuBackend {
 
     template <class Real>
     using PairSummer = gpu::PairSummer<Real>;
-    using PoissonSolver = gpu::PoissonSolver;
-    using RealFft = gpu::RealFft;
+    using PencilConvolver = gpu::PencilConvolver;
+    using PencilFft = gpu::PencilFft;
+    using PlaneFft = gpu::PlaneFft;
+    using PlaneTransform = gpu::PlaneTransform;
     using Reducer = gpu::Reducer;
     using StageClock = gpu::StageClock;
     using Sweeper = gpu::Sweeper;
     using TileSorter = gpu::TileSorter;
+    using Routine = gpu::Graph;
+
+    static constexpr bool isHost = false;
+    using Staging = gpu::PinnedBuffer;
 
     template <class Body>
     static void forEach(std::int64_t count, const Body& body) {

@@ -21,7 +21,8 @@ GpuInventory listGpus() {
         inventory.gpus.push_back({.name = properties.name,
                                   .memoryBytes = properties.totalGlobalMem,
                                   .multiprocessors = properties.multiProcessorCount,
-                                  .computeCapability = 10 * properties.major + properties.minor});
+                                  .computeCapability = 10 * properties.major + properties.minor,
+                                  .uuid = std::to_array(properties.uuid.bytes)});
     }
     return inventory;
 }

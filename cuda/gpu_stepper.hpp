@@ -1,6 +1,7 @@
 // The GPU's face to the rest of the program. It needs no CUDA header.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -16,6 +17,7 @@ struct GpuInfo {
     std::uint64_t memoryBytes;
     int multiprocessors;
     int computeCapability;  ///< 90 for 9.0.
+    std::array<char, 16> uuid;
 };
 
 struct GpuInventory {

@@ -61,10 +61,11 @@ __global__ void sumInRegisters(const PairProblem<Real> problem, GravityOf<Real>*
     gravity[i] = sum;
 }
 
-/// `shared`, and `unrolled` when `Unroll` is above 1: the block reads each tile of sources into
-/// shared memory once. Only the block's own tile needs the test for a body meeting itself.
+/// The block reads each tile of sources into shared memory once. Only the block's own tile needs
+/// the test for a body meeting itself.
 template <class Real, bool WithPotential, int Unroll>
-__global__ void sumFromSharedTiles(const PairProblem<Real> problem, GravityOf<Real>* gravity) {
+__device__ GravityOf<Real> pullOfTiles(const PairProblem<Real>& sources,
+                                       const PairProblem<Real>& problem) {
     auto* const tile = sharedMemory<PointMass<Real>>();
     const PointMass<Real> target = bodyOrPadding(problem, ownTarget());
     GravityOf<Real> sum{};
@@ -78,17 +79,32 @@ __global__ void sumFromSharedTiles(const PairProblem<Real> problem, GravityOf<Re
             }
         }
     };
-    for (unsigned block = 0; block < gridDim.x; ++block) {
-        tile[threadIdx.x] = bodyOrPadding(problem, block * blockDim.x + threadIdx.x);
+    for (unsigned block = 0; block * blockDim.x < static_cast<unsigned>(sources.count); ++block) {
+        tile[threadIdx.x] = bodyOrPadding(sources, block * blockDim.x + threadIdx.x);
         __syncthreads();
-        if (block == blockIdx.x) {
+        if (block == blockIdx.x && sources.bodies == problem.bodies) {
             addTile(true);
         } else {
             addTile(false);
         }
         __syncthreads();
     }
+    return sum;
+}
+
+/// `shared`, and `unrolled` when `Unroll` is above 1.
+template <class Real, bool WithPotential, int Unroll>
+__global__ void sumFromSharedTiles(const PairProblem<Real> problem, GravityOf<Real>* gravity) {
+    const auto sum = pullOfTiles<Real, WithPotential, Unroll>(problem, problem);
     if (ownTarget() < static_cast<unsigned>(problem.count)) gravity[ownTarget()] = sum;
+}
+
+/// The same for sources from another rank.
+template <class Real, bool WithPotential, int Unroll>
+__global__ void addFromSharedTiles(const PairProblem<Real> sources, const PairProblem<Real> targets,
+                                   GravityOf<Real>* gravity) {
+    const auto sum = pullOfTiles<Real, WithPotential, Unroll>(sources, targets);
+    if (ownTarget() < static_cast<unsigned>(targets.count)) gravity[ownTarget()] += sum;
 }
 
 }  // namespace ladder

@@ -28,12 +28,9 @@ struct EncounterShare {
         for (auto ahead = static_cast<unsigned>(1 + share / count); ahead <= count / 2;
              ahead += sharesPerBody) {
             const unsigned j = std::min(i + ahead, i + ahead - count);  // Wraps, being unsigned.
-            const PointMass<Real> other = problem.bodies[j];
-            const Pair<Real> pair(body.position, other.position, problem.softeningSquared);
-            largest =
-                larger(largest, pair.encounterRateSquared(
-                                    (motions.velocity[j] - velocity) * motions.lengthScale,
-                                    (body.mass + other.mass) * motions.gravitationalConstant));
+            largest = larger(largest, motions.rateSquared(body, problem.bodies[j],
+                                                          motions.velocity[j] - velocity,
+                                                          problem.softeningSquared));
         }
         return largest;
     }
@@ -71,6 +68,18 @@ void PairSummer<Real>::sum(const PairProblem<Real>& problem, bool withPotential,
     } else {
         sumOnLadder(problem, withPotential, gravity);
     }
+}
+
+template <class Real>
+void PairSummer<Real>::addPull(const PairProblem<Real>& sources, const PairProblem<Real>& targets,
+                               bool withPotential, GravityOf<Real>* gravity) {
+    constexpr int blockSize = 256;
+    launch(withPotential ? ladder::addFromSharedTiles<Real, true, directBlockSizeStep>
+                         : ladder::addFromSharedTiles<Real, false, directBlockSizeStep>,
+           {.blocks = dim3(divideRoundingUp(targets.count, blockSize)),
+            .threads = dim3(blockSize),
+            .sharedBytes = blockSize * sizeof(PointMass<Real>)},
+           sources, targets, gravity);
 }
 
 template <class Real>

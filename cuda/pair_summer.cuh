@@ -14,6 +14,8 @@ public:
     PairSummer(const DirectConfig& config, int count);
 
     void sum(const PairProblem<Real>& problem, bool withPotential, GravityOf<Real>* gravity);
+    void addPull(const PairProblem<Real>& sources, const PairProblem<Real>& targets,
+                 bool withPotential, GravityOf<Real>* gravity);
     double closestEncounter(const PairProblem<Real>& problem, const Motions<Real>& motions);
 
 private:

@@ -98,9 +98,7 @@ Grid gridFor(const PencilLayout& layout, int length) {
 
 PencilConvolver::PencilConvolver(const PencilLayout& layout, int length) : layout_(layout) {
     if (!takesAnyLayout(length)) {
-        const FftPlan::Layout pencils{.element = layout.elementStride, .transform = 1};
-        anyLength_.emplace(CUFFT_C2C, length, layout.count(), pencils, pencils);
-        workArea_ = shareWorkArea({&*anyLength_});
+        anyLength_.emplace(layout);
         return;
     }
     plan_.emplace(PencilTables::of(length).value());
@@ -110,7 +108,7 @@ bool PencilConvolver::takesAnyLayout(int length) {
     return isFftFriendly(length) && length * sizeof(Complex) <= maxSharedBytes;
 }
 
-void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, float* firstMode) {
+void PencilConvolver::operator()(Complex* spectrum, const GreenFunction& green, float* firstMode) {
     if (plan_) {
         const auto launchWith = [&]<class Plan>(const Plan& plan) {
             const Grid grid = gridFor(layout_, plan.length);
@@ -125,12 +123,12 @@ void PencilConvolver::enqueue(Complex* spectrum, const GreenFunction& green, flo
         if (!withFixedPlan(plan_->get(), launchWith)) launchWith(plan_->get());
         return;
     }
-    anyLength_.value().forward(spectrum, spectrum);
+    anyLength_.value().forward(spectrum);
     launch(
         applyGreen,
         {.blocks = dim3(divideRoundingUp(layout_.count(), blockSize)), .threads = dim3(blockSize)},
         spectrum, layout_, green, firstMode);
-    anyLength_.value().inverse(spectrum, spectrum);
+    anyLength_.value().inverse(spectrum);
 }
 
 }  // namespace pmsim::gpu

@@ -4,8 +4,9 @@
 
 namespace pmsim::gpu {
 
-std::vector<double> Reducer::answer(const Tally& question, const Bodies& bodies) {
-    return pmsim::answer(question, bodies, *this);
+std::vector<double> Reducer::answer(const Tally& question, const Bodies& bodies,
+                                    const Ranks& ranks) {
+    return pmsim::answer(question, bodies, ranks, *this);
 }
 
 }  // namespace pmsim::gpu

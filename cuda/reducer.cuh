@@ -91,7 +91,7 @@ public:
         return totals;
     }
 
-    std::vector<double> answer(const Tally& question, const Bodies& bodies);
+    std::vector<double> answer(const Tally& question, const Bodies& bodies, const Ranks& ranks);
 
 private:
     static int blocksFor(std::int64_t count) {

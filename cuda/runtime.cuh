@@ -85,6 +85,7 @@ public:
     [[nodiscard]] bool empty() const { return size_ == 0; }
 
     void setToZero() {
+        if (empty()) return;
         PMSIM_CHECK(cudaMemsetAsync(data(), 0, size_ * sizeof(T), cudaStreamPerThread));
     }
 
@@ -93,16 +94,33 @@ private:
     std::size_t size_ = 0;
 };
 
-/// One value in page-locked host memory, to which the device can copy while the host goes on.
+/// Page-locked host memory, to which the device can copy while the host goes on.
 template <class T>
 using Pinned = Owned<T*, cudaFreeHost>;
 
 template <class T>
-Pinned<T> makePinned() {
+Pinned<T> makePinned(std::size_t count = 1) {
     void* memory = nullptr;
-    PMSIM_CHECK(cudaMallocHost(&memory, sizeof(T)));
+    PMSIM_CHECK(cudaMallocHost(&memory, count * sizeof(T)));
     return Pinned<T>(new (memory) T{});
 }
+
+/// The same, of a size that grows as needed.
+class PinnedBuffer {
+public:
+    std::byte* atLeast(std::size_t bytes) {
+        if (bytes > size_) {
+            memory_.reset();
+            size_ = bytes + bytes / 4;
+            memory_ = makePinned<std::byte>(size_);
+        }
+        return memory_.get();
+    }
+
+private:
+    Pinned<std::byte> memory_;
+    std::size_t size_ = 0;
+};
 
 /// The block's dynamic shared memory, aligned for vector accesses.
 template <class T>
@@ -119,6 +137,7 @@ struct Grid {
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
+    if (grid.blocks.x == 0) return;  // A rank may have no particles.
     const cudaLaunchConfig_t config{.gridDim = grid.blocks,
                                     .blockDim = grid.threads,
                                     .dynamicSmemBytes = grid.sharedBytes,
@@ -161,7 +180,9 @@ public:
         executable_.reset(executable);
     }
 
-    void replay() const { PMSIM_CHECK(cudaGraphLaunch(executable_.get(), cudaStreamPerThread)); }
+    void operator()() const {
+        PMSIM_CHECK(cudaGraphLaunch(executable_.get(), cudaStreamPerThread));
+    }
 
 private:
     Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;

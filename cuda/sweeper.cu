@@ -16,7 +16,7 @@ constexpr int blocksPerMultiprocessor = 1;
 constexpr int blocksPerMultiprocessor = 2;
 #endif
 
-/// What a kernel need do for particles that feel a periodic mesh and nothing else.
+/// What a kernel need do for particles that feel a whole periodic mesh and nothing else.
 struct PlainRules {
     __device__ static const PeriodicGeometry& geometryOf(const Sweep& sweep) { return sweep.mesh; }
     __device__ static Felt feltAt(const Sweep& /*sweep*/, const Vec3f& /*position*/,
@@ -202,8 +202,9 @@ void Sweeper::setChunks(const std::vector<Chunk>& chunks) {
 
 void Sweeper::step(const Sweep& sweep) {
     withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        launchWithSharedMemory(sweep.isPlain() ? stepKernel<Scheme, Stencil, PlainRules>
-                                               : stepKernel<Scheme, Stencil, GeneralRules>,
+        launchWithSharedMemory(sweep.isPlain() && !sweep.mesh.slab.isCut()
+                                   ? stepKernel<Scheme, Stencil, PlainRules>
+                                   : stepKernel<Scheme, Stencil, GeneralRules>,
                                gridWith(2), launchOf(sweep), strays_.data());
     });
     PMSIM_CHECK(cudaEventRecord(stepped_.get(), cudaStreamPerThread));

@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(blockSize)
     PMSIM_UNROLL
     for (int item = 0; item < itemsPerThread; ++item) {
         const std::int64_t i = particle(item);
-        tiles[item] = i < particles.count ? tiling.tileOf(particles.position.load(i)) : noTile;
+        tiles[item] = i < particles.count ? tiling.tileOf(particles.position, i) : noTile;
     }
     __syncthreads();
 
@@ -107,6 +107,8 @@ std::span<const std::uint32_t> TileSorter::place(const Tiles& tiling, const Part
     return tileStarts_;
 }
 
+template std::span<const std::uint32_t> TileSorter::place(const GivenBins&, const ParticleView&,
+                                                          std::uint32_t*);
 template std::span<const std::uint32_t> TileSorter::place(const Tiling&, const ParticleView&,
                                                           std::uint32_t*);
 template std::span<const std::uint32_t> TileSorter::place(const NestedTiling&, const ParticleView&,

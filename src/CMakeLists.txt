@@ -1,6 +1,7 @@
 # One library for each folder. A library links only to those above it, as its includes point.
 
-add_library(pmsim_core STATIC core/memory.cpp core/snapshot.cpp core/text.cpp core/units.cpp)
+add_library(pmsim_core STATIC
+  core/memory.cpp core/ranks.cpp core/snapshot.cpp core/text.cpp core/units.cpp)
 target_link_libraries(pmsim_core PUBLIC pmsim_options PRIVATE fmt::fmt)
 
 add_library(pmsim_cosmology STATIC
@@ -14,6 +15,7 @@ add_library(pmsim_stepper STATIC
   stepper/green_tables.cpp
   stepper/pencil_convolution.cpp
   stepper/pm_config.cpp
+  stepper/slabs.cpp
   stepper/tiling.cpp)
 target_link_libraries(pmsim_stepper PUBLIC pmsim_core Random123)
 
@@ -24,7 +26,7 @@ add_library(pmsim_cpu STATIC
   cpu/pair_summer.cpp
   cpu/pair_tiles.cpp
   cpu/pencil_convolver.cpp
-  cpu/poisson_solver.cpp
+  cpu/plane_transform.cpp
   cpu/real_fft.cpp
   cpu/sweeper.cpp
   cpu/tile_sorter.cpp)
@@ -142,8 +144,9 @@ add_library(pmsim_cli STATIC
   cli/info.cpp
   cli/render.cpp
   cli/snapshot_options.cpp
-  cli/table.cpp)
-target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11)
+  cli/table.cpp
+  mpi/launcher.cpp)
+target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(pmsim_cli PRIVATE PMSIM_VERSION="${PROJECT_VERSION}")
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES
@@ -151,6 +154,15 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES
 
 add_executable(pmsim cli/main.cpp)
 target_link_libraries(pmsim PRIVATE pmsim_cli)
+
+# The program looks for this module beside itself, and so runs where there is no MPI.
+set_target_properties(pmsim PROPERTIES BUILD_RPATH $ORIGIN)
+if(MPI_C_FOUND)
+  add_library(pmsim_mpi MODULE mpi/mpi_transport.cpp)
+  target_link_libraries(pmsim_mpi PRIVATE pmsim_options MPI::MPI_C)
+  target_compile_definitions(pmsim_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  add_dependencies(pmsim pmsim_mpi)
+endif()
 
 # These spend no time worth the optimiser's, least of all under sanitizers.
 foreach(library pmsim_settings pmsim_run pmsim_cli)

@@ -24,6 +24,7 @@ add_executable(pmsim_tests
   run/external_test.cpp
   run/galaxy_run_test.cpp
   run/isolated_run_test.cpp
+  run/mpi_test.cpp
   run/nested_run_test.cpp
   run/resume_test.cpp
   run/run_test.cpp
@@ -44,6 +45,7 @@ target_link_libraries(pmsim_tests
   PRIVATE pmsim_cli Boost::headers GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)
 target_compile_definitions(pmsim_tests PRIVATE
   PMSIM_PROGRAM="$<TARGET_FILE:pmsim>"
+  PMSIM_MPIEXEC="$<$<TARGET_EXISTS:pmsim_mpi>:${MPIEXEC_EXECUTABLE}>"
   PMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PMSIM_REFERENCE_DATA="${PMSIM_REFERENCE_DATA}")
 # The work is in the libraries; the tests themselves only need to compile quickly.

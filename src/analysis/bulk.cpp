@@ -5,7 +5,6 @@
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <numeric>
 #include <tuple>
 #include <vector>
 
@@ -70,86 +69,97 @@ Vec3<T> greaterOf(const Vec3<T>& a, const Vec3<T>& b) {
 }
 
 struct Sums {
-    double mass;
-    double twiceKinetic;
-    Vec3d momentum, lowest, highest;
-};
-
-/// Velocities are relative to the first particle's, so that a common motion cancels exactly.
-template <class Real>
-Sums sumsOf(const Particles<Real>& particles, std::size_t first, std::size_t end) {
-    const Vec3d frame = particles.velocity[0].template as<double>();
-    double total = 0;
+    double mass = 0;
     double twiceKinetic = 0;
     Vec3d momentum{};
-    Vec3<Real> lowest = particles.position[0];
-    Vec3<Real> highest = lowest;
-    for (std::size_t i = first; i < end; ++i) {
-        const double mass = particles.mass[i];
-        const Vec3d velocity = particles.velocity[i].template as<double>() - frame;
-        total += mass;
-        twiceKinetic += mass * dot(velocity, velocity);
-        momentum += velocity * mass;
-        lowest = lesserOf(lowest, particles.position[i]);
-        highest = greaterOf(highest, particles.position[i]);
+    Vec3d lowest{INFINITY, INFINITY, INFINITY};
+    Vec3d highest = lowest * -1.0;
+
+    Sums& operator+=(const Sums& other) {
+        mass += other.mass;
+        twiceKinetic += other.twiceKinetic;
+        momentum += other.momentum;
+        lowest = lesserOf(lowest, other.lowest);
+        highest = greaterOf(highest, other.highest);
+        return *this;
     }
-    return {total, twiceKinetic, momentum, lowest.template as<double>(),
-            highest.template as<double>()};
-}
+};
 
 template <class Real>
-Bulk bulkOf(const Particles<Real>& particles) {
-    Bulk bulk;
-    bulk.lowest = bulk.highest = particles.position[0].template as<double>();
-    Vec3d momentum{};
-    for (const Sums& sums :
-         byPart(particles.size(), std::bind_front(sumsOf<Real>, std::cref(particles)))) {
-        bulk.mass += sums.mass;
-        bulk.kinetic += sums.twiceKinetic / 2;
-        momentum += sums.momentum;
-        bulk.lowest = lesserOf(bulk.lowest, sums.lowest);
-        bulk.highest = greaterOf(bulk.highest, sums.highest);
+Bulk bulkOf(const Particles<Real>& particles, const Snapshot& snapshot) {
+    // Velocities are relative to the first particle's, so that a common motion cancels exactly.
+    const Vec3d frame = vectorsAt(snapshot, {0}, [](const auto& set, std::size_t i) {
+                            return set.velocity[i];
+                        }).front();
+    Sums sums;
+    for (const Sums& part : byPart(particles.size(), [&](std::size_t first, std::size_t end) {
+             Sums own;
+             for (std::size_t i = first; i < end; ++i) {
+                 const double mass = particles.mass[i];
+                 const Vec3d position = particles.position[i].template as<double>();
+                 const Vec3d velocity = particles.velocity[i].template as<double>() - frame;
+                 own += {mass, mass * dot(velocity, velocity), velocity * mass, position, position};
+             }
+             return own;
+         })) {
+        sums += part;
     }
+    sums = snapshot.ranks.sum(sums);
+    Bulk bulk;
+    bulk.mass = sums.mass;
+    bulk.lowest = sums.lowest;
+    bulk.highest = sums.highest;
     if (bulk.mass == 0) return bulk;
-    bulk.kinetic -= dot(momentum, momentum) / (2 * bulk.mass);
+    bulk.kinetic = sums.twiceKinetic / 2 - dot(sums.momentum, sums.momentum) / (2 * bulk.mass);
 
     constexpr std::size_t bodiesWanted = 2000;
-    const double share = particles.size() > bodiesWanted ? bulk.mass / bodiesWanted : -1;
+    const double share = snapshot.size() > bodiesWanted ? bulk.mass / bodiesWanted : -1;
     std::vector<PointMass<double>> bodies;
     for (const auto& some : byPart(particles.size(), [&](std::size_t first, std::size_t end) {
              return representatives(particles, first, end, share);
          })) {
         bodies.insert(bodies.end(), some.begin(), some.end());
     }
-    bulk.potentialOverG = potentialEnergyOverG(bodies);
+    bulk.potentialOverG = potentialEnergyOverG(snapshot.ranks.concatenate(bodies));
     return bulk;
 }
 
 template <class Real>
-double spacingOf(const Particles<Real>& particles) {
+double spacingOf(const Particles<Real>& particles, const Ranks& ranks) {
     std::vector<Vec3d> massive;
     for (std::size_t i = 0; i < particles.size(); ++i) {
         if (particles.mass[i] > 0) massive.push_back(particles.position[i].template as<double>());
     }
-    const std::vector<std::size_t> sample = sampleIndices(massive.size(), 101);
-    std::vector<double> distances(sample.size());
+    const Ranks::Routes byRank = Ranks::endToEnd(ranks.gather(std::ssize(massive)));
+    const IndexRange own = byRank[ranks.rank()];
+    std::vector<Vec3d> sample;
+    for (const std::size_t i : sampleIndices(byRank.back().end(), 101)) {
+        if (own.contains(static_cast<std::int64_t>(i))) sample.push_back(massive[i - own.first]);
+    }
+    sample = ranks.concatenate(sample);
+    if (sample.empty()) return 0;
+
+    std::vector<double> squares(sample.size());
 #pragma omp parallel for schedule(static)
     for (std::size_t n = 0; n < sample.size(); ++n) {
         double nearest = std::numeric_limits<double>::infinity();
         for (const Vec3d& other : massive) {
-            const Vec3d d = other - massive[sample[n]];
+            const Vec3d d = other - sample[n];
             if (const double squared = dot(d, d); squared < nearest && squared > 0)
                 nearest = squared;
         }
-        distances[n] = std::isfinite(nearest) ? std::sqrt(nearest) : 0;
+        squares[n] = nearest;
     }
-    return distances.empty() ? 0 : quantile(distances, 0.5);
+    ranks.combineEach(std::span(squares), std::ranges::min);
+    const double median = quantile(squares, 0.5);
+    return std::isfinite(median) ? std::sqrt(median) : 0;
 }
 
 }  // namespace
 
 Bulk Bulk::of(const Snapshot& snapshot) {
-    return std::visit([](const auto& particles) { return bulkOf(particles); }, snapshot.particles);
+    return std::visit([&](const auto& particles) { return bulkOf(particles, snapshot); },
+                      snapshot.particles);
 }
 
 std::optional<double> Bulk::virialRatio(double gravitationalConstant) const {
@@ -165,25 +175,35 @@ std::optional<double> Bulk::dynamicalTime(double gravitationalConstant) const {
 }
 
 double typicalSpacing(const Snapshot& snapshot) {
-    return std::visit([](const auto& particles) { return spacingOf(particles); },
+    return std::visit([&](const auto& particles) { return spacingOf(particles, snapshot.ranks); },
                       snapshot.particles);
 }
 
 std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot& snapshot) {
-    return std::visit(
-        [](const auto& particles) -> std::optional<std::pair<std::size_t, std::size_t>> {
-            const auto& position = particles.position;
-            std::vector<std::size_t> order(particles.size());
-            std::iota(order.begin(), order.end(), 0);
-            std::ranges::sort(order, {}, [&](std::size_t i) {
-                return std::tuple(position[i].x, position[i].y, position[i].z, i);
-            });
-            const auto first =
-                std::ranges::adjacent_find(order, {}, [&](std::size_t i) { return position[i]; });
-            if (first == order.end()) return std::nullopt;
-            return std::pair(first[0], first[1]);
+    struct Entry {
+        Vec3d position;
+        std::size_t index;
+    };
+    HostArray<Entry> entries;
+    std::visit(
+        [&](const auto& particles) {
+            for (const auto& position : particles.position)
+                entries.push_back(
+                    {position.template as<double>(), snapshot.firstHeld + entries.size()});
         },
         snapshot.particles);
+    entries = snapshot.ranks.dealt(std::move(entries), [](const Entry& entry) {
+        return std::hash<double>{}(entry.position.x);
+    });
+    std::ranges::sort(entries, {}, [](const Entry& e) {
+        return std::tuple(e.position.x, e.position.y, e.position.z, e.index);
+    });
+    std::vector<std::size_t> twins;
+    if (const auto first = std::ranges::adjacent_find(entries, {}, &Entry::position);
+        first != entries.end())
+        twins = {first[0].index, first[1].index};
+    twins = snapshot.ranks.concatenate(twins);
+    return twins.empty() ? std::nullopt : std::optional(std::pair(twins[0], twins[1]));
 }
 
 }  // namespace pmsim

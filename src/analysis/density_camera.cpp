@@ -50,11 +50,12 @@ int binsForLattice(const Snapshot& snapshot, double width, int pixels) {
 }
 
 std::vector<Vec3d> sampleOf(unsigned types, const Snapshot& snapshot) {
-    const TypeSelection selection = TypeSelection::of(snapshot, types);
     const std::uint64_t wanted = 20'000 * snapshot.size() / countOf(types, snapshot);
     std::vector<std::size_t> indices = sampleIndices(snapshot.size(), wanted);
-    std::erase_if(indices,
-                  [&](std::size_t i) { return !selection.has(static_cast<std::uint32_t>(i)); });
+    for (int type = 0; type < particleTypeCount; ++type) {
+        if ((types >> type & 1) != 0) continue;
+        std::erase_if(indices, [&](std::int64_t i) { return snapshot.ofType(type).contains(i); });
+    }
     return positionsAt(snapshot, indices);
 }
 

@@ -16,21 +16,21 @@ namespace {
 constexpr std::size_t groupSize = 32;
 
 template <class Real>
-PMSIM_SIMD_CLONES void sumInOpenSpace(const Particles<Real>& particles,
-                                      std::span<const std::size_t> targets, double softening,
-                                      Vec3d* sums) {
+PMSIM_SIMD_CLONES void sumInOpenSpace(const Particles<Real>& particles, std::size_t firstHeld,
+                                      std::span<const std::size_t> targets, const Vec3d* positions,
+                                      double softening, Vec3d* sums) {
     using Lanes = std::array<double, groupSize>;
     Vec3<Lanes> here{};
     Vec3<Lanes> sum{};
     Lanes index{};
     for (std::size_t n = 0; n < targets.size(); ++n) {
         index[n] = static_cast<double>(targets[n]);
-        for (int axis = 0; axis < 3; ++axis) here[axis][n] = particles.position[targets[n]][axis];
+        for (int axis = 0; axis < 3; ++axis) here[axis][n] = positions[n][axis];
     }
     for (std::size_t source = 0; source < particles.size(); ++source) {
         const Vec3d there = particles.position[source].template as<double>();
         const double mass = particles.mass[source];
-        const auto own = static_cast<double>(source);
+        const auto own = static_cast<double>(firstHeld + source);
         PMSIM_INDEPENDENT
         for (std::size_t n = 0; n < groupSize; ++n) {
             Pair<double> pair({here.x[n], here.y[n], here.z[n]}, there, softening * softening);
@@ -66,6 +66,7 @@ std::vector<Vec3d> exactAccelerations(const Snapshot& snapshot,
                                       const std::vector<std::size_t>& targets,
                                       double gravitationalConstant, double softening) {
     std::vector<Vec3d> accelerations(targets.size());
+    const std::vector<Vec3d> positions = positionsAt(snapshot, targets);
     const auto sumAll = [&](const auto& particles) {
         if (const auto box = snapshot.box) {
             const Ewald ewald(snapshot, *box);
@@ -77,12 +78,13 @@ std::vector<Vec3d> exactAccelerations(const Snapshot& snapshot,
 #pragma omp parallel for schedule(dynamic)
         for (std::size_t first = 0; first < targets.size(); first += groupSize) {
             sumInOpenSpace(
-                particles,
+                particles, snapshot.firstHeld,
                 std::span(targets).subspan(first, std::min(groupSize, targets.size() - first)),
-                softening, &accelerations[first]);
+                &positions[first], softening, &accelerations[first]);
         }
     };
     std::visit(sumAll, snapshot.particles);
+    snapshot.ranks.combineEach(std::span(accelerations), std::plus{});
     for (Vec3d& acceleration : accelerations) acceleration = acceleration * gravitationalConstant;
     return accelerations;
 }

@@ -38,15 +38,8 @@ std::vector<std::size_t> sampleIndices(std::size_t count, std::size_t wanted) {
 }
 
 std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::size_t>& indices) {
-    std::vector<Vec3d> positions(indices.size());
-    std::visit(
-        [&](const auto& particles) {
-            std::ranges::transform(indices, positions.begin(), [&](std::size_t i) {
-                return particles.position[i].template as<double>();
-            });
-        },
-        snapshot.particles);
-    return positions;
+    return vectorsAt(snapshot, indices,
+                     [](const auto& set, std::size_t i) { return set.position[i]; });
 }
 
 std::vector<Vec3d> samplePositionsOf(int type, const Snapshot& snapshot, std::size_t wanted) {

@@ -14,6 +14,23 @@ namespace pmsim {
 /// equal stretches, at a place that no regular pattern in a file follows.
 std::vector<std::size_t> sampleIndices(std::size_t count, std::size_t wanted);
 
+/// `valueOf(particles, place)` for each of the `indices`, which ascend, on whichever rank holds it.
+template <class ValueOf>
+std::vector<Vec3d> vectorsAt(const Snapshot& snapshot, const std::vector<std::size_t>& indices,
+                             const ValueOf& valueOf) {
+    const IndexRange held = snapshot.held();
+    std::vector<Vec3d> values;
+    std::visit(
+        [&](const auto& particles) {
+            for (const std::size_t i : indices) {
+                if (held.contains(static_cast<std::int64_t>(i)))
+                    values.push_back(valueOf(particles, i - held.first).template as<double>());
+            }
+        },
+        snapshot.particles);
+    return snapshot.ranks.concatenate(values);
+}
+
 std::vector<Vec3d> positionsAt(const Snapshot& snapshot, const std::vector<std::size_t>& indices);
 
 std::vector<Vec3d> samplePositionsOf(int type, const Snapshot& snapshot, std::size_t wanted);

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/setting_flags.hpp"
 #include "models/models.hpp"
+#include "mpi/launcher.hpp"
 #include "run/simulation.hpp"
 #include "settings/codecs.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 /// Only one command is ever parsed, so all of them share these.
 class Program {
 public:
-    explicit Program(Console& console) : console_(console) {
+    Program(const Ranks& ranks, Console& console) : ranks_(ranks), console_(console) {
         app_.set_version_flag("--version", "pmsim " PMSIM_VERSION);
         app_.require_subcommand(0, 1);
         declareRun();
@@ -46,13 +47,16 @@ public:
 
         if (app_.get_subcommands().empty()) {
             const std::optional<int> signal =
-                resume_.empty() ? runSimulation(flags_.settings(), target_.overwrite, console_)
-                                : resumeSimulation(resume_, flags_.typed(), console_);
+                resume_.empty()
+                    ? runSimulation(flags_.settings(), target_.overwrite, ranks_, console_)
+                    : resumeSimulation(resume_, flags_.typed(), ranks_, console_);
             return signal ? exitStopped + *signal : exitDone;
         }
         const std::string name = app_.get_subcommands().front()->get_name();
         if (arguments.front() != name)
             throw InputError(fmt::format("Put \"{}\" first, before its options.", name));
+        if (!ranks_.alone() && name != "ic")
+            throw InputError(fmt::format("\"{}\" is not distributed. Run it without MPI.", name));
         actions_.at(name)();
         return exitDone;
     }
@@ -105,7 +109,7 @@ private:
 
     void declareIc() {
         CLI::App& command = declare("ic", "Make initial conditions",
-                                    [this] { ic(flags_.typed(), target_, console_); });
+                                    [this] { ic(flags_.typed(), target_, ranks_, console_); });
         flags_.addArgument(command, "model", "model",
                            "A YAML model, a config that names one, or cosmological, " +
                                codec::Choice{builtInModels}.expects());
@@ -190,6 +194,7 @@ private:
     static constexpr const char* targetHelp =
         "The file to write: .hdf5, .a.bin, .gadget, .tipsy, .txt or .csv";
 
+    Ranks ranks_;
     Console& console_;
     CLI::App app_{
         "pmsim: N-body simulations, by particle-mesh or direct summation, on CPU and GPU.\n"
@@ -207,13 +212,24 @@ private:
 }  // namespace
 
 int execute(const std::vector<std::string>& arguments, Console& console, std::ostream& errors) {
-    const auto report = [&](std::string_view message, int status) {
+    Transport* transport = nullptr;
+    const auto report = [&](const std::string& message, int status) {
+        if (transport != nullptr && transport->place().rank > 0)
+            transport->reportToRoot({message, status});
         console.clearStatus();
-        errors << "pmsim: " << message << '\n';
+        errors << "pmsim: " << message << '\n' << std::flush;
+        if (transport != nullptr) transport->endAll(status);
         return status;
     };
     try {
-        return Program(console).execute(arguments);
+        transport = joinOtherRanks();
+        const Ranks ranks = transport != nullptr ? Ranks(*transport) : Ranks();
+        if (!ranks.isRoot()) console.mute();
+        const int status = Program(ranks, console).execute(arguments);
+        if (transport != nullptr) transport->finish();
+        return status;
+    } catch (const RankFailure& failure) {
+        return report(failure.what(), failure.status());
     } catch (const InputError& error) {
         return report(error.what(), exitBadInput);
     } catch (const std::bad_alloc&) {

@@ -19,7 +19,7 @@ void compare(Settings settings, const Target& csv, Console& console);
 
 void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 
-void ic(std::vector<SettingText> typed, const Target& output, Console& console);
+void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks, Console& console);
 
 /// An empty text is an option that was not given.
 struct SnapshotOptions {

@@ -32,16 +32,19 @@ Settings settingsOf(std::vector<SettingText> typed) {
 
 /// Only a stepper makes a lattice, on its device. It needs no more than a token mesh.
 void makeParticles(Snapshot& snapshot, const Settings& settings) {
-    const PmConfig mesh{.cells = {64, 64, 64}, .box = snapshot.box.value()};
-    makeStepper(takeDevice(settings), mesh, snapshot)->download(snapshot, {});
+    const PmConfig mesh{.cells = {std::max(64, snapshot.ranks.count()), 64, 64},
+                        .box = snapshot.box.value()};
+    makeStepper(takeDevice(settings, snapshot.ranks), mesh, snapshot)->download(snapshot, {});
 }
 
 }  // namespace
 
-void ic(std::vector<SettingText> typed, const Target& output, Console& console) {
+void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks,
+        Console& console) {
     const Settings settings = settingsOf(std::move(typed));
-    checkOutputFile(output.path, output.overwrite);
-    ParticleFile model = makeModel(settings);
+    checkOutputFile(output.path, output.overwrite, ranks);
+    if (!ranks.alone()) takeDevice(settings, ranks);  // It shares out the cores.
+    ParticleFile model = makeModel(settings, ranks);
     Snapshot& snapshot = model.snapshot;
     if (snapshot.lattice) makeParticles(snapshot, settings);
     const Notes losses = writeSnapshot(output.path, snapshot);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/snapshot.hpp"
@@ -34,12 +35,16 @@ std::uint64_t hostMemoryBytes() {
     return bytes;
 }
 
-void checkRoomForParticles(std::string_view subject, std::uint64_t count, std::size_t bytesEach) {
-    if (count > maxParticles) {
-        throw NoRoomError(fmt::format("{}: {} particles are over the limit of {}.", subject, count,
-                                      maxParticles));
+void checkRoomForParticles(std::string_view subject, std::uint64_t count, std::size_t bytesEach,
+                           const Ranks& ranks) {
+    if (const auto limit = std::min(maxParticlesOnRank * ranks.count(), maxParticles);
+        std::cmp_greater(count, limit)) {
+        throw NoRoomError(
+            fmt::format("{}: {} particles are over the limit of {}. Each MPI rank takes up to {}.",
+                        subject, count, limit, maxParticlesOnRank));
     }
-    static const std::uint64_t memory = hostMemoryBytes();
+    static const std::uint64_t onNode = hostMemoryBytes();
+    const std::uint64_t memory = onNode / ranks.place().countOnNode * ranks.count();
     if (count * bytesEach <= memory) return;
     throw NoRoomError(
         fmt::format("{}: {} particles need {} of memory, but there is {}, which holds {}.", subject,

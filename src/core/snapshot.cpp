@@ -24,6 +24,36 @@ Particles<To> converted(Particles<From>& from) {
 
 }  // namespace
 
+void Snapshot::reorder(std::span<const IndexRange> places) {
+    const std::int64_t total = ranks.sum(held().count);
+    const IndexRange own = ranks.ownShareOf(total);
+    const bool hasIds = ranks.largest(ids.size()) > 0;
+    const auto move = [&]<class T>(HostArray<T>& values) {
+        HostArray<T> moved(own.count);
+        const T* from = values.data();
+        for (const IndexRange& place : places) {
+            Ranks::Routes sends;
+            Ranks::Routes receives;
+            for (int rank = 0; const IndexRange& theirs : ranks.gather(place)) {
+                sends.push_back(place.partOf(ranks.shareOf(total, rank++)));
+                receives.push_back(own.partOf(theirs));
+            }
+            ranks.allToAll(from, sends, moved.data(), receives);
+            from += place.count;
+        }
+        values.swap(moved);
+    };
+    if (hasIds) move(ids);
+    std::visit(
+        [&](auto& set) {
+            move(set.mass);
+            move(set.position);
+            move(set.velocity);
+        },
+        particles);
+    firstHeld = own.first;
+}
+
 void Snapshot::setPrecision(Precision wanted) {
     if (precision() == wanted) return;
     if (wanted == Precision::Single) {

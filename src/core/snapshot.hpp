@@ -14,13 +14,15 @@
 #include "core/host_array.hpp"
 #include "core/lattice.hpp"
 #include "core/names.hpp"
+#include "core/ranks.hpp"
 #include "core/units.hpp"
 #include "core/vec3.hpp"
 
 namespace pmsim {
 
 /// Steppers index particles with 32 bits.
-inline constexpr std::int64_t maxParticles = std::numeric_limits<std::int32_t>::max();
+inline constexpr std::int64_t maxParticlesOnRank = std::numeric_limits<std::int32_t>::max();
+inline constexpr std::int64_t maxParticles = std::int64_t{1} << 39;
 
 /// Particles on the host, in input order.
 template <class Real>
@@ -37,7 +39,8 @@ struct Particles {
     [[nodiscard]] std::size_t size() const { return mass.size(); }
 };
 
-/// Mass per volume at the cell centres, with z varying fastest.
+/// Mass per volume at the cell centres, with z varying fastest. A rank has its share of the planes
+/// of x.
 struct DensityMesh {
     Int3 cells{};
     Vec3d origin{};  ///< The corner of the first cell.
@@ -77,6 +80,9 @@ struct Cosmology {
 };
 
 /// A system at one time: what a file or model gives, and what a run writes.
+///
+/// Each of its `ranks` holds one stretch of the particles and their IDs, which may be empty. Counts
+/// and indices are those of the whole system, and a function of all its particles is collective.
 struct Snapshot {
     /// Grouped by type, in ascending order of type.
     std::variant<Particles<float>, Particles<double>> particles;
@@ -84,6 +90,8 @@ struct Snapshot {
     std::optional<PerturbedLattice> lattice;
     std::array<std::uint64_t, particleTypeCount> countByType{};
     HostArray<std::uint64_t> ids;  ///< Empty means 1, 2, ..., N.
+    Ranks ranks;
+    std::int64_t firstHeld = 0;
 
     double time = 0;
     std::optional<double> box;  ///< The side L of the periodic cube [0, L); none if isolated.
@@ -96,9 +104,43 @@ struct Snapshot {
     std::optional<DensityMesh> density;
 
     [[nodiscard]] std::size_t size() const {
-        if (lattice) return lattice->count();
-        return std::visit([](const auto& set) { return set.size(); }, particles);
+        return ranks.alone() ? held().count : firstOfType(particleTypeCount);
     }
+
+    /// The particles that this rank holds.
+    [[nodiscard]] IndexRange held() const {
+        if (lattice) {
+            return {firstHeld,
+                    ranks.ownShareOf(lattice->side).count * lattice->side * lattice->side};
+        }
+        return {firstHeld, std::visit([](const auto& set) { return std::ssize(set); }, particles)};
+    }
+
+    [[nodiscard]] IndexRange ofType(int type) const {
+        return {static_cast<std::int64_t>(firstOfType(type)),
+                static_cast<std::int64_t>(countByType[type])};
+    }
+
+    /// Of `stretch`, which is some of the whole system's particles: how many come before those held
+    /// here, where those are in the arrays, and their count.
+    [[nodiscard]] std::array<std::size_t, 3> heldOf(const IndexRange& stretch) const {
+        const IndexRange part = stretch.partOf(held());
+        return {static_cast<std::size_t>(part.first),
+                static_cast<std::size_t>(held().partOf(stretch).first),
+                static_cast<std::size_t>(part.count)};
+    }
+
+    /// Makes room for this rank's share of `count` particles.
+    template <class Real>
+    Particles<Real>& allocate(std::int64_t count) {
+        firstHeld = ranks.ownShareOf(count).first;
+        return particles.emplace<Particles<Real>>(ranks.ownShareOf(count).count);
+    }
+
+    /// Takes the particles to new places in the whole system's order. Those held here, from the
+    /// first on, go to each of `places` in turn. All ranks list as many places.
+    void reorder(std::span<const IndexRange> places);
+
     [[nodiscard]] std::size_t firstOfType(int type) const {
         return std::accumulate(countByType.begin(), countByType.begin() + type, std::size_t{0});
     }
@@ -115,7 +157,7 @@ struct Snapshot {
     /// Drops accelerations and potentials if it converts.
     void setPrecision(Precision wanted);
 
-    /// Calls `action` with the IDs of `count` particles from `first` on, in order, as spans.
+    /// Calls `action` with the IDs of `count` held particles from `first` on, in order, as spans.
     template <class Action>
     void forEachBlockOfIds(std::size_t first, std::size_t count, const Action& action) const {
         if (!ids.empty()) {
@@ -124,7 +166,7 @@ struct Snapshot {
         }
         HostArray<std::uint64_t> block(std::min<std::size_t>(count, 1 << 16));
         for (std::size_t done = 0; done < count; done += block.size()) {
-            std::iota(block.begin(), block.end(), first + done + 1);
+            std::iota(block.begin(), block.end(), firstHeld + first + done + 1);
             action(
                 std::span<const std::uint64_t>(block).first(std::min(block.size(), count - done)));
         }

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <variant>
 #include <vector>
 
 #include "core/host_array.hpp"
 #include "cpu/pair_summer.hpp"
 #include "cpu/parallel_for.hpp"
-#include "cpu/poisson_solver.hpp"
+#include "cpu/pencil_convolver.hpp"
+#include "cpu/plane_transform.hpp"
 #include "cpu/real_fft.hpp"
 #include "cpu/reducer.hpp"
 #include "cpu/simd_clones.hpp"
@@ -27,12 +30,21 @@ struct CpuBackend {
 
     template <class Real>
     using PairSummer = cpu::PairSummer<Real>;
-    using PoissonSolver = cpu::PoissonSolver;
-    using RealFft = cpu::RealFft;
+    using PencilConvolver = cpu::PencilConvolver;
+    using PencilFft = cpu::PencilFft;
+    using PlaneFft = cpu::PlaneFft;
+    using PlaneTransform = cpu::PlaneTransform;
     using Reducer = cpu::Reducer;
     using StageClock = cpu::StageClock;
     using Sweeper = cpu::Sweeper;
     using TileSorter = cpu::TileSorter;
+
+    /// Work that is the same each time, and never waits for the device.
+    using Routine = std::function<void()>;
+
+    /// A device that is not the host has memory to pass messages through.
+    static constexpr bool isHost = true;
+    using Staging = std::monostate;
 
     /// Calls `body(i)` for each i in [0, count), in any order.
     template <class Body>
@@ -65,11 +77,11 @@ struct CpuBackend {
         }
     }
 
-    /// Copies within the device.
+    /// Copies within the device, or to and from its staging memory.
     template <class T>
     static void copy(const T* from, std::size_t count, T* to) {
-        constexpr std::size_t piece = 1 << 16;
-#pragma omp parallel for schedule(static) if (count > piece)
+        constexpr std::size_t piece = 1 << 13;
+#pragma omp parallel for schedule(static) if (count > 4 * piece)
         for (std::size_t first = 0; first < count; first += piece) {
             std::copy_n(from + first, std::min(piece, count - first), to + first);
         }

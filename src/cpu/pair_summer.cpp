@@ -42,11 +42,7 @@ PairSummer<Real>::PairSummer(const DirectConfig& config, int count)
       tileSize_(tileSizeFor(count)),
       pairing_{divideRoundingUp(count, tileSize_)} {
     const std::size_t padded = count + std::size_t{packSize};
-    for (int axis = 0; axis < 3; ++axis) {
-        columns_.position[axis].assign(padded, farAway<Real>);
-        columns_.velocity[axis].assign(padded, 0);
-    }
-    columns_.mass.assign(padded, 0);
+    for (int axis = 0; axis < 3; ++axis) columns_.velocity[axis].assign(padded, 0);
     asTarget_.resize(padded);
     asSource_.resize(padded);
 }
@@ -76,6 +72,27 @@ void PairSummer<Real>::sum(const PairProblem<Real>& problem, bool withPotential,
 }
 
 template <class Real>
+void PairSummer<Real>::addPull(const PairProblem<Real>& sources, const PairProblem<Real>& targets,
+                               bool withPotential, GravityOf<Real>* gravity) {
+    const int first = (divideRoundingUp(count_, packSize) + 1) * packSize;
+    const int end = first + sources.count;
+    loadColumns(targets);
+    loadColumns(sources, first);
+    std::ranges::fill(asTarget_, GravityOf<double>{});
+    parallelFor(pairing_.tiles, count_ >= minCountForThreads, [&](std::int64_t index) {
+        for (int begin = first; begin < end; begin += maxTileSize) {
+            meetTiles(TileMeeting<Real>{&columns_,
+                                        tile(static_cast<int>(index)),
+                                        {begin, std::min(begin + maxTileSize, end)},
+                                        withPotential,
+                                        asTarget_.data(),
+                                        nullptr});
+        }
+    });
+    for (int i = 0; i < count_; ++i) gravity[i] += asTarget_[i].template as<Real>();
+}
+
+template <class Real>
 double PairSummer<Real>::closestEncounter(const PairProblem<Real>& problem,
                                           const Motions<Real>& motions) {
     loadColumns(problem);
@@ -96,13 +113,19 @@ double PairSummer<Real>::closestEncounter(const PairProblem<Real>& problem,
 }
 
 template <class Real>
-void PairSummer<Real>::loadColumns(const PairProblem<Real>& problem) {
+void PairSummer<Real>::loadColumns(const PairProblem<Real>& problem, int first) {
+    const std::size_t padded = std::size_t{1} * first + problem.count + packSize;
+    const auto load = [&](HostArray<Real>& column, Real padding, const auto& valueOf) {
+        column.resize(std::max(column.size(), padded));
+        std::fill_n(std::transform(problem.bodies, problem.bodies + problem.count,
+                                   column.begin() + first, valueOf),
+                    packSize, padding);
+    };
+    for (int axis = 0; axis < 3; ++axis)
+        load(columns_.position[axis], farAway<Real>,
+             [&](const PointMass<Real>& body) { return body.position[axis]; });
+    load(columns_.mass, 0, [](const PointMass<Real>& body) { return body.mass; });
     columns_.softeningSquared = problem.softeningSquared;
-    for (int i = 0; i < count_; ++i) {
-        const auto& [position, mass] = problem.bodies[i];
-        for (int axis = 0; axis < 3; ++axis) columns_.position[axis][i] = position[axis];
-        columns_.mass[i] = mass;
-    }
 }
 
 template <class Real>

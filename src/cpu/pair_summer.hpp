@@ -14,11 +14,15 @@ public:
 
     void sum(const PairProblem<Real>& problem, bool withPotential, GravityOf<Real>* gravity);
 
+    /// Adds the pull of other bodies to the `gravity` on those that this was made for.
+    void addPull(const PairProblem<Real>& sources, const PairProblem<Real>& targets,
+                 bool withPotential, GravityOf<Real>* gravity);
+
     /// The largest squared rate of any encounter.
     double closestEncounter(const PairProblem<Real>& problem, const Motions<Real>& motions);
 
 private:
-    void loadColumns(const PairProblem<Real>& problem);
+    void loadColumns(const PairProblem<Real>& problem, int first = 0);
     [[nodiscard]] Tile tile(int index) const;
     void sumEachPairTwice(bool withPotential);
     void sumEachPairOnce(bool withPotential);

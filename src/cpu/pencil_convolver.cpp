@@ -5,7 +5,9 @@
 #include <cstring>
 #include <utility>
 
+#include "core/vec3.hpp"
 #include "cpu/simd_clones.hpp"
+#include "cpu/work_shares.hpp"
 
 namespace pmsim::cpu {
 namespace {
@@ -84,22 +86,33 @@ PMSIM_SIMD_CLONES float convolve(const PencilPlan plan, const GreenFunction gree
 
 }  // namespace
 
-PencilConvolver::PencilConvolver(int stored, int length, std::int64_t stride)
-    : stored_(stored), length_(length), stride_(stride), tables_(PencilTables::of(length)) {
+PencilConvolver::PencilConvolver(const PencilLayout& layout, int length)
+    : layout_(layout),
+      length_(length),
+      scratch_(omp_get_max_threads()),
+      tables_(PencilTables::of(length)) {
+    for (auto& scratch : scratch_) scratch.resize(std::size_t{2} * length * pencilsPerBundle);
     if (tables_) return;
     anyLength_.emplace(length, pencilsPerBundle, FftBatch::Layout{pencilsPerBundle, 1},
                        FftBatch::Layout{1, length});
 }
 
-HostArray<Complex> PencilConvolver::makeScratch() const {
-    return HostArray<Complex>(std::size_t{2} * length_ * pencilsPerBundle);
+void PencilConvolver::operator()(Complex* spectrum, const GreenFunction& green, float* firstMode) {
+    shareOut(divideRoundingUp(layout_.count(), pencilsPerBundle), scratch_.size(),
+             [&](std::size_t bundle, std::size_t thread) {
+                 const int first = static_cast<int>(bundle) * pencilsPerBundle;
+                 const float mode =
+                     convolveBundle(spectrum + first, first, green, scratch_[thread].data());
+                 if (first == 0) *firstMode = mode;
+             });
 }
 
-float PencilConvolver::operator()(Complex* bundle, int firstPencil, const GreenFunction& green,
-                                  Complex* scratch) const {
+float PencilConvolver::convolveBundle(Complex* bundle, int firstPencil, const GreenFunction& green,
+                                      Complex* scratch) const {
     if (!tables_) return convolveWithFftw(bundle, firstPencil, green, scratch);
     return convolve(tables_->over(tables_->roots.data(), tables_->firstModes.data()), green,
-                    firstPencil, bundle, stride_, stored_, reinterpret_cast<Bundle*>(scratch));
+                    firstPencil, bundle, layout_.elementStride, layout_.stored,
+                    reinterpret_cast<Bundle*>(scratch));
 }
 
 /// Only a periodic mesh has such a length, so there is no padding.
@@ -107,7 +120,8 @@ float PencilConvolver::convolveWithFftw(Complex* bundle, int firstPencil,
                                         const GreenFunction& green, Complex* scratch) const {
     constexpr std::int64_t width = pencilsPerBundle;
     Complex* modes = scratch + length_ * width;
-    for (int x = 0; x < length_; ++x) std::copy_n(bundle + x * stride_, width, scratch + x * width);
+    for (int x = 0; x < length_; ++x)
+        std::copy_n(bundle + x * layout_.elementStride, width, scratch + x * width);
     anyLength_.value().forward(scratch, modes);
     const float firstMode = modes->re;
     std::fill_n(green.energyOfPencil + firstPencil, width, 0);
@@ -117,7 +131,8 @@ float PencilConvolver::convolveWithFftw(Complex* bundle, int firstPencil,
         green.energyOfPencil[pencil] += product.dot(std::exchange(modes[n], product));
     }
     anyLength_.value().inverse(modes, scratch);
-    for (int x = 0; x < length_; ++x) std::copy_n(scratch + x * width, width, bundle + x * stride_);
+    for (int x = 0; x < length_; ++x)
+        std::copy_n(scratch + x * width, width, bundle + x * layout_.elementStride);
     return firstMode;
 }
 

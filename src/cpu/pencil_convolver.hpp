@@ -2,34 +2,36 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "core/host_array.hpp"
 #include "cpu/fft_batch.hpp"
 #include "physics/green_function.hpp"
 #include "stepper/pencil_convolution.hpp"
+#include "stepper/pencil_layout.hpp"
 
 namespace pmsim::cpu {
 
-/// The pass along x of a Poisson solve, on one bundle of neighbouring pencils at a time.
+/// The pass along x of a Poisson solve: it transforms a bundle of neighbouring pencils, multiplies
+/// it by the Green's function and transforms it back, in cache.
 class PencilConvolver {
 public:
-    /// A pencil has `stored` elements, `stride` apart, and is padded with zeros to `length`.
-    PencilConvolver(int stored, int length, std::int64_t stride);
+    /// The pencils lie in one row, with room to fill the last bundle. They are padded with zeros to
+    /// `length`.
+    PencilConvolver(const PencilLayout& layout, int length);
 
-    /// Memory for one thread to convolve in.
-    [[nodiscard]] HostArray<Complex> makeScratch() const;
-
-    /// Returns the real part of the first pencil's mode 0, before it is multiplied.
-    float operator()(Complex* bundle, int firstPencil, const GreenFunction& green,
-                     Complex* scratch) const;
+    /// `firstMode` receives the real part of the first pencil's mode 0, before it is multiplied.
+    void operator()(Complex* spectrum, const GreenFunction& green, float* firstMode);
 
 private:
+    float convolveBundle(Complex* bundle, int firstPencil, const GreenFunction& green,
+                         Complex* scratch) const;
     float convolveWithFftw(Complex* bundle, int firstPencil, const GreenFunction& green,
                            Complex* scratch) const;
 
-    int stored_;
+    PencilLayout layout_;
     int length_;
-    std::int64_t stride_;
+    std::vector<HostArray<Complex>> scratch_;  ///< For each thread.
     std::optional<PencilTables> tables_;
     std::optional<FftPair> anyLength_;  ///< For a length that has no tables.
 };

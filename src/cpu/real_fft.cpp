@@ -17,61 +17,54 @@ fftwf_complex* cast(Complex* values) {
 
 }  // namespace
 
-RealFft::RealFft(const Int3& cells)
-    : cells_(cells),
-      pencils_(std::int64_t{cells.y} * (cells.z / 2 + 1)),
+PlaneFft::PlaneFft(const Int3& cells)
+    : count_(cells.x),
       // An odd number of bundles spreads a pencil over the cache's sets.
-      planeStride_((divideRoundingUp(pencils_, width) | 1) * width),
-      planeForward_(nullptr, fftwf_destroy_plan),
-      planeInverse_(nullptr, fftwf_destroy_plan),
-      xForward_(cells.x, width, sideBySide, sideBySide, FftBatch::Direction::Forward),
-      xInverse_(cells.x, width, sideBySide, sideBySide, FftBatch::Direction::Inverse) {
+      planeStride_((divideRoundingUp(std::int64_t{cells.y} * (cells.z / 2 + 1), width) | 1) *
+                   width),
+      forward_(nullptr, fftwf_destroy_plan),
+      inverse_(nullptr, fftwf_destroy_plan) {
     HostArray<Complex> aligned(1);
-    planeForward_.reset(fftwf_plan_dft_r2c_2d(cells.y, cells.z, &aligned[0].re,
-                                              cast(aligned.data()), FFTW_ESTIMATE));
-    planeInverse_.reset(fftwf_plan_dft_c2r_2d(cells.y, cells.z, cast(aligned.data()),
-                                              &aligned[0].re, FFTW_ESTIMATE));
-    if (!planeForward_ || !planeInverse_)
-        throw std::runtime_error("FFTW could not plan a transform");
+    forward_.reset(fftwf_plan_dft_r2c_2d(cells.y, cells.z, &aligned[0].re, cast(aligned.data()),
+                                         FFTW_ESTIMATE));
+    inverse_.reset(fftwf_plan_dft_c2r_2d(cells.y, cells.z, cast(aligned.data()), &aligned[0].re,
+                                         FFTW_ESTIMATE));
+    if (!forward_ || !inverse_) throw std::runtime_error("FFTW could not plan a transform");
 }
 
-FourierMesh RealFft::over(Complex* memory) const {
-    const Int3 modes = FourierMesh::modeCountsOf(cells_);
-    return {cells_, {memory, modes, modes.z, planeStride_}};
-}
-
-void RealFft::forward(const FourierMesh& mesh) const {
+void PlaneFft::forward(Complex* planes) const {
 #pragma omp parallel for schedule(static)
-    for (int x = 0; x < cells_.x; ++x) {
-        fftwf_execute_dft_r2c(planeForward_.get(), &mesh.real()[{x, 0, 0}],
-                              cast(&mesh.modes[{x, 0, 0}]));
-    }
-    alongX(mesh, xForward_);
-}
-
-void RealFft::inverse(const FourierMesh& mesh) const {
-    alongX(mesh, xInverse_);
-#pragma omp parallel for schedule(static)
-    for (int x = 0; x < cells_.x; ++x) {
-        fftwf_execute_dft_c2r(planeInverse_.get(), cast(&mesh.modes[{x, 0, 0}]),
-                              &mesh.real()[{x, 0, 0}]);
+    for (int x = 0; x < count_; ++x) {
+        Complex* plane = planes + x * planeStride_;
+        fftwf_execute_dft_r2c(forward_.get(), &plane->re, cast(plane));
     }
 }
 
-void RealFft::alongX(const FourierMesh& mesh, const FftBatch& transform) const {
+void PlaneFft::inverse(Complex* planes) const {
+#pragma omp parallel for schedule(static)
+    for (int x = 0; x < count_; ++x) {
+        Complex* plane = planes + x * planeStride_;
+        fftwf_execute_dft_c2r(inverse_.get(), cast(plane), &plane->re);
+    }
+}
+
+PencilFft::PencilFft(const PencilLayout& layout)
+    : layout_(layout), transform_(layout.stored, width, sideBySide, sideBySide) {}
+
+void PencilFft::apply(const FftBatch& transform, Complex* pencils) const {
 #pragma omp parallel
     {
-        HostArray<Complex> before(cells_.x * width, Complex{});
+        HostArray<Complex> before(layout_.stored * width, Complex{});
         HostArray<Complex> after(before.size());
 #pragma omp for schedule(static)
-        for (std::int64_t first = 0; first < pencils_; first += width) {
-            const std::int64_t count = std::min(width, pencils_ - first);
-            Complex* bundle = mesh.modes.data + first;
-            for (int x = 0; x < cells_.x; ++x)
-                std::copy_n(bundle + x * planeStride_, count, &before[x * width]);
+        for (std::int64_t first = 0; first < layout_.count(); first += width) {
+            const std::int64_t count = std::min(width, layout_.count() - first);
+            Complex* bundle = pencils + first;
+            for (int x = 0; x < layout_.stored; ++x)
+                std::copy_n(bundle + x * layout_.elementStride, count, &before[x * width]);
             transform(before.data(), after.data());
-            for (int x = 0; x < cells_.x; ++x)
-                std::copy_n(&after[x * width], count, bundle + x * planeStride_);
+            for (int x = 0; x < layout_.stored; ++x)
+                std::copy_n(&after[x * width], count, bundle + x * layout_.elementStride);
         }
     }
 }

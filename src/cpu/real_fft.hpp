@@ -1,36 +1,46 @@
+// The passes of a `RealFft`. Fixed plans give the same bits on any number of threads.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 
+#include "core/vec3.hpp"
 #include "cpu/fft_batch.hpp"
-#include "stepper/fourier_mesh.hpp"
+#include "stepper/pencil_layout.hpp"
 
 namespace pmsim::cpu {
 
-/// Whole, unnormalised transforms in place, for what is done seldom. Fixed plans for planes and
-/// pencils give the same bits on any number of threads.
-class RealFft {
+/// Between real planes, whose rows are padded, and their modes as [ky][kz >= 0], in place.
+class PlaneFft {
 public:
-    explicit RealFft(const Int3& cells);
+    explicit PlaneFft(const Int3& cells);
 
-    /// The complex numbers that a mesh takes.
-    [[nodiscard]] std::size_t size() const { return cells_.x * planeStride_; }
-    [[nodiscard]] FourierMesh over(Complex* memory) const;
+    [[nodiscard]] std::int64_t planeStride() const { return planeStride_; }
 
-    void forward(const FourierMesh& mesh) const;
-    void inverse(const FourierMesh& mesh) const;
+    void forward(Complex* planes) const;
+    void inverse(Complex* planes) const;
 
 private:
     using Plan = std::unique_ptr<fftwf_plan_s, decltype(&fftwf_destroy_plan)>;
 
-    void alongX(const FourierMesh& mesh, const FftBatch& transform) const;
-
-    Int3 cells_;
-    std::int64_t pencils_;
+    int count_;
     std::int64_t planeStride_;
-    Plan planeForward_, planeInverse_;
-    FftBatch xForward_, xInverse_;
+    Plan forward_, inverse_;
+};
+
+/// Along pencils that lie in one row, in place.
+class PencilFft {
+public:
+    explicit PencilFft(const PencilLayout& layout);
+
+    void forward(Complex* pencils) const { apply(transform_.forward, pencils); }
+    void inverse(Complex* pencils) const { apply(transform_.inverse, pencils); }
+
+private:
+    void apply(const FftBatch& transform, Complex* pencils) const;
+
+    PencilLayout layout_;
+    FftPair transform_;
 };
 
 }  // namespace pmsim::cpu

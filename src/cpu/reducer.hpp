@@ -51,7 +51,8 @@ struct Reducer {
         return totals;
     }
 
-    [[nodiscard]] std::vector<double> answer(const Tally& question, const Bodies& bodies) const;
+    [[nodiscard]] std::vector<double> answer(const Tally& question, const Bodies& bodies,
+                                             const Ranks& ranks) const;
 };
 
 }  // namespace pmsim::cpu

@@ -14,7 +14,7 @@ template <class Tiles>
 PMSIM_SIMD_CLONES void findTiles(const Tiles tiling, const VectorColumns position,
                                  std::int64_t begin, std::int64_t end, std::uint32_t* tile) {
     PMSIM_INDEPENDENT
-    for (std::int64_t i = begin; i < end; ++i) tile[i] = tiling.tileOf(position.load(i));
+    for (std::int64_t i = begin; i < end; ++i) tile[i] = tiling.tileOf(position, i);
 }
 
 }  // namespace
@@ -52,6 +52,8 @@ std::span<const std::uint32_t> TileSorter::place(const Tiles& tiling, const Part
     return tileStarts_;
 }
 
+template std::span<const std::uint32_t> TileSorter::place(const GivenBins&, const ParticleView&,
+                                                          std::uint32_t*);
 template std::span<const std::uint32_t> TileSorter::place(const Tiling&, const ParticleView&,
                                                           std::uint32_t*);
 template std::span<const std::uint32_t> TileSorter::place(const NestedTiling&, const ParticleView&,

@@ -46,7 +46,7 @@ bool isAbin(const InputFile& file) {
            file.size() == headerBytes + bytesPerParticle * file.read<std::uint32_t>(0);
 }
 
-ParticleFile readAbin(const InputFile& file, const ReadOptions& /*options*/) {
+ParticleFile readAbin(const InputFile& file, const ReadOptions& options) {
     const auto declared = file.read<std::int32_t>(0);
     if (declared <= 0) {
         file.reject(fmt::format(
@@ -61,15 +61,17 @@ ParticleFile readAbin(const InputFile& file, const ReadOptions& /*options*/) {
             "short, or the count is wrong; copy or generate it again.",
             count, headerBytes + bytesPerParticle * count, file.size()));
     }
-    checkRoomForParticles(file.path().string(), count, bytesPerParticle);
+    checkRoomForParticles(file.path().string(), count, bytesPerParticle, options.ranks);
 
     ParticleFile result;
-    auto& particles = result.snapshot.particles.emplace<Particles<float>>(count);
-    readNumbers<float>(file, headerBytes, false, std::span(particles.mass));
-    readNumbers<float>(file, headerBytes + count * sizeof(float), false,
-                       componentsOf(particles.position, 0, count));
-    readNumbers<float>(file, file.size() - count * sizeof(Vec3f), false,
-                       componentsOf(particles.velocity, 0, count));
+    result.snapshot.ranks = options.ranks;
+    auto& particles = result.snapshot.allocate<float>(declared);
+    const auto [first, held] = result.snapshot.held();
+    readNumbers<float>(file, headerBytes + first * sizeof(float), false, std::span(particles.mass));
+    readNumbers<float>(file, headerBytes + count * sizeof(float) + first * sizeof(Vec3f), false,
+                       componentsOf(particles.position, 0, held));
+    readNumbers<float>(file, file.size() - (count - first) * sizeof(Vec3f), false,
+                       componentsOf(particles.velocity, 0, held));
     result.snapshot.countByType[haloType] = count;
     result.snapshot.box = box;
     result.format = ".a.bin";

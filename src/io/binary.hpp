@@ -34,7 +34,7 @@ T swappedIf(bool swap, T value) {
 /// The components of `count` vectors from `first` on.
 template <class Vectors>
 auto componentsOf(Vectors& vectors, std::size_t first, std::size_t count) {
-    return std::span(&vectors[first].x, 3 * count);
+    return std::span(count > 0 ? &vectors[first].x : nullptr, 3 * count);
 }
 
 /// Fills `values` from numbers of type `Stored` at `offset`.

@@ -83,12 +83,15 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
     return result;
 }
 
-void checkOutputFile(const fs::path& path, bool overwrite) {
-    writerFor(path);
-    checkNewFile(path, overwrite);
+void checkOutputFile(const fs::path& path, bool overwrite, const Ranks& ranks) {
+    if (writerFor(path) != writeHdf5 && !ranks.alone())
+        throw InputError(fmt::format("{}: under MPI, only HDF5 is written. End the name in .hdf5.",
+                                     path.string()));
+    if (ranks.isRoot()) checkNewFile(path, overwrite);
 }
 
 Notes writeSnapshot(const fs::path& path, const Snapshot& snapshot) {
+    if (!snapshot.ranks.isRoot()) return writeHdf5(path, snapshot);
     StagedFile staged(path);
     Notes notes = writerFor(path)(staged.path(), snapshot);
     staged.commit();

@@ -11,7 +11,7 @@ namespace pmsim {
 ParticleFile readParticleFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Refuses a name whose ending gives no format, or a file that exists unless `overwrite` is set.
-void checkOutputFile(const std::filesystem::path& path, bool overwrite);
+void checkOutputFile(const std::filesystem::path& path, bool overwrite, const Ranks& ranks = {});
 
 /// Writes the format that the name's ending gives. Returns what that format could not hold.
 Notes writeSnapshot(const std::filesystem::path& path, const Snapshot& snapshot);

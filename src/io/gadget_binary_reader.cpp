@@ -69,29 +69,27 @@ public:
     [[nodiscard]] bool isDouble() const { return position_.width == sizeof(double); }
 
     template <class Real>
-    void read(const gadget::TypeCounts& places, Particles<Real>& particles,
-              HostArray<std::uint64_t>& ids) const {
+    void read(const gadget::TypePlaces& places, Particles<Real>& particles,
+              Snapshot& snapshot) const {
         const InputFile file(path_);
         std::uint64_t done = 0;
         std::uint64_t massesDone = 0;
         for (int type = 0; type < particleTypeCount; ++type) {
-            const std::uint64_t count = header_.count[type];
-            if (count == 0) continue;
-            const std::uint64_t place = places[type];
-            fill<float, double>(file, position_, 3 * done,
+            const auto [skipped, place, count] = snapshot.heldOf(places[type]);
+            fill<float, double>(file, position_, 3 * (done + skipped),
                                 componentsOf(particles.position, place, count));
-            fill<float, double>(file, velocity_, 3 * done,
+            fill<float, double>(file, velocity_, 3 * (done + skipped),
                                 componentsOf(particles.velocity, place, count));
-            fill<std::uint32_t, std::uint64_t>(file, id_, done,
-                                               std::span(ids).subspan(place, count));
+            fill<std::uint32_t, std::uint64_t>(file, id_, done + skipped,
+                                               std::span(snapshot.ids).subspan(place, count));
             const auto masses = std::span(particles.mass).subspan(place, count);
             if (header_.mass[type] == 0) {
-                fill<float, double>(file, mass_, massesDone, masses);
-                massesDone += count;
+                fill<float, double>(file, mass_, massesDone + skipped, masses);
+                massesDone += header_.count[type];
             } else {
                 std::ranges::fill(masses, static_cast<Real>(header_.mass[type]));
             }
-            done += count;
+            done += header_.count[type];
         }
     }
 
@@ -168,7 +166,7 @@ bool isGadgetBinary(const InputFile& file) {
     return dialectOf(file).has_value();
 }
 
-ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*options*/) {
+ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& options) {
     const Piece named(file);
     const BinaryHeader& header = named.header();
     std::vector<Piece> pieces;
@@ -181,11 +179,12 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& /*option
 
     ParticleFile result;
     Snapshot& snapshot = result.snapshot;
+    snapshot.ranks = options.ranks;
     const bool isDouble = std::ranges::any_of(pieces, &Piece::isDouble);
     const auto places = gadget::allocate(
         file.path(), counts, isDouble ? Precision::Double : Precision::Single, true, snapshot);
     for (std::size_t p = 0; p < pieces.size(); ++p) {
-        std::visit([&](auto& particles) { pieces[p].read(places[p], particles, snapshot.ids); },
+        std::visit([&](auto& particles) { pieces[p].read(places[p], particles, snapshot); },
                    snapshot.particles);
     }
 

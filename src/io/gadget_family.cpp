@@ -4,11 +4,11 @@
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <regex>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "physics/mass_quantum.hpp"
 
 namespace pmsim::gadget {
 
@@ -50,27 +50,28 @@ void checkTotal(const std::filesystem::path& path, int type, double total, std::
                     path.string(), total, type, found));
 }
 
-std::vector<TypeCounts> allocate(const std::filesystem::path& path,
+std::vector<TypePlaces> allocate(const std::filesystem::path& path,
                                  std::span<const TypeCounts> countsByPiece, Precision precision,
                                  bool withIds, Snapshot& snapshot) {
-    std::vector<TypeCounts> places(countsByPiece.size());
-    std::uint64_t total = 0;
+    std::vector<TypePlaces> places(countsByPiece.size());
+    std::int64_t total = 0;
     for (int type = 0; type < particleTypeCount; ++type) {
         for (std::size_t piece = 0; piece < places.size(); ++piece) {
-            places[piece][type] = total;
-            total += countsByPiece[piece][type];
+            places[piece][type] = {total, static_cast<std::int64_t>(countsByPiece[piece][type])};
+            total = places[piece][type].end();
             snapshot.countByType[type] += countsByPiece[piece][type];
         }
     }
     const bool single = precision == Precision::Single;
     checkRoomForParticles(path.string(), total,
-                          7 * (single ? sizeof(float) : sizeof(double)) + sizeof(std::uint64_t));
+                          7 * (single ? sizeof(float) : sizeof(double)) + sizeof(std::uint64_t),
+                          snapshot.ranks);
     if (single) {
-        snapshot.particles.emplace<Particles<float>>(total);
+        snapshot.allocate<float>(total);
     } else {
-        snapshot.particles.emplace<Particles<double>>(total);
+        snapshot.allocate<double>(total);
     }
-    snapshot.ids.resize(withIds ? total : 0);
+    snapshot.ids.resize(withIds ? snapshot.held().count : 0);
     return places;
 }
 
@@ -81,9 +82,7 @@ bool looksCosmological(double omegaMatter, double box, double time, double redsh
 void inferCosmologicalUnits(ParticleFile& file) {
     Snapshot& snapshot = file.snapshot;
     if (!snapshot.cosmology || !snapshot.box) return;
-    const double mass = std::visit(
-        [](const auto& set) { return std::accumulate(set.mass.begin(), set.mass.end(), 0.0); },
-        snapshot.particles);
+    const double mass = massRangeOf(snapshot).total;
     constexpr double hubble = 100 * cgs::kilometre / cgs::megaparsec;
     const double wanted = snapshot.cosmology->omegaMatter * 3 * hubble * hubble /
                           (8 * std::numbers::pi * cgs::gravitationalConstant);

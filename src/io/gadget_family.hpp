@@ -12,6 +12,7 @@
 namespace pmsim::gadget {
 
 using TypeCounts = std::array<std::uint64_t, particleTypeCount>;
+using TypePlaces = std::array<IndexRange, particleTypeCount>;
 
 inline constexpr std::int64_t maxPieces = 100'000;
 
@@ -27,7 +28,7 @@ void checkTotal(const std::filesystem::path& path, int type, double total, std::
 
 /// Makes room for the particles of all pieces, once they are known to fit in memory. Returns, for
 /// each piece, where its particles of each type go.
-std::vector<TypeCounts> allocate(const std::filesystem::path& path,
+std::vector<TypePlaces> allocate(const std::filesystem::path& path,
                                  std::span<const TypeCounts> countsByPiece, Precision precision,
                                  bool withIds, Snapshot& snapshot);
 

@@ -41,6 +41,7 @@ bool isHdf5(const InputFile& file);
 ParticleFile readHdf5(const InputFile& file, const ReadOptions& options);
 Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot);
 
+/// The file gets its name only when it is whole.
 void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
                      const RunRecord& run);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 
 #include "core/error.hpp"
@@ -51,11 +52,11 @@ hdf5::Group openSnapshot(const fs::path& path) {
     return root;
 }
 
-template <class T>
-void verify(const hdf5::Dataset& dataset, std::span<T> values) {
+void verify(const hdf5::Dataset& dataset, const std::function<void(Checksum&)>& addValues) {
     if (!dataset.hasAttribute(Checksum::attributeName)) return;
-    if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == Checksum().add(values).value())
-        return;
+    Checksum checksum;
+    addValues(checksum);
+    if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == checksum.value()) return;
     reject(dataset,
            fmt::format("does not match its checksum, so it is damaged. If you edited it on "
                        "purpose, delete its attribute {}.",
@@ -77,14 +78,25 @@ public:
     [[nodiscard]] bool hasIds() const { return group_.has("ParticleIDs"); }
 
     template <class Real>
-    void read(std::uint64_t place, double tableMass, Particles<Real>& particles,
-              HostArray<std::uint64_t>& ids) const {
-        fill(coordinates_, componentsOf(particles.position, place, count_));
+    void read(const IndexRange& places, double tableMass, Particles<Real>& particles,
+              Snapshot& snapshot) const {
+        const auto [skipped, place, count] = snapshot.heldOf(places);
+        // Ranks take turns at the checksums. One with no particles knows of no IDs, so those are
+        // the root's.
+        int turn = 0;
+        const auto fill = [&, skipped = skipped, count = count](const hdf5::Dataset& dataset,
+                                                                auto values) {
+            if (count > 0) dataset.readRows(skipped, count, values.data());
+            if (turn++ % snapshot.ranks.count() == snapshot.ranks.rank())
+                verifyWhole(dataset, count == count_, values);
+        };
+        if (!snapshot.ids.empty())
+            fill(open({"ParticleIDs"}, {count_}), std::span(snapshot.ids).subspan(place, count));
+        turn = 1;
+        fill(coordinates_, componentsOf(particles.position, place, count));
         fill(open({"Velocities", "Velocity"}, {count_, 3}),
-             componentsOf(particles.velocity, place, count_));
-        if (!ids.empty())
-            fill(open({"ParticleIDs"}, {count_}), std::span(ids).subspan(place, count_));
-        const auto masses = std::span(particles.mass).subspan(place, count_);
+             componentsOf(particles.velocity, place, count));
+        const auto masses = std::span(particles.mass).subspan(place, count);
         if (tableMass != 0) {
             std::ranges::fill(masses, static_cast<Real>(tableMass));
         } else {
@@ -116,10 +128,19 @@ private:
         return dataset;
     }
 
+    /// Reads the dataset again, a block at a time, unless `values` is all of it.
     template <class T>
-    static void fill(const hdf5::Dataset& dataset, std::span<T> values) {
-        dataset.read(values.data());
-        verify(dataset, values);
+    void verifyWhole(const hdf5::Dataset& dataset, bool isAll, std::span<T> values) const {
+        verify(dataset, [&](Checksum& checksum) {
+            if (isAll) checksum.add(values);
+            HostArray<T> block;
+            for (std::uint64_t done = 0; !isAll && done < count_; done += numbersPerBlock) {
+                const std::uint64_t rows = std::min(numbersPerBlock, count_ - done);
+                block.resize(rows * (dataset.shape().size() == 1 ? 1 : 3));
+                dataset.readRows(done, rows, block.data());
+                checksum.add(std::span(block));
+            }
+        });
     }
 
     hdf5::Group group_;
@@ -163,7 +184,8 @@ double headerNumber(const hdf5::Group& root, const std::string& name, std::size_
     return index < values.size() ? values[index] : 0;
 }
 
-ParticleFile readPieces(const fs::path& path) {
+/// Returns how many files there are.
+std::size_t readPieces(const fs::path& path, Snapshot& snapshot) {
     const hdf5::Group named = openSnapshot(path);
     const double pieceCount = std::fmin(headerNumber(named, "NumFilesPerSnapshot"), 1e18);
     const auto pieces =
@@ -184,8 +206,6 @@ ParticleFile readPieces(const fs::path& path) {
         }
     }
 
-    ParticleFile result;
-    Snapshot& snapshot = result.snapshot;
     const auto places = gadget::allocate(path, counts, precision, hasIds, snapshot);
     for (std::size_t p = 0; p < pieces.size(); ++p) {
         const hdf5::Group root = openSnapshot(pieces[p]);
@@ -193,7 +213,7 @@ ParticleFile readPieces(const fs::path& path) {
             if (counts[p][type] == 0) continue;
             const TypeGroup group(root, type, counts[p][type]);
             const double mass = headerNumber(root, "MassTable", type);
-            std::visit([&](auto& set) { group.read(places[p][type], mass, set, snapshot.ids); },
+            std::visit([&](auto& set) { group.read(places[p][type], mass, set, snapshot); },
                        snapshot.particles);
         }
     }
@@ -201,9 +221,7 @@ ParticleFile readPieces(const fs::path& path) {
         gadget::checkTotal(path, type, headerNumber(named, "NumPart_Total", type),
                            snapshot.countByType[type]);
     }
-    gadget::interpretHdf5(named, result);
-    if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());
-    return result;
+    return pieces.size();
 }
 
 RunRecord::Mesh readMeshRecord(const hdf5::Group& own) {
@@ -225,8 +243,15 @@ bool isHdf5(const InputFile& file) {
     return asInput([&] { return hdf5::Group::isFile(file.path()); });
 }
 
-ParticleFile readHdf5(const InputFile& file, const ReadOptions& /*options*/) {
-    return asInput([&] { return readPieces(file.path()); });
+ParticleFile readHdf5(const InputFile& file, const ReadOptions& options) {
+    ParticleFile result;
+    result.snapshot.ranks = options.ranks;
+    std::size_t pieces = 0;
+    options.ranks.together(
+        [&] { pieces = asInput([&] { return readPieces(file.path(), result.snapshot); }); });
+    asInput([&] { gadget::interpretHdf5(openSnapshot(file.path()), result); });
+    if (pieces > 1) result.format += fmt::format(", in {} files", pieces);
+    return result;
 }
 
 RunRecord readRunRecord(const fs::path& path) {
@@ -242,7 +267,7 @@ RunRecord readRunRecord(const fs::path& path) {
         run.mesh = readMeshRecord(own);
         const hdf5::Dataset config = own.openDataset("Config");
         run.config = config.readText();
-        verify(config, std::span(run.config));
+        verify(config, [&](Checksum& checksum) { checksum.add(std::span(run.config)); });
         return run;
     });
 }

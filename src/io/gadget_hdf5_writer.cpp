@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <type_traits>
+#include <utility>
 
-#include "io/binary.hpp"
 #include "io/checksum.hpp"
 #include "io/gadget_hdf5.hpp"
 #include "io/hdf5.hpp"
@@ -62,60 +64,73 @@ void writeHeader(const hdf5::Group& file, const Snapshot& snapshot) {
     file.createGroup("Config").setAttribute("VORONOI", std::int32_t{0});
 }
 
+/// Only the root has one.
+using RootsGroup = std::optional<hdf5::Group>;
+
 /// Writes the particles of one type. An empty array is a field that was not asked for.
 class TypeWriter {
 public:
-    TypeWriter(const hdf5::Group& file, const Snapshot& snapshot, int type)
-        : group_(file.createGroup(fmt::format("PartType{}", type))),
-          snapshot_(snapshot),
-          first_(snapshot.firstOfType(type)),
-          count_(snapshot.countByType[type]) {}
+    TypeWriter(const RootsGroup& file, const Snapshot& snapshot, int type)
+        : snapshot_(snapshot),
+          count_(snapshot.countByType[type]),
+          held_(snapshot.held().partOf(snapshot.ofType(type))) {
+        if (file) group_.emplace(file->createGroup(fmt::format("PartType{}", type)));
+    }
 
     template <class T>
     void write(const std::string& name, const HostArray<T>& values, const Powers& powers) {
-        if (!values.empty())
-            store(name, {count_}, std::span(values).subspan(first_, count_), powers);
-    }
-
-    template <class T>
-    void write(const std::string& name, const HostArray<Vec3<T>>& values, const Powers& powers) {
-        if (!values.empty()) store(name, {count_, 3}, componentsOf(values, first_, count_), powers);
+        if (snapshot_.ranks.fromRoot(values.size()) == 0) return;
+        store<T>(name, powers,
+                 [&](const IndexRange& block) { return &values[held_.first + block.first]; });
     }
 
     void writeIds() {
-        const hdf5::Dataset dataset = group_.createDataset<std::uint64_t>("ParticleIDs", {count_});
-        Checksum checksum;
-        std::size_t done = 0;
-        snapshot_.forEachBlockOfIds(first_, count_, [&](std::span<const std::uint64_t> ids) {
-            dataset.writeRows(done, ids.size(), ids.data());
-            checksum.add(ids);
-            done += ids.size();
+        HostArray<std::uint64_t> buffer;
+        store<std::uint64_t>("ParticleIDs", {}, [&](const IndexRange& block) {
+            buffer.clear();
+            snapshot_.forEachBlockOfIds(held_.first + block.first, block.count,
+                                        [&](std::span<const std::uint64_t> ids) {
+                                            buffer.insert(buffer.end(), ids.begin(), ids.end());
+                                        });
+            return buffer.data();
         });
-        label(dataset, {}, checksum);
     }
 
 private:
-    template <class T>
-    void store(const std::string& name, const hdf5::Shape& shape, std::span<const T> values,
-               const Powers& powers) {
-        const hdf5::Dataset dataset = group_.createDataset<T>(name, shape);
-        dataset.writeRows(0, count_, values.data());
-        label(dataset, powers, Checksum().add(values));
+    template <class T, class Read>
+    void store(const std::string& name, const Powers& powers, const Read& read) {
+        const auto numbersOf = [](const T* values) {
+            if constexpr (std::is_arithmetic_v<T>) {
+                return values;
+            } else {
+                return &values->x;
+            }
+        };
+        using Number = std::remove_cvref_t<decltype(*numbersOf(nullptr))>;
+        std::optional<hdf5::Dataset> dataset;
+        if (group_)
+            dataset.emplace(group_->createDataset<Number>(
+                name, std::is_arithmetic_v<T> ? hdf5::Shape{count_} : hdf5::Shape{count_, 3}));
+        Checksum checksum;
+        std::size_t done = 0;
+        snapshot_.ranks.streamToRoot<T>(held_.count, read, [&](std::span<const T> block) {
+            dataset.value().writeRows(std::exchange(done, done + block.size()), block.size(),
+                                      numbersOf(block.data()));
+            checksum.add(block);
+        });
+        if (!dataset) return;
+        setUnit(*dataset, powers, snapshot_);
+        dataset->setAttribute(Checksum::attributeName, checksum.value());
     }
 
-    void label(const hdf5::Dataset& dataset, const Powers& powers, const Checksum& checksum) const {
-        setUnit(dataset, powers, snapshot_);
-        dataset.setAttribute(Checksum::attributeName, checksum.value());
-    }
-
-    hdf5::Group group_;
+    RootsGroup group_;
     const Snapshot& snapshot_;
-    std::size_t first_;
     std::size_t count_;
+    IndexRange held_;
 };
 
 template <class Real>
-void writeParticles(const hdf5::Group& file, const Snapshot& snapshot,
+void writeParticles(const RootsGroup& file, const Snapshot& snapshot,
                     const Particles<Real>& particles) {
     for (int type = 0; type < particleTypeCount; ++type) {
         if (snapshot.countByType[type] == 0) continue;
@@ -130,26 +145,37 @@ void writeParticles(const hdf5::Group& file, const Snapshot& snapshot,
 }
 
 /// ParaView wants x to vary fastest.
-void writeDensity(const hdf5::Group& file, const DensityMesh& mesh) {
+void writeDensity(const RootsGroup& file, const DensityMesh& mesh, const Ranks& ranks) {
     const auto [nx, ny, nz] = mesh.cells.as<std::size_t>();
-    const hdf5::Dataset dataset =
-        file.createGroup("Mesh").createDataset<float>("Density", {nz, ny, nx});
-    const Vec3d h = mesh.spacing;
-    const Vec3d first = mesh.origin + h * 0.5;
-    dataset.setAttribute("Origin", std::array{first.x, first.y, first.z});
-    dataset.setAttribute("Spacing", std::array{h.x, h.y, h.z});
+    std::optional<hdf5::Dataset> dataset;
+    if (file) {
+        dataset.emplace(file->createGroup("Mesh").createDataset<float>("Density", {nz, ny, nx}));
+        const Vec3d h = mesh.spacing;
+        const Vec3d first = mesh.origin + h * 0.5;
+        dataset->setAttribute("Origin", std::array{first.x, first.y, first.z});
+        dataset->setAttribute("Spacing", std::array{h.x, h.y, h.z});
+    }
 
     constexpr std::size_t planesAtOnce = 16;  // One cache line of each z row.
-    HostArray<float> planes(planesAtOnce * ny * nx);
+    const std::size_t ownRows = mesh.values.size() / nz;
+    HostArray<float> planes(file ? planesAtOnce * ny * nx : 0);
+    using Line = std::array<float, planesAtOnce>;
+    HostArray<Line> lines(ownRows);
     for (std::size_t firstZ = 0; firstZ < nz; firstZ += planesAtOnce) {
         const std::size_t count = std::min(planesAtOnce, nz - firstZ);
-        for (std::size_t y = 0; y < ny; ++y) {
-            for (std::size_t x = 0; x < nx; ++x) {
-                const float* row = &mesh.values[(x * ny + y) * nz + firstZ];
-                for (std::size_t z = 0; z < count; ++z) planes[(z * ny + y) * nx + x] = row[z];
-            }
-        }
-        dataset.writeRows(firstZ, count, planes.data());
+        for (std::size_t row = 0; row < ownRows; ++row)
+            std::copy_n(&mesh.values[row * nz + firstZ], count, lines[row].begin());
+        std::size_t row = 0;
+        ranks.streamToRoot<Line>(
+            std::ssize(lines), [&](const IndexRange& block) { return &lines[block.first]; },
+            [&, nx = nx, ny = ny](std::span<const Line> block) {
+                for (const Line& line : block) {
+                    for (std::size_t z = 0; z < count; ++z)
+                        planes[(z * ny + row % ny) * nx + row / ny] = line[z];
+                    ++row;
+                }
+            });
+        if (dataset) dataset->writeRows(firstZ, count, planes.data());
     }
 }
 
@@ -190,13 +216,14 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
 }
 
 void writeAll(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord* run) {
-    hdf5::Group file = hdf5::Group::createFile(path);
-    writeHeader(file, snapshot);
+    RootsGroup file;
+    if (snapshot.ranks.isRoot()) writeHeader(file.emplace(hdf5::Group::createFile(path)), snapshot);
     std::visit([&](const auto& particles) { writeParticles(file, snapshot, particles); },
                snapshot.particles);
-    if (snapshot.density) writeDensity(file, *snapshot.density);
-    writeOwnGroup(file, snapshot, run);
-    file.close();
+    if (snapshot.density) writeDensity(file, *snapshot.density, snapshot.ranks);
+    if (!file) return;
+    writeOwnGroup(*file, snapshot, run);
+    file->close();
 }
 
 }  // namespace
@@ -209,7 +236,10 @@ Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot) {
 
 void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
                      const RunRecord& run) {
-    writeAll(path, snapshot, &run);
+    if (!snapshot.ranks.isRoot()) return writeAll(path, snapshot, &run);
+    StagedFile staged(path);
+    writeAll(staged.path(), snapshot, &run);
+    staged.commit();
 }
 
 }  // namespace pmsim

@@ -126,17 +126,16 @@ std::string Dataset::readText() const {
     return text.substr(0, text.find('\0'));
 }
 
-void Dataset::writeRows(hsize_t firstRow, hsize_t rowCount, hid_t type, const void* values) const {
+std::pair<Handle, Handle> Dataset::selectRows(hsize_t firstRow, hsize_t rowCount) const {
     Shape count = shape();
     Shape start(count.size());
     start.front() = firstRow;
     count.front() = rowCount;
-    const Handle inFile(H5Dget_space(id()), name());
+    Handle inFile(H5Dget_space(id()), name());
     check(H5Sselect_hyperslab(inFile.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
                               nullptr),
           name());
-    const Handle inMemory = makeSpace(count, name());
-    check(H5Dwrite(id(), type, inMemory.id(), inFile.id(), H5P_DEFAULT, values), name());
+    return {makeSpace(count, name()), std::move(inFile)};
 }
 
 Group Group::createFile(const std::filesystem::path& path) {

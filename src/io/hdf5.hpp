@@ -133,23 +133,27 @@ public:
     [[nodiscard]] std::size_t elementBytes() const;
     [[nodiscard]] std::uint64_t storedBytes() const;
 
-    /// `values` must have room for the whole shape.
+    /// Reads `rowCount` entries of the first dimension, from `firstRow` on.
     template <class T>
-    void read(T* values) const {
-        check(H5Dread(id(), nativeType<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values), name());
+    void readRows(hsize_t firstRow, hsize_t rowCount, T* values) const {
+        const auto [inMemory, inFile] = selectRows(firstRow, rowCount);
+        check(H5Dread(id(), nativeType<T>(), inMemory.id(), inFile.id(), H5P_DEFAULT, values),
+              name());
     }
 
     /// What Group::writeText stored.
     [[nodiscard]] std::string readText() const;
 
-    /// Writes `rowCount` entries of the first dimension, from `firstRow` on.
     template <class T>
     void writeRows(hsize_t firstRow, hsize_t rowCount, const T* values) const {
-        writeRows(firstRow, rowCount, nativeType<T>(), values);
+        const auto [inMemory, inFile] = selectRows(firstRow, rowCount);
+        check(H5Dwrite(id(), nativeType<T>(), inMemory.id(), inFile.id(), H5P_DEFAULT, values),
+              name());
     }
 
 private:
-    void writeRows(hsize_t firstRow, hsize_t rowCount, hid_t type, const void* values) const;
+    /// The dataspaces in memory and in the file.
+    [[nodiscard]] std::pair<Handle, Handle> selectRows(hsize_t firstRow, hsize_t rowCount) const;
 };
 
 /// A group, or a file's root. Objects carry no time stamps, so equal contents give equal files.

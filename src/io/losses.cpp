@@ -71,8 +71,9 @@ void checkFitsSinglePrecision(const Snapshot& snapshot, std::string_view remedy)
             (mass == 0 || mass >= std::numeric_limits<float>::min())) {
             continue;
         }
-        throw InputError(fmt::format(
-            "Particle {} has numbers outside the range of single precision. {}", i + 1, remedy));
+        throw InputError(
+            fmt::format("Particle {} has numbers outside the range of single precision. {}",
+                        snapshot.firstHeld + i + 1, remedy));
     }
 }
 

@@ -21,7 +21,8 @@ struct ParticleFile {
 };
 
 struct ReadOptions {
-    std::vector<std::string> columns;  ///< Names a text table's columns, in place of its header.
+    std::vector<std::string> columns{};  ///< Names a text table's columns, in place of its header.
+    Ranks ranks{};                       ///< Each reads its own share.
 };
 
 }  // namespace pmsim

@@ -27,7 +27,7 @@ struct Block {
     std::uint64_t end;
     std::uint64_t line =
         0;  ///< After the first pass, how many it has; then, the first one's number.
-    std::uint64_t row = 0;  ///< Likewise.
+    IndexRange rows{};
 };
 
 /// The first thing that is wrong with a cell that is no number.
@@ -51,24 +51,33 @@ public:
 
     void read(Snapshot& snapshot) {
         const std::uint64_t count = countRows();
-        checkRoomForParticles(file_.path().string(), count, 8 * sizeof(double));
-        particles_ = Particles<double>(count);
-        ids_.resize(has(Column::Id) ? count : 0);
-        types_.resize(has(Column::Type) ? count : 0);
+        checkRoomForParticles(file_.path().string(), count, 8 * sizeof(double), snapshot.ranks);
+        particles_ = &snapshot.allocate<double>(static_cast<std::int64_t>(count));
+        const IndexRange held = snapshot.held();
+        ids_.resize(has(Column::Id) ? held.count : 0);
+        types_.resize(has(Column::Type) ? held.count : 0);
 
+        std::erase_if(blocks_,
+                      [&](const Block& block) { return held.partOf(block.rows).count == 0; });
         inParallel([&](const Block& block, std::string_view lines) {
             std::vector<std::string_view> cells;
-            for (std::uint64_t line = block.line, row = block.row; !lines.empty(); ++line) {
+            std::int64_t row = block.rows.first;
+            for (std::uint64_t line = block.line; !lines.empty(); ++line) {
                 const std::string_view text = text::takeLine(lines, layout_.lineEnd);
                 if (!text::hasCells(text)) continue;
-                if (row >= count) file_.reject("changed while it was being read. Try again.");
+                if (row >= block.rows.end())
+                    file_.reject("changed while it was being read. Try again.");
+                if (!held.contains(row++)) continue;
                 text::splitCells(text, layout_.separator, cells);
-                parseRow(cells, line, row++);
+                parseRow(cells, line, row - 1 - held.first);
             }
         });
-        groupByType(snapshot);
-        snapshot.particles = std::move(particles_);
         snapshot.ids = std::move(ids_);
+        if (has(Column::Type)) {
+            groupByType(snapshot);
+        } else {
+            snapshot.countByType[haloType] = count;
+        }
     }
 
 private:
@@ -79,14 +88,15 @@ private:
     std::uint64_t countRows() {
         inParallel([&](Block& block, std::string_view lines) {
             for (; !lines.empty(); ++block.line) {
-                block.row += text::hasCells(text::takeLine(lines, layout_.lineEnd)) ? 1 : 0;
+                block.rows.count += text::hasCells(text::takeLine(lines, layout_.lineEnd)) ? 1 : 0;
             }
         });
         std::uint64_t line = layout_.firstRowLine;
-        std::uint64_t row = 0;
+        std::int64_t row = 0;
         for (Block& block : blocks_) {
             line += std::exchange(block.line, line);
-            row += std::exchange(block.row, row);
+            block.rows.first = row;
+            row = block.rows.end();
         }
         if (layout_.declaredCount && *layout_.declaredCount != static_cast<double>(row)) {
             file_.reject(
@@ -156,9 +166,9 @@ private:
             values[static_cast<std::size_t>(column)] = value;
         }
         const auto of = [&](Column column) { return values[static_cast<std::size_t>(column)]; };
-        particles_.mass[row] = of(Column::Mass);
-        particles_.position[row] = {of(Column::X), of(Column::Y), of(Column::Z)};
-        particles_.velocity[row] = {of(Column::Vx), of(Column::Vy), of(Column::Vz)};
+        particles_->mass[row] = of(Column::Mass);
+        particles_->position[row] = {of(Column::X), of(Column::Y), of(Column::Z)};
+        particles_->velocity[row] = {of(Column::Vx), of(Column::Vy), of(Column::Vz)};
         if (!types_.empty()) types_[row] = static_cast<std::uint8_t>(of(Column::Type));
     }
 
@@ -170,28 +180,36 @@ private:
     }
 
     void groupByType(Snapshot& snapshot) {
-        if (types_.empty()) snapshot.countByType[haloType] = particles_.size();
-        for (const std::uint8_t type : types_) ++snapshot.countByType[type];
-        if (std::ranges::is_sorted(types_)) return;
-
+        std::vector<std::int64_t> own(particleTypeCount);
+        for (const std::uint8_t type : types_) ++own[type];
         const auto regroup = [&]<class T>(HostArray<T>& values) {
-            std::array<std::size_t, particleTypeCount> next{};
-            for (int type = 0; type < particleTypeCount; ++type)
-                next[type] = snapshot.firstOfType(type);
+            Ranks::Routes next = Ranks::endToEnd(own);
             HostArray<T> grouped(values.size());
-            for (std::size_t i = 0; i < values.size(); ++i) grouped[next[types_[i]]++] = values[i];
+            for (std::size_t i = 0; i < values.size(); ++i)
+                grouped[next[types_[i]].first++] = values[i];
             values.swap(grouped);
         };
-        regroup(particles_.mass);
-        regroup(particles_.position);
-        regroup(particles_.velocity);
-        regroup(ids_);
+        if (!std::ranges::is_sorted(types_)) {
+            regroup(particles_->mass);
+            regroup(particles_->position);
+            regroup(particles_->velocity);
+            regroup(snapshot.ids);
+        }
+
+        std::vector<IndexRange> places;
+        for (int type = 0; type < particleTypeCount; ++type) {
+            const Ranks::Routes byRank = Ranks::endToEnd(snapshot.ranks.gather(own[type]));
+            snapshot.countByType[type] = byRank.back().end();
+            places.push_back(
+                {snapshot.ofType(type).first + byRank[snapshot.ranks.rank()].first, own[type]});
+        }
+        if (!snapshot.ranks.alone()) snapshot.reorder(places);
     }
 
     const InputFile& file_;
     const text::Layout& layout_;
     std::vector<Block> blocks_;
-    Particles<double> particles_;
+    Particles<double>* particles_ = nullptr;
     HostArray<std::uint64_t> ids_;
     HostArray<std::uint8_t> types_;
 };
@@ -210,6 +228,7 @@ ParticleFile readTextTable(const InputFile& file, const ReadOptions& options) {
     ParticleFile result;
     result.format = "text table";
     result.unitsAssumed = true;
+    result.snapshot.ranks = options.ranks;
     const text::Layout layout = text::findLayout(file, options, result);
     TableReader(file, layout).read(result.snapshot);
     return result;

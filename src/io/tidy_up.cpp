@@ -25,9 +25,11 @@ bool allWithin(const Real* values, std::size_t count, Real least) {
 }
 
 template <class Real>
-void checkParticles(const Particles<Real>& particles, const InputFile& source) {
+void checkParticles(const Particles<Real>& particles, const Snapshot& snapshot,
+                    const InputFile& source) {
+    if (snapshot.size() == 0) source.reject("holds no particles.");
     const std::size_t count = particles.size();
-    if (count == 0) source.reject("holds no particles.");
+    if (count == 0) return;
     constexpr Real lowest = std::numeric_limits<Real>::lowest();
     if (allWithin(particles.mass.data(), count, Real{0}) &&
         allWithin(&particles.position[0].x, 3 * count, lowest) &&
@@ -36,8 +38,8 @@ void checkParticles(const Particles<Real>& particles, const InputFile& source) {
     }
     for (std::size_t i = 0; i < count; ++i) {
         const auto reject = [&](std::string_view problem) {
-            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.", i + 1,
-                                      count, problem));
+            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.",
+                                      snapshot.firstHeld + i + 1, snapshot.size(), problem));
         };
         if (!std::isfinite(particles.mass[i])) reject("a mass that is not a finite number");
         if (particles.mass[i] < 0) reject(fmt::format("a negative mass, {}", particles.mass[i]));
@@ -73,27 +75,25 @@ void makeGasCollisionless(ParticleFile& file) {
     const auto* free = std::ranges::find(counts, 0);
     const int type = free == counts.end() ? haloType : static_cast<int>(free - counts.begin());
 
-    const auto end = static_cast<std::ptrdiff_t>(snapshot.firstOfType(type));
-    const auto moveBack = [&](auto& values) {
-        if (!values.empty())
-            std::rotate(values.begin(), values.begin() + gas, values.begin() + end);
+    const IndexRange passed{gas, snapshot.ofType(type).first - gas};
+    const auto moved = [&](const IndexRange& stretch, std::int64_t by) {
+        const IndexRange part = stretch.partOf(snapshot.held());
+        return IndexRange{stretch.first + part.first + by, part.count};
     };
-    moveBack(snapshot.ids);
-    std::visit(
-        [&](auto& particles) {
-            moveBack(particles.mass);
-            moveBack(particles.position);
-            moveBack(particles.velocity);
-        },
-        snapshot.particles);
+    snapshot.reorder(std::array{moved({0, gas}, passed.count), moved(passed, -gas),
+                                moved({passed.end(), maxParticles}, 0)});
     counts[type] += std::exchange(counts[gasType], 0);
     file.notes.push_back(fmt::format(
         "The {} gas particles are now collisionless, as type {}: pmsim has no hydrodynamics.", gas,
         type));
 }
 
+bool ascend(std::span<const std::uint64_t> ids) {
+    return std::ranges::adjacent_find(ids, std::greater_equal{}) == ids.end();
+}
+
 bool hasRepeats(const HostArray<std::uint64_t>& ids) {
-    if (std::ranges::adjacent_find(ids, std::greater_equal{}) == ids.end()) return false;
+    if (ascend(ids)) return false;
     const auto [least, most] = std::ranges::minmax(ids);
     // A bit for each possible ID is faster than sorting, wherever it takes no more memory.
     if ((most - least) / 64 < ids.size()) {
@@ -109,15 +109,27 @@ bool hasRepeats(const HostArray<std::uint64_t>& ids) {
     return std::ranges::adjacent_find(sorted) != sorted.end();
 }
 
+bool hasRepeats(const HostArray<std::uint64_t>& ids, const Ranks& ranks) {
+    if (ranks.alone()) return hasRepeats(ids);
+    std::vector<std::uint64_t> ends;
+    if (!ids.empty()) ends.push_back(ids.front());
+    if (ids.size() > 1) ends.push_back(ids.back());
+    const bool endsAscend = ascend(ranks.concatenate(ends));
+    if (ranks.sum(endsAscend && ascend(ids) ? 0 : 1) == 0) return false;
+    return ranks.sum(hasRepeats(ranks.dealt(ids, std::identity{})) ? 1 : 0) > 0;
+}
+
 }  // namespace
 
 void tidyUp(ParticleFile& file, const InputFile& source) {
     Snapshot& snapshot = file.snapshot;
-    std::visit([&](const auto& particles) { checkParticles(particles, source); },
-               snapshot.particles);
+    snapshot.ranks.together([&] {
+        std::visit([&](const auto& particles) { checkParticles(particles, snapshot, source); },
+                   snapshot.particles);
+    });
     checkHeader(snapshot, source);
     makeGasCollisionless(file);
-    if (hasRepeats(snapshot.ids)) {
+    if (hasRepeats(snapshot.ids, snapshot.ranks)) {
         HostArray<std::uint64_t>().swap(snapshot.ids);
         file.notes.emplace_back("IDs are repeated, so the particles are numbered from 1 instead.");
     } else if (snapshot.ids.empty() && !file.classic) {

@@ -55,13 +55,14 @@ struct SofteningRange {
     double sum = 0;
     double count = 0;
 
-    void add(float softening) { add({softening, softening, softening, 1}); }
+    void add(float softening) { *this += {softening, softening, softening, 1}; }
 
-    void add(const SofteningRange& other) {
+    SofteningRange& operator+=(const SofteningRange& other) {
         least = std::min(least, other.least);
         most = std::max(most, other.most);
         sum += other.sum;
         count += other.count;
+        return *this;
     }
 
     void applyTo(ParticleFile& result) const {
@@ -105,7 +106,7 @@ SofteningRange readRecords(const InputFile& file, std::uint64_t offset, const Fa
             byTask[start / recordsPerTask] = softenings;
         });
     SofteningRange all;
-    for (const SofteningRange& part : byTask) all.add(part);
+    for (const SofteningRange& part : byTask) all += part;
     return all;
 }
 
@@ -139,7 +140,7 @@ bool isTipsy(const InputFile& file) {
     return readHeader(file).has_value();
 }
 
-ParticleFile readTipsy(const InputFile& file, const ReadOptions& /*options*/) {
+ParticleFile readTipsy(const InputFile& file, const ReadOptions& options) {
     const Header header = readHeader(file).value_or(Header{});
     std::uint64_t total = 0;
     std::uint64_t recordBytes = 0;
@@ -154,21 +155,24 @@ ParticleFile readTipsy(const InputFile& file, const ReadOptions& /*options*/) {
             "short, or not in single precision; copy or write it again.",
             total, recordBytes + paddedHeaderBytes, file.size()));
     }
-    checkRoomForParticles(file.path().string(), total, 7 * sizeof(float));
+    checkRoomForParticles(file.path().string(), total, 7 * sizeof(float), options.ranks);
 
     ParticleFile result;
-    auto& particles = result.snapshot.particles.emplace<Particles<float>>(total);
+    result.snapshot.ranks = options.ranks;
+    auto& particles = result.snapshot.allocate<float>(static_cast<std::int64_t>(total));
     SofteningRange softenings;
     const auto read = header.swap ? readRecords<true> : readRecords<false>;
     std::uint64_t offset = file.size() - recordBytes;
     for (std::size_t f = 0; f < families.size(); ++f) {
         const Family& family = families[f];
-        const std::uint64_t count = result.snapshot.countByType[family.type] = header.counts[f];
-        softenings.add(
-            read(file, offset, family, result.snapshot.firstOfType(family.type), count, particles));
-        offset += count * family.fields * sizeof(float);
+        result.snapshot.countByType[family.type] = header.counts[f];
+        const auto [skipped, place, count] =
+            result.snapshot.heldOf(result.snapshot.ofType(family.type));
+        const std::size_t bytes = family.fields * sizeof(float);
+        softenings += read(file, offset + skipped * bytes, family, place, count, particles);
+        offset += header.counts[f] * bytes;
     }
-    softenings.applyTo(result);
+    options.ranks.sum(softenings).applyTo(result);
     result.snapshot.time = header.time;
     result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");
     result.unitsAssumed = true;

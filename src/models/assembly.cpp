@@ -49,48 +49,71 @@ std::vector<PhasePoint> placesOf(const Recipe& recipe, std::span<const Part> par
     return {share(-massOf(parts[1])), share(massOf(parts[0]))};
 }
 
+/// Takes a part's particles to their place in the model, and to its units.
+class Placement {
+public:
+    Placement(const Recipe& recipe, const Member& member, const Part& part, const PhasePoint& place)
+        : from_(part.centre),
+          to_(place),
+          turn_(Rotation::aboutZ(member.node * degree)
+                    .after(Rotation::aboutX(member.inclination * degree))),
+          mass_(ratioOf(Dimension::Mass, part, recipe)),
+          length_(ratioOf(Dimension::Length, part, recipe)),
+          speed_(ratioOf(Dimension::Velocity, part, recipe)) {}
+
+    template <class Real>
+    void copy(const Particles<Real>& source, std::size_t i, Particles<float>& target,
+              std::size_t j) const {
+        target.mass[j] = static_cast<float>(source.mass[i] * mass_);
+        const Vec3d offset = source.position[i].template as<double>() - from_.position;
+        const Vec3d velocity = source.velocity[i].template as<double>() - from_.velocity;
+        target.position[j] = (to_.position + turn_(offset * length_)).as<float>();
+        target.velocity[j] = (to_.velocity + turn_(velocity * speed_)).as<float>();
+    }
+
+private:
+    PhasePoint from_, to_;
+    Rotation turn_;
+    double mass_, length_, speed_;
+};
+
 }  // namespace
 
 Snapshot assemble(const Recipe& recipe, std::span<const Part> parts) {
     Snapshot whole;
+    whole.ranks = parts.front().snapshot.ranks;
     whole.units = recipe.units;
+    std::size_t heldCount = 0;
     for (const Part& part : parts) {
         std::ranges::transform(whole.countByType, part.snapshot.countByType,
                                whole.countByType.begin(), std::plus{});
+        heldCount += part.snapshot.held().count;
     }
-    const std::size_t count = whole.firstOfType(particleTypeCount);
-    checkRoomForParticles("The model", count, 14 * sizeof(float));
-    auto& to = whole.particles.emplace<Particles<float>>(count);
+    checkRoomForParticles("The model", whole.firstOfType(particleTypeCount), 14 * sizeof(float),
+                          whole.ranks);
+    auto& to = whole.particles.emplace<Particles<float>>(heldCount);
 
     const std::vector<PhasePoint> places = placesOf(recipe, parts);
-    std::array<std::size_t, particleTypeCount> placed{};
-    for (std::size_t n = 0; n < parts.size(); ++n) {
-        const Part& part = parts[n];
-        const Member& member = recipe.members[n];
-        const Rotation turn = Rotation::aboutZ(member.node * degree)
-                                  .after(Rotation::aboutX(member.inclination * degree));
-        const double mass = ratioOf(Dimension::Mass, part, recipe);
-        const double length = ratioOf(Dimension::Length, part, recipe);
-        const double speed = ratioOf(Dimension::Velocity, part, recipe);
-        const auto copy = [&](const auto& from, std::size_t i, std::size_t j) {
-            to.mass[j] = static_cast<float>(from.mass[i] * mass);
-            const Vec3d offset = from.position[i].template as<double>() - part.centre.position;
-            const Vec3d velocity = from.velocity[i].template as<double>() - part.centre.velocity;
-            to.position[j] = (places[n].position + turn(offset * length)).as<float>();
-            to.velocity[j] = (places[n].velocity + turn(velocity * speed)).as<float>();
-        };
-        for (int type = 0; type < particleTypeCount; ++type) {
-            const std::size_t source = part.snapshot.firstOfType(type);
-            const std::size_t target = whole.firstOfType(type) + placed[type];
-            const std::size_t size = part.snapshot.countByType[type];
+    std::vector<IndexRange> order;
+    std::size_t copied = 0;
+    std::int64_t passed = 0;
+    for (int type = 0; type < particleTypeCount; ++type) {
+        for (std::size_t n = 0; n < parts.size(); ++n) {
+            const Snapshot& snapshot = parts[n].snapshot;
+            const Placement place(recipe, recipe.members[n], parts[n], places[n]);
+            const IndexRange held = snapshot.held().partOf(snapshot.ofType(type));
             std::visit(
                 [&](const auto& from) {
-                    for (std::size_t i = 0; i < size; ++i) copy(from, source + i, target + i);
+                    for (std::int64_t i = held.first; i < held.end(); ++i)
+                        place.copy(from, i, to, copied++);
                 },
-                part.snapshot.particles);
-            placed[type] += size;
+                snapshot.particles);
+            order.push_back(
+                {passed + snapshot.ofType(type).partOf(snapshot.held()).first, held.count});
+            passed += snapshot.ofType(type).count;
         }
     }
+    if (!whole.ranks.alone()) whole.reorder(order);
     return whole;
 }
 

@@ -89,19 +89,22 @@ private:
 
 }  // namespace
 
-Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
+Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed, const Ranks& ranks) {
     const KinematicsTable table;
     const double particleMass =
         discMassWithin(truncationRadius / scaleLength) / static_cast<double>(count);
-    Particles<float> particles(count);
+    Snapshot snapshot;
+    snapshot.ranks = ranks;
+    Particles<float>& particles = snapshot.allocate<float>(count);
 
 #pragma omp parallel for schedule(static)
-    for (std::int64_t i = 0; i < count; ++i) {
-        RandomStream random(seed, i);
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        const std::size_t index = snapshot.firstHeld + i;
+        RandomStream random(seed, index);
         // Each particle lies in its own ring, which holds one particle's mass.
         const double radius =
             scaleLength *
-            discRadiusEnclosing((static_cast<double>(i) + random.uniform()) * particleMass);
+            discRadiusEnclosing((static_cast<double>(index) + random.uniform()) * particleMass);
         const double azimuth = random.angle();
         const Vec3d outward{std::cos(azimuth), std::sin(azimuth), 0};
         const Vec3d clockwise{outward.y, -outward.x, 0};
@@ -118,11 +121,9 @@ Snapshot makeExponentialDisc(std::int64_t count, std::uint64_t seed) {
         particles.velocity[i] =
             (outward * radialSpeed + clockwise * rotation + up * verticalSpeed).as<float>();
     }
-    shiftMeanTo(particles.position, particles.mass, {box / 2, box / 2, box / 2});
-    shiftMeanTo(particles.velocity, particles.mass, {});
+    shiftMeanTo(particles.position, particles.mass, {box / 2, box / 2, box / 2}, ranks);
+    shiftMeanTo(particles.velocity, particles.mass, {}, ranks);
 
-    Snapshot snapshot;
-    snapshot.particles = std::move(particles);
     snapshot.countByType[discType] = count;
     snapshot.box = box;
     return snapshot;

@@ -50,13 +50,14 @@ struct Sampler {
     template <class Component>
     void operator()(int type, const Component& component) const {
         auto& particles = std::get<Particles<float>>(snapshot.particles);
-        const std::size_t first = snapshot.firstOfType(type);
+        const IndexRange held = snapshot.ofType(type).partOf(snapshot.held());
+        const std::int64_t first = snapshot.ofType(type).first - snapshot.firstHeld;
         const auto count = static_cast<std::int64_t>(snapshot.countByType[type]);
         const auto mass = static_cast<float>(component.mass() / static_cast<double>(count));
         const std::int64_t ring = quiet ? quietRing : 1;
 
 #pragma omp parallel for schedule(static)
-        for (std::int64_t start = 0; start < count; start += ring) {
+        for (std::int64_t start = held.first / ring * ring; start < held.end(); start += ring) {
             RandomStream random(seed, start, number * particleTypeCount + type);
             const auto size = static_cast<int>(std::min(ring, count - start));
             const double u = random.uniform();
@@ -65,6 +66,7 @@ struct Sampler {
                 random);
             for (int copy = 0; copy < size; ++copy) {
                 if (copy > 0) point = nextInRing(point, size);
+                if (!held.contains(start + copy)) continue;
                 const std::size_t i = first + start + copy;
                 particles.mass[i] = mass;
                 particles.position[i] = point.position.as<float>();
@@ -83,10 +85,11 @@ struct Sampler {
 }  // namespace
 
 Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t seed,
-                    std::uint64_t number) {
+                    std::uint64_t number, const Ranks& ranks) {
     const std::array spheres{std::pair(haloType, model.halo), std::pair(bulgeType, model.bulge)};
     const RadialGrid grid = gridFor(model);
     Snapshot snapshot;
+    snapshot.ranks = ranks;
     snapshot.units = units;
     MassProfile total;
     for (const auto& [type, sphere] : spheres) {
@@ -96,8 +99,7 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
         if (sphere->isRigid()) snapshot.external.push_back(rigid(*sphere));
     }
     if (model.disc) snapshot.countByType[discType] = model.disc->count;
-    auto& particles =
-        snapshot.particles.emplace<Particles<float>>(snapshot.firstOfType(particleTypeCount));
+    auto& particles = snapshot.allocate<float>(snapshot.ofType(particleTypeCount - 1).end());
     const Sampler sample{snapshot, model.quietStart, seed, number};
 
     if (model.disc) {
@@ -123,7 +125,7 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
         }
         sample(type, component);
     }
-    shiftMeanTo(particles.velocity, particles.mass, {});
+    shiftMeanTo(particles.velocity, particles.mass, {}, ranks);
     return snapshot;
 }
 

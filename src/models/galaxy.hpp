@@ -11,6 +11,6 @@ namespace pmsim {
 /// external potentials. Galaxies of one seed differ if their `number`s do. Throws an InputError if
 /// the model has no equilibrium.
 Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t seed,
-                    std::uint64_t number);
+                    std::uint64_t number, const Ranks& ranks);
 
 }  // namespace pmsim

@@ -8,7 +8,7 @@
 
 namespace pmsim {
 
-using ModelMaker = Snapshot (*)(std::int64_t count, std::uint64_t seed);
+using ModelMaker = Snapshot (*)(std::int64_t count, std::uint64_t seed, const Ranks& ranks);
 
 inline constexpr NameTable<ModelMaker, 3> builtInModels{{{"exp-disc", makeExponentialDisc},
                                                          {"plummer", makePlummerSphere},

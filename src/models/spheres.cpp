@@ -68,34 +68,35 @@ double drawSpeed(double depth, RandomStream& random) {
 }
 
 template <class Profile>
-Snapshot makeSphere(std::int64_t count, std::uint64_t seed) {
+Snapshot makeSphere(std::int64_t count, std::uint64_t seed, const Ranks& ranks) {
     Snapshot snapshot;
-    auto& particles = snapshot.particles.emplace<Particles<float>>(count);
+    snapshot.ranks = ranks;
+    auto& particles = snapshot.allocate<float>(count);
 #pragma omp parallel for schedule(static)
-    for (std::int64_t i = 0; i < count; ++i) {
-        RandomStream random(seed, i);
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        RandomStream random(seed, snapshot.firstHeld + i);
         const double radius = Profile::radiusEnclosing(random.uniform());
         const double speed = drawSpeed<Profile>(Profile::depth(radius), random);
         particles.mass[i] = static_cast<float>(1 / static_cast<double>(count));
         particles.position[i] = (random.direction() * radius).as<float>();
         particles.velocity[i] = (random.direction() * speed).as<float>();
     }
-    shiftMeanTo(particles.velocity, particles.mass, {});
+    shiftMeanTo(particles.velocity, particles.mass, {}, ranks);
     snapshot.countByType[haloType] = count;
     return snapshot;
 }
 
 }  // namespace
 
-Snapshot makePlummerSphere(std::int64_t count, std::uint64_t seed) {
-    Snapshot snapshot = makeSphere<Plummer>(count, seed);
+Snapshot makePlummerSphere(std::int64_t count, std::uint64_t seed, const Ranks& ranks) {
+    Snapshot snapshot = makeSphere<Plummer>(count, seed, ranks);
     auto& particles = std::get<Particles<float>>(snapshot.particles);
-    shiftMeanTo(particles.position, particles.mass, {});
+    shiftMeanTo(particles.position, particles.mass, {}, ranks);
     return snapshot;
 }
 
-Snapshot makeHernquistSphere(std::int64_t count, std::uint64_t seed) {
-    return makeSphere<Hernquist>(count, seed);
+Snapshot makeHernquistSphere(std::int64_t count, std::uint64_t seed, const Ranks& ranks) {
+    return makeSphere<Hernquist>(count, seed, ranks);
 }
 
 }  // namespace pmsim

@@ -81,7 +81,12 @@ struct Cloud {
     template <class Geometry>
     PMSIM_HD static Cloud at(const Vec3f& position, const Geometry& mesh) {
         const Vec3f u = mesh.coordinatesOf(position);
-        return {Scheme::cloud(u.x), Scheme::cloud(u.y), Scheme::cloud(u.z)};
+        Cloud cloud{Scheme::cloud(u.x), Scheme::cloud(u.y), Scheme::cloud(u.z)};
+        if constexpr (requires { mesh.slab; }) {
+            const auto plane = static_cast<int>(u.x);
+            if (mesh.slab.isCut()) cloud.x.first += mesh.slab.placeOf(plane) - plane;
+        }
+        return cloud;
     }
 
     [[nodiscard]] PMSIM_HD Int3 first() const { return {x.first, y.first, z.first}; }

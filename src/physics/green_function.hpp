@@ -28,6 +28,18 @@ struct GreenFunction {
     float*
         energyOfPencil;  ///< A solve leaves here each pencil's sum of this function times |mode|^2.
 
+    /// For the pencils from `first` on, which starts a bundle.
+    [[nodiscard]] GreenFunction from(int first) const {
+        GreenFunction rest = *this;
+        rest.energyOfPencil += first;
+        if (table != nullptr) {
+            rest.table += std::int64_t{first} * (length / 2 + 1);
+        } else {
+            rest.ofPencil = {ofPencil.eigenvalue + first, ofPencil.weight + first};
+        }
+        return rest;
+    }
+
     /// `load(address)` gives a float, or a SIMD vector for the bundle that starts at `pencil`.
     template <class Load>
     PMSIM_HD auto operator()(int kx, int pencil, const Load& load) const {

@@ -54,6 +54,17 @@ struct MassRange {
         return range;
     }
 
+    MassRange& operator+=(const MassRange& other) {
+        allEqual = allEqual && other.allEqual &&
+                   (count == 0 || other.count == 0 || heaviest == other.heaviest);
+        total += other.total;
+        lightest = std::min(lightest, other.lightest);
+        heaviest = std::max(heaviest, other.heaviest);
+        sumOfSquares += other.sumOfSquares;
+        count += other.count;
+        return *this;
+    }
+
     [[nodiscard]] double mean() const {
         return allEqual ? heaviest : total / static_cast<double>(count);
     }
@@ -84,13 +95,13 @@ inline MassRange massRangeOf(const Snapshot& snapshot, std::optional<int> type =
                 .sumOfSquares = mass * mass * count,
                 .count = lattice->count()};
     }
-    return std::visit(
+    const IndexRange held = snapshot.held();
+    const IndexRange part = held.partOf(type ? snapshot.ofType(*type) : held);
+    return snapshot.ranks.sum(std::visit(
         [&](const auto& set) {
-            const std::span all(set.mass);
-            return MassRange::of(
-                type ? all.subspan(snapshot.firstOfType(*type), snapshot.countByType[*type]) : all);
+            return MassRange::of(std::span(set.mass).subspan(part.first, part.count));
         },
-        snapshot.particles);
+        snapshot.particles));
 }
 
 }  // namespace pmsim

@@ -2,6 +2,7 @@
 // sits at the cell's centre, and z varies fastest in memory.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -48,6 +49,31 @@ struct PeriodicGeometry {
     }
 };
 
+/// One rank's planes of x, out of the whole mesh's `period`. It stores its own first, then ghost
+/// copies of those above them, and last of those below. So kernels can treat them as a periodic
+/// mesh.
+struct Slab {
+    int period = 0;  ///< 0 for a mesh that is whole.
+    int owned = 0;
+    int stored = 0;
+    int farthest = 0;        ///< The plane half way round the mesh from the slab.
+    int farthestOffset = 0;  ///< How far that is from the first plane owned; negative.
+
+    [[nodiscard]] PMSIM_HD bool isCut() const { return period != 0; }
+
+    /// A plane of the whole mesh, counted from the first one owned.
+    [[nodiscard]] PMSIM_HD int offsetOf(int plane) const {
+        const int above = plane - farthest;
+        return (above < 0 ? above + period : above) + farthestOffset;
+    }
+
+    /// Where that plane is stored. One beyond the ghosts gets a wrong place, but a safe one.
+    [[nodiscard]] PMSIM_HD int placeOf(int plane) const {
+        const int offset = offsetOf(plane);
+        return std::max(std::min(offset < 0 ? offset + stored : offset, stored - 1), 0);
+    }
+};
+
 /// A mesh of either boundary. For a periodic one it gives the same bits as its base, which is
 /// there for kernels that cannot spare the instructions.
 struct MeshGeometry : PeriodicGeometry {
@@ -55,6 +81,7 @@ struct MeshGeometry : PeriodicGeometry {
     Vec3f origin;
     float lowest;  ///< The coordinates, in cells, between which the mesh gives whole forces.
     Vec3f highest;
+    Slab slab{};  ///< If it is cut, `cells` counts the planes stored.
 
     static MeshGeometry periodicBox(const Int3& cells, double side) {
         return {{cells, (cells.as<double>() * (1 / side)).as<float>(), static_cast<float>(side),

@@ -29,16 +29,18 @@ constexpr std::array<std::string_view, 11> changeableKeys{"device",
 
 }  // namespace
 
-std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, Notes& notes) {
-    std::vector<int> indices = folder.snapshotIndices();
+std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, const Ranks& ranks,
+                                           Notes& notes) {
+    std::vector<int> indices =
+        ranks.concatenate(ranks.isRoot() ? folder.snapshotIndices() : std::vector<int>());
     std::ranges::reverse(indices);
     for (const int index : indices) {
         const std::filesystem::path path = folder.snapshot(index);
         try {
             Checkpoint checkpoint;
             checkpoint.index = index;
-            checkpoint.record = readRunRecord(path);
-            checkpoint.file = readParticleFile(path);
+            ranks.together([&] { checkpoint.record = readRunRecord(path); });
+            checkpoint.file = readParticleFile(path, {.ranks = ranks});
             return checkpoint;
         } catch (const NoRoomError&) {
             throw;

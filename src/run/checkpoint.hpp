@@ -17,7 +17,8 @@ struct Checkpoint {
 };
 
 /// The newest snapshot that is whole, if any is. `notes` gets one for each newer one that is not.
-std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, Notes& notes);
+std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, const Ranks& ranks,
+                                           Notes& notes);
 
 /// The run's own settings, with `changes` that cannot alter what it has computed so far.
 Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Checkpoint>& checkpoint,

@@ -48,11 +48,12 @@ void suitLattice(Settings::Gravity& gravity, ParticleFile& input, const Int3& ce
 /// Many files of isolated systems have a box size that their own code never used.
 void checkParticlesAreInside(ParticleFile& input, double box, bool boxIsCertain) {
     const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
-    const auto outside = std::ranges::count_if(positions, [&](const Vec3f& p) {
-        return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
-    });
+    const std::size_t outside =
+        input.snapshot.ranks.sum(std::ranges::count_if(positions, [&](const Vec3f& p) {
+            return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
+        }));
     refuseIf(
-        !boxIsCertain && outside > std::ssize(positions) / 10,
+        !boxIsCertain && outside > input.snapshot.size() / 10,
         fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
                     "--boundary isolated, or --boundary periodic to wrap them.",
                     box, outside));
@@ -107,6 +108,13 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
     config.green = settle(gravity.green, GreenKind::Discrete);
 }
 
+void refuseWhatIsNotDistributed(const Settings::Gravity& gravity, bool nested, const Ranks& ranks) {
+    if (ranks.alone()) return;
+    refuseIf(nested, "Nested meshes are not distributed. Give --levels 1, or run without MPI.");
+    refuseIf(gravity.kernel && kernelOf<PmKernel>(*gravity.kernel) != PmKernel::Fused,
+             "The kernels pm0 to pm4 are not distributed. Give --kernel auto, or run without MPI.");
+}
+
 }  // namespace
 
 Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
@@ -131,6 +139,7 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
         input.classic || input.snapshot.cosmology || gravity.boundary || gravity.box;
     const bool periodic = isPeriodic(gravity, input);
     const bool nested = !periodic && isNested(gravity);
+    refuseWhatIsNotDistributed(gravity, nested, device.ranks);
     PmConfig config{
         .gravitationalConstant = units.gravitationalConstant,
         .gradientOrder = settle(gravity.gradientOrder, input.snapshot.cosmology || nested ? 4 : 2),
@@ -144,6 +153,10 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
         config.assignment = settle(gravity.assignment, nested ? Assignment::Tsc : Assignment::Cic);
         chooseIsolatedMesh(config, gravity, input, units, device);
     }
+    refuseIf(config.cells.x < device.ranks.count(),
+             fmt::format("Each rank needs a plane of the mesh, which has {} along x. Use fewer "
+                         "ranks, or a finer --mesh.",
+                         config.cells.x));
     return config;
 }
 

@@ -104,12 +104,16 @@ void chooseSnapshots(Schedule& schedule, std::optional<std::optional<Quantity>>&
 
 /// A drift of a few units in the last place is mostly rounding.
 void noteRoundedDrift(ParticleFile& input, double dt) {
-    const auto* particles = std::get_if<Particles<float>>(&input.snapshot.particles);
-    if (particles == nullptr) return;
+    const Snapshot& snapshot = input.snapshot;
+    if (snapshot.precision() == Precision::Double) return;
+    const std::vector<std::size_t> sample = sampleIndices(snapshot.size(), 101);
+    const std::vector<Vec3d> positions = positionsAt(snapshot, sample);
+    const std::vector<Vec3d> velocities =
+        vectorsAt(snapshot, sample, [](const auto& set, std::size_t i) { return set.velocity[i]; });
     std::vector<double> fractions;
-    for (const std::size_t i : sampleIndices(particles->size(), 101)) {
-        const double drift = norm(particles->velocity[i].as<double>()) * dt;
-        if (drift > 0) fractions.push_back(drift / norm(particles->position[i].as<double>()));
+    for (std::size_t n = 0; n < sample.size(); ++n) {
+        if (const double drift = norm(velocities[n]) * dt; drift > 0)
+            fractions.push_back(drift / norm(positions[n]));
     }
     if (fractions.empty() || quantile(fractions, 0.5) > 100 * std::numeric_limits<float>::epsilon())
         return;

@@ -15,6 +15,8 @@ public:
 
     [[nodiscard]] bool isTerminal() const { return isTerminal_; }
 
+    void mute() { out_.setstate(std::ios::failbit); }
+
     /// Prints a line that stays.
     template <class... Arguments>
     void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

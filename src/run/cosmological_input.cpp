@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/memory.hpp"
 #include "cosmology/background.hpp"
 #include "io/power_table.hpp"
 #include "physics/mass_quantum.hpp"
@@ -121,7 +122,7 @@ void refuseIgnoredSettings(const Settings& settings, bool cosmological) {
 
 }  // namespace
 
-ParticleFile makeCosmologicalModel(const Settings& settings) {
+ParticleFile makeCosmologicalModel(const Settings& settings, const Ranks& ranks) {
     const Universe universe = withDefaults(settings.universe);
     const Units units = Units::cosmological();
     refuseIf(settings.units && settings.units->units != units,
@@ -130,10 +131,19 @@ ParticleFile makeCosmologicalModel(const Settings& settings) {
              "The cosmological model needs a --box, as a plain number of Mpc/h.");
     const double box = settings.gravity.box.value().value;
     const int side = latticeSideOf(settings);
+    refuseIf(side < ranks.count(),
+             fmt::format("Each rank needs a plane of the lattice, which has {}. Use fewer ranks.",
+                         side));
+    // Only their count is checked here: on a GPU, they need never be on the host.
+    checkRoomForParticles(
+        "-n", volume({ranks.count(), side, side}) * divideRoundingUp(side, ranks.count()), 1,
+        ranks);
 
     ParticleFile result;
     result.format = "model";
     Snapshot& snapshot = result.snapshot;
+    snapshot.ranks = ranks;
+    snapshot.firstHeld = ranks.ownShareOf(side).first * side * side;
     snapshot.units = units;
     snapshot.box = box;
     snapshot.time = 1 / (1 + universe.startRedshift.value());

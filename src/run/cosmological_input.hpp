@@ -8,7 +8,7 @@
 namespace pmsim {
 
 /// The model that the settings' cosmology section describes. Its particles are yet to be made.
-ParticleFile makeCosmologicalModel(const Settings& settings);
+ParticleFile makeCosmologicalModel(const Settings& settings, const Ranks& ranks);
 
 /// Gives the cosmological model's settings their defaults. For any other input it refuses those
 /// that would be ignored, gives a file the dark energy that its format lacks, and checks its mass.

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 #include <omp.h>
+#include <sched.h>
+#include <unistd.h>
 
+#include <climits>
 #include <fstream>
 
 #include "core/error.hpp"
@@ -22,36 +25,70 @@ std::string processorName() {
     return "unknown model";
 }
 
-}  // namespace
-
-Device describeCpu() {
-    const int threads = omp_get_max_threads();
-    return {.request = {},
-            .name = fmt::format("CPU ({}, {} thread{})", processorName(), threads,
-                                threads == 1 ? "" : "s"),
-            .totalBytes = hostMemoryBytes(),
-            .availableBytes = hostMemoryBytes()};
+/// Left alone, OpenMP would give every rank all the cores that it may run on.
+void shareCores(const Ranks& ranks) {
+    std::array<char, HOST_NAME_MAX + 1> host{};
+    gethostname(host.data(), host.size() - 1);
+    cpu_set_t cores{};
+    sched_getaffinity(0, sizeof(cores), &cores);
+    const auto own = std::hash<std::string>{}(
+        host.data() + std::string(reinterpret_cast<const char*>(&cores), sizeof(cores)));
+    const auto sharers = static_cast<int>(std::ranges::count(ranks.gather(own), own));
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it.
+    if (std::getenv("OMP_NUM_THREADS") == nullptr)
+        omp_set_num_threads(std::max(1, omp_get_num_procs() / sharers));
 }
 
-Device takeDevice(const Settings& settings) {
-    if (settings.threads) omp_set_num_threads(*settings.threads);
-    if (settings.device && !settings.device->gpu) return describeCpu();
+Device selectDevice(const Settings& settings, const Ranks& ranks) {
+    if (settings.device && !settings.device->gpu) return describeCpu(ranks);
 
     const GpuInventory inventory = listGpus();
-    if (inventory.gpus.empty()) {
-        if (!settings.device) return describeCpu();
+    const auto count = static_cast<int>(inventory.gpus.size());
+    if (count == 0) {
+        if (!settings.device) return describeCpu(ranks);
         throw InputError(fmt::format(
             "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone));
     }
-    const int index = settings.device ? settings.device->gpu.value_or(0) : 0;
-    if (index >= std::ssize(inventory.gpus)) {
+    const int first = settings.device ? settings.device->gpu.value_or(0) : 0;
+    if (first >= count) {
         throw InputError(fmt::format("There is no GPU {}. `pmsim devices` lists the {} there are.",
-                                     index, inventory.gpus.size()));
+                                     first, count));
     }
+    const int index = (first + ranks.place().rankOnNode) % count;
+    const GpuInfo& gpu = inventory.gpus[index];
     return {.request = {.gpu = index},
-            .name = fmt::format("GPU {} ({})", index, inventory.gpus[index].name),
-            .totalBytes = inventory.gpus[index].memoryBytes,
-            .availableBytes = selectGpu(index)};
+            .name = fmt::format("GPU {} ({})", index, gpu.name),
+            .totalBytes = gpu.memoryBytes,
+            .availableBytes = selectGpu(index),
+            .hostBytes = describeCpu(ranks).hostBytes,
+            .ranks = ranks};
+}
+
+}  // namespace
+
+Device describeCpu(const Ranks& ranks) {
+    const int threads = omp_get_max_threads();
+    const std::uint64_t bytes = hostMemoryBytes() / ranks.place().countOnNode;
+    return {.request = {},
+            .name = fmt::format("CPU ({}, {} thread{})", processorName(), threads,
+                                threads == 1 ? "" : "s"),
+            .totalBytes = bytes,
+            .availableBytes = bytes,
+            .hostBytes = bytes,
+            .ranks = ranks};
+}
+
+Device takeDevice(const Settings& settings, const Ranks& ranks) {
+    if (!ranks.alone()) shareCores(ranks);
+    if (settings.threads) omp_set_num_threads(*settings.threads);
+    Device device = selectDevice(settings, ranks);
+    if (ranks.sum(device.isGpu() ? 1 : 0) % ranks.count() != 0)
+        throw InputError("Only some of the ranks have a GPU. Give each one, or use --device cpu.");
+    if (!device.isGpu() || ranks.alone()) return device;
+    const std::array<char, 16> own = listGpus().gpus[device.request.gpu.value()].uuid;
+    device.totalBytes /= std::ranges::count(ranks.gather(own), own);
+    device.availableBytes = std::min(device.availableBytes, device.totalBytes);
+    return device;
 }
 
 std::unique_ptr<Stepper> makeStepper(const Device& device, const GravityConfig& config,

@@ -17,17 +17,15 @@ std::vector<SampledForce> compareForces(const Snapshot& snapshot, std::size_t sa
     const std::vector<std::size_t> sample = sampleIndices(snapshot.size(), sampleSize);
     const std::vector<Vec3d> exact =
         exactAccelerations(snapshot, sample, gravitationalConstant, softening);
+    const std::vector<Vec3d> positions = positionsAt(snapshot, sample);
+    const std::vector<Vec3d> computed = vectorsAt(
+        snapshot, sample, [](const auto& set, std::size_t i) { return set.acceleration[i]; });
     std::vector<SampledForce> forces(sample.size());
-    std::visit(
-        [&](const auto& particles) {
-            for (std::size_t n = 0; n < sample.size(); ++n) {
-                forces[n] = {.position = particles.position[sample[n]].template as<double>(),
-                             .computed = particles.acceleration[sample[n]].template as<double>(),
-                             .exact = exact[n]};
-                forces[n].exact += external.gravityAt(forces[n].position).acceleration;
-            }
-        },
-        snapshot.particles);
+    for (std::size_t n = 0; n < sample.size(); ++n) {
+        forces[n] = {.position = positions[n],
+                     .computed = computed[n],
+                     .exact = exact[n] + external.gravityAt(positions[n]).acceleration};
+    }
     return forces;
 }
 

@@ -34,7 +34,7 @@ std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& un
                        ratio(Units::cosmological()));
 }
 
-ParticleFile loadInput(const Settings& settings) {
+ParticleFile loadInput(const Settings& settings, const Ranks& ranks) {
     if (settings.source().empty()) {
         throw InputError(
             "No input was given. Pass -f FILE, or set `input` or `model` in the config.");
@@ -45,9 +45,9 @@ ParticleFile loadInput(const Settings& settings) {
             fmt::format("{}: is a particle file, and -n and --seed are for models. Drop them.",
                         settings.input.string()));
     }
-    ParticleFile input = fromModel
-                             ? makeModel(settings)
-                             : readParticleFile(settings.input, {.columns = settings.columns});
+    ParticleFile input =
+        fromModel ? makeModel(settings, ranks)
+                  : readParticleFile(settings.input, {.columns = settings.columns, .ranks = ranks});
     if (!settings.units) return input;
 
     const std::optional<Units>& own = input.snapshot.units;

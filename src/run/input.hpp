@@ -10,7 +10,7 @@ namespace pmsim {
 
 /// Reads the input, or makes the model. The `units` setting says what its numbers mean, and changes
 /// none of them.
-ParticleFile loadInput(const Settings& settings);
+ParticleFile loadInput(const Settings& settings, const Ranks& ranks = {});
 
 /// Whether the virial ratio with G = 1 is absurd.
 bool contradictsNbodyUnits(const Snapshot& snapshot);

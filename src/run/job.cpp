@@ -86,7 +86,11 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
 
 }  // namespace
 
-Job prepareJob(const Settings& requested) {
+Job prepareJob(const Settings& requested, const Ranks& ranks) {
+    if (!ranks.alone()) {  // Only the main thread may talk to other ranks.
+        const Device device = takeDevice(requested, ranks);
+        return resolve(requested, device, loadInput(requested, ranks));
+    }
     // CUDA takes a few tenths of a second to start, which is time to read the file in.
     const int threads = requested.threads.value_or(omp_get_max_threads());
     auto reading = std::async(std::launch::async, [&] {
@@ -98,7 +102,7 @@ Job prepareJob(const Settings& requested) {
 }
 
 Job prepareJob(const Settings& requested, ParticleFile input) {
-    const Device device = takeDevice(requested);
+    const Device device = takeDevice(requested, input.snapshot.ranks);
     return resolve(requested, device, std::move(input));
 }
 
@@ -108,8 +112,8 @@ bool refineMesh(Job& job) {
     if (!finer) return false;
     const GravityConfig config = chooseGravity(*finer, job.input, job.units, job.device);
     const auto needs = MemoryNeeds::of(config, static_cast<std::int64_t>(job.input.snapshot.size()),
-                                       job.settings.output.fields, job.device.isGpu());
-    if (!needs.couldFit(job.device)) return false;
+                                       job.settings.output.fields, job.device);
+    if (job.device.ranks.sum(needs.couldFit(job.device) ? 0 : 1) > 0) return false;
     job.settings.gravity = *finer;
     job.gravity = config;
     softenPointMasses(job);

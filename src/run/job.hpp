@@ -24,7 +24,7 @@ struct Job {
 };
 
 /// Reads the input, takes the device and chooses the method. Throws InputError.
-Job prepareJob(const Settings& requested);
+Job prepareJob(const Settings& requested, const Ranks& ranks = {});
 
 /// The same, for an input that is already read.
 Job prepareJob(const Settings& requested, ParticleFile input);

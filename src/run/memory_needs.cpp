@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/memory.hpp"
 #include "core/text.hpp"
 
 namespace pmsim {
@@ -32,10 +31,19 @@ PmConfig withCubicMesh(PmConfig config, std::int64_t side) {
     return config;
 }
 
+double bytesToExchange(const PmConfig* mesh, double particles, double ranks) {
+    if (mesh == nullptr) return 2 * 7 * sizeof(double) * particles;
+    // A passport, room to grow, and a vector on its way home with its index. Then 16 ghost planes
+    // with their buffers, and a quarter of the spectrum at either end of a transpose.
+    const Int3 lengths = mesh->transformLengths();
+    return (4 + 3 + 28) * particles + 16.0 * (16 + 16) * mesh->cells.y * mesh->cells.z +
+           2 * static_cast<double>(volume({mesh->cells.x, lengths.y, lengths.z})) / ranks;
+}
+
 }  // namespace
 
 MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCount,
-                            const Fields& fields, bool gpu) {
+                            const Fields& fields, const Device& device) {
     const auto count = static_cast<double>(particleCount);
     const auto* mesh = std::get_if<PmConfig>(&config);
     const double number = mesh != nullptr ? sizeof(float) : sizeof(double);
@@ -54,18 +62,22 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCo
     double host = (7 * number + sizeof(std::uint64_t)) * count + 2 * fieldBytes;
     if (mesh != nullptr && mesh->kernel <= PmKernel::Pm1)
         host += 4 * cellBytes + 4 * number * count;
-    return {.onGpu = gpu ? stepper : 0, .onHost = host + (gpu ? 0 : stepper)};
+    const double ranks = device.ranks.count();
+    const double onDevice =
+        stepper / ranks + (ranks > 1 ? bytesToExchange(mesh, count / ranks, ranks) : 0);
+    return {.onGpu = device.isGpu() ? onDevice : 0,
+            .onHost = host / ranks + (device.isGpu() ? 0 : onDevice)};
 }
 
 bool MemoryNeeds::fit(const Device& device) const {
-    static const auto host = static_cast<double>(hostMemoryBytes());
-    return onHost <= host && onGpu <= static_cast<double>(device.availableBytes);
+    return onHost <= static_cast<double>(device.hostBytes) &&
+           onGpu <= static_cast<double>(device.availableBytes);
 }
 
 void checkMemory(const Device& device, const GravityConfig& config, std::int64_t particleCount,
                  const Fields& fields) {
     const auto fits = [&](const GravityConfig& trial, std::int64_t count) {
-        return MemoryNeeds::of(trial, count, fields, device.isGpu()).fit(device);
+        return MemoryNeeds::of(trial, count, fields, device).fit(device);
     };
     if (fits(config, particleCount)) return;
 
@@ -81,12 +93,13 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
         if (side >= minIsolatedCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
         if (mesh->isNested()) remedy += ", or a smaller gravity.patch_cells";
     }
-    const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device.isGpu());
+    const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device);
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);
     throw InputError(fmt::format(
-        "{} need {} of memory, but {} has {}. {}{}.", run,
-        formatBytes(gpuIsShort ? needs.onGpu : needs.onHost), gpuIsShort ? device.name : "the host",
-        formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : hostMemoryBytes())),
+        "{} need {} of memory{}, but {} has {}. {}{}.", run,
+        formatBytes(gpuIsShort ? needs.onGpu : needs.onHost),
+        device.ranks.alone() ? "" : " on each rank", gpuIsShort ? device.name : "the host",
+        formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : device.hostBytes)),
         remedy, gpuIsShort ? ", or try --device cpu" : ""));
 }
 
@@ -94,7 +107,7 @@ std::int64_t mostPatchCells(const Device& device, PmConfig config, std::int64_t 
                             double wanted) {
     return largestThat(static_cast<std::int64_t>(wanted), [&](std::int64_t cells) {
         config.nesting.mostCells = cells;
-        const auto needs = MemoryNeeds::of(config, particleCount, {}, device.isGpu());
+        const auto needs = MemoryNeeds::of(config, particleCount, {}, device);
         return (device.isGpu() ? needs.onGpu : needs.onHost) <=
                0.75 * static_cast<double>(device.totalBytes);
     });
@@ -102,8 +115,8 @@ std::int64_t mostPatchCells(const Device& device, PmConfig config, std::int64_t 
 
 int largestCube(const Device& device) {
     return static_cast<int>(
-        largestThat(static_cast<int>(std::cbrt(maxParticles)), [&](std::int64_t side) {
-            return MemoryNeeds::of(withCubicMesh({}, side), side * side * side, {}, device.isGpu())
+        largestThat(static_cast<int>(std::cbrt(maxParticlesOnRank)), [&](std::int64_t side) {
+            return MemoryNeeds::of(withCubicMesh({}, side), side * side * side, {}, device)
                 .fit(device);
         }));
 }

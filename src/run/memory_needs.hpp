@@ -6,13 +6,14 @@
 
 namespace pmsim {
 
-/// Upper bounds on what a run takes, in bytes. On the CPU, all of it is on the host.
+/// Upper bounds on what a run takes, in bytes, on a rank that has its even share. On the CPU, all
+/// of it is on the host.
 struct MemoryNeeds {
     double onGpu = 0;
     double onHost = 0;
 
     static MemoryNeeds of(const GravityConfig& config, std::int64_t particleCount,
-                          const Fields& fields, bool gpu);
+                          const Fields& fields, const Device& device);
 
     [[nodiscard]] bool fit(const Device& device) const;
 

@@ -19,7 +19,7 @@
 namespace pmsim {
 namespace {
 
-Recipe recipeOf(const Settings& settings) {
+Recipe recipeOf(const Settings& settings, const Ranks& ranks) {
     const std::filesystem::path& source = settings.source();
     Recipe recipe;
     if (isModelFile(source) || std::filesystem::is_regular_file(source)) {
@@ -39,7 +39,7 @@ Recipe recipeOf(const Settings& settings) {
     if (settings.seed) recipe.seed = *settings.seed;
     // Several systems are copied into one.
     checkRoomForParticles(settings.particles ? "-n" : source.string(), recipe.particleCount(),
-                          (recipe.members.size() > 1 ? 14 : 7) * sizeof(float));
+                          (recipe.members.size() > 1 ? 14 : 7) * sizeof(float), ranks);
     return recipe;
 }
 
@@ -54,8 +54,9 @@ PhasePoint placeOf(const Snapshot& snapshot) {
     return {structure.centre, structure.velocity};
 }
 
-Part readPart(const std::filesystem::path& path, const Units& units, Notes& notes) {
-    ParticleFile file = readParticleFile(path);
+Part readPart(const std::filesystem::path& path, const Units& units, const Ranks& ranks,
+              Notes& notes) {
+    ParticleFile file = readParticleFile(path, {.ranks = ranks});
     if (file.snapshot.cosmology) {
         throw InputError(
             fmt::format("{} is cosmological, and cannot be placed as a galaxy.", path.string()));
@@ -81,17 +82,17 @@ Part readPart(const std::filesystem::path& path, const Units& units, Notes& note
     return {std::move(file.snapshot), place};
 }
 
-Part makePart(const Recipe& recipe, std::size_t number, Notes& notes) {
+Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, Notes& notes) {
     const auto& source = recipe.members[number].source;
     if (const auto* path = std::get_if<std::filesystem::path>(&source))
-        return readPart(*path, recipe.units, notes);
+        return readPart(*path, recipe.units, ranks, notes);
     if (const auto* galaxy = std::get_if<GalaxyModel>(&source)) {
-        return {makeGalaxy(*galaxy, recipe.units, recipe.seed, number), {}};
+        return {makeGalaxy(*galaxy, recipe.units, recipe.seed, number, ranks), {}};
     }
     const auto& [name, count] = std::get<BuiltInModel>(source);
     // Seeds are below 2^53.
     Snapshot snapshot = codec::parseOrReject(codec::Choice{builtInModels}, name, "")(
-        count, recipe.seed + (number << 53));
+        count, recipe.seed + (number << 53), ranks);
     const double middle = snapshot.box.value_or(0) / 2;
     return {std::move(snapshot), {{middle, middle, middle}, {}}};
 }
@@ -103,9 +104,9 @@ bool isModelFile(const std::filesystem::path& path) {
     return ending == ".yaml" || ending == ".yml";
 }
 
-ParticleFile makeModel(const Settings& settings) {
-    if (settings.isCosmologicalModel()) return makeCosmologicalModel(settings);
-    const Recipe recipe = recipeOf(settings);
+ParticleFile makeModel(const Settings& settings, const Ranks& ranks) {
+    if (settings.isCosmologicalModel()) return makeCosmologicalModel(settings, ranks);
+    const Recipe recipe = recipeOf(settings, ranks);
     const bool asItIs =
         recipe.members.size() == 1 && !isMoved(recipe.members.front()) &&
         !std::holds_alternative<std::filesystem::path>(recipe.members.front().source);
@@ -114,7 +115,7 @@ ParticleFile makeModel(const Settings& settings) {
     std::vector<Part> parts;
     for (const Member& member : recipe.members) {
         try {
-            parts.push_back(makePart(recipe, parts.size(), result.notes));
+            parts.push_back(makePart(recipe, parts.size(), ranks, result.notes));
             if (!asItIs && std::ranges::any_of(parts.back().snapshot.external,
                                                &ExternalPotential::partOfModel)) {
                 throw InputError(

@@ -9,6 +9,6 @@ namespace pmsim {
 bool isModelFile(const std::filesystem::path& path);
 
 /// Makes the particles of `settings.source()`, a model file or a built-in model's name.
-ParticleFile makeModel(const Settings& settings);
+ParticleFile makeModel(const Settings& settings, const Ranks& ranks);
 
 }  // namespace pmsim

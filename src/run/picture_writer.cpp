@@ -10,9 +10,10 @@ void PictureWriter::write(const std::filesystem::path& path, Stepper& stepper, d
     waitUntilOnly(mostPending - 1);
     Caption caption = Caption::of(like_);
     caption.time = time;
-    tasks_.push_back(std::async(
-        std::launch::async,
-        [this, path, caption, exposure = camera_.expose(stepper.census(), like_, meanMass_)] {
+    DensityCamera::Exposure taken = camera_.expose(stepper.census(), like_, meanMass_);
+    if (!like_.ranks.isRoot()) return;
+    tasks_.push_back(
+        std::async(std::launch::async, [this, path, caption, exposure = std::move(taken)] {
             writePng(path, withCaption(camera_.develop(exposure), camera_, caption));
         }));
 }

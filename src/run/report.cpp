@@ -93,6 +93,12 @@ void printSetUp(Console& console, const Job& job) {
             c->omegaMatter, c->omegaLambda, c->hubble, c->w0, c->wa);
     }
     console.print("device     {}", job.device.name);
+    if (const RankPlace& place = job.device.ranks.place(); place.count > 1) {
+        const std::string_view path =
+            place.sendsFromGpu ? "; MPI sends from the GPU" : "; MPI sends through pinned memory";
+        console.print("ranks      {}, with {} on this node{}", place.count, place.countOnNode,
+                      job.device.isGpu() ? path : "");
+    }
     printMethod(console, job);
     printExternal(console, snapshot.external);
 }
@@ -122,9 +128,11 @@ void printRunChoices(Console& console, const Job& job, const Schedule& schedule)
     const bool gpu = job.device.isGpu();
     const auto needs =
         MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
-                        job.settings.output.fields, gpu);
-    console.print("memory     up to {} of {}", formatBytes(gpu ? needs.onGpu : needs.onHost),
-                  formatBytes(static_cast<double>(job.device.availableBytes)));
+                        job.settings.output.fields, job.device);
+    console.print(
+        "memory     up to {} of {}{}", formatBytes(gpu ? needs.onGpu : needs.onHost),
+        formatBytes(static_cast<double>(job.device.availableBytes)),
+        job.device.ranks.alone() ? "" : " on each rank, if the particles are spread evenly");
     if (const auto& integrator = job.settings.time.integrator) {
         console.print("time       {} steps of {:.4g} in {}, from z = {:g} to {:g}",
                       nameOf(integratorNames, *integrator), schedule.dt.value_or(0),

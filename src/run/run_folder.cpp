@@ -41,8 +41,9 @@ fs::path makeNumberedFolder(const fs::path& input) {
 
 }  // namespace
 
-RunFolder RunFolder::create(const Settings& settings, bool overwrite) {
+RunFolder RunFolder::create(const Settings& settings, bool overwrite, const Ranks& ranks) {
     RunFolder folder(settings.output.directory);
+    if (!ranks.isRoot()) return folder;
     try {
         if (folder.path_.empty()) folder.path_ = makeNumberedFolder(settings.source());
         fs::create_directories(folder.path_);
@@ -67,11 +68,11 @@ void RunFolder::checkAvailable(const Settings& settings, bool overwrite) {
     folder.checkMayBeCleared(settings.source(), overwrite);
 }
 
-RunFolder RunFolder::reopen(const fs::path& path) {
+RunFolder RunFolder::reopen(const fs::path& path, const Ranks& ranks) {
     RunFolder folder(path);
     if (!folder.holdsOurConfig())
         folder.refuse("is not the folder of a pmsim run: it has no config.yaml of ours.");
-    folder.lock();
+    if (ranks.isRoot()) folder.lock();
     return folder;
 }
 
@@ -110,6 +111,7 @@ std::vector<int> RunFolder::snapshotIndices() const {
 }
 
 void RunFolder::setAsideFrom(int firstIndex) const {
+    if (!isWritable()) return;
     for (const fs::path& file : runFiles()) {
         if (file.extension() == StagedFile::suffix) fs::remove(file);
     }
@@ -122,6 +124,7 @@ void RunFolder::setAsideFrom(int firstIndex) const {
 }
 
 void RunFolder::writeConfig(Settings resolved) const {
+    if (!isWritable()) return;
     resolved.output.directory = ".";
     writeFile(config(), fmt::format("{}\n# To repeat it: pmsim -c config.yaml -o NEW_FOLDER\n{}",
                                     configHeading, formatConfig(resolved)));

@@ -10,24 +10,26 @@
 
 namespace pmsim {
 
-/// The folder that a run writes to, locked against other runs for as long as this lives.
+/// The folder that a run writes to, locked against other runs for as long as this lives. Only
+/// the root changes anything in it.
 class RunFolder {
 public:
     static constexpr std::string_view damagedSuffix = ".damaged";
 
     /// Takes `settings.output.directory`, or makes a new numbered folder if that is empty. A
     /// folder that holds a run is refused, unless `overwrite` lets us remove that run's files.
-    static RunFolder create(const Settings& settings, bool overwrite);
+    static RunFolder create(const Settings& settings, bool overwrite, const Ranks& ranks);
 
     /// Throws what `create` would for a folder that exists, but changes nothing.
     static void checkAvailable(const Settings& settings, bool overwrite);
 
     /// Takes a folder that holds a run, and changes nothing in it.
-    static RunFolder reopen(const std::filesystem::path& path);
+    static RunFolder reopen(const std::filesystem::path& path, const Ranks& ranks);
 
     /// In order. It takes no lock, so the run may still be going.
     static std::vector<std::filesystem::path> snapshotsIn(const std::filesystem::path& path);
 
+    [[nodiscard]] bool isWritable() const { return lock_ != nullptr; }
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] std::filesystem::path snapshot(int index) const;
     [[nodiscard]] std::filesystem::path sidecar(int index) const;

@@ -11,9 +11,10 @@
 namespace pmsim {
 namespace {
 
-void writeRow(OutputFile& file, const std::string& row) {
-    file.write(row + '\n');
-    file.flush();
+void writeRow(std::optional<OutputFile>& file, const std::string& row) {
+    if (!file) return;
+    file->write(row + '\n');
+    file->flush();
 }
 
 /// The bytes of the heading, and of the whole rows up to `lastStep` that follow it.
@@ -27,11 +28,12 @@ std::uintmax_t bytesToKeep(const std::filesystem::path& path, std::int64_t lastS
     return bytes;
 }
 
-OutputFile openLog(const std::filesystem::path& path, const std::string& heading,
-                   std::optional<std::int64_t> lastStepKept) {
+std::optional<OutputFile> openLog(const std::filesystem::path& path, const std::string& heading,
+                                  std::optional<std::int64_t> lastStepKept) {
     const std::uintmax_t kept = lastStepKept ? bytesToKeep(path, *lastStepKept) : 0;
     if (kept > 0) std::filesystem::resize_file(path, kept);
-    OutputFile file(path, kept > 0 ? OutputFile::Mode::Append : OutputFile::Mode::Replace);
+    std::optional<OutputFile> file(std::in_place, path,
+                                   kept > 0 ? OutputFile::Mode::Append : OutputFile::Mode::Replace);
     if (kept == 0) writeRow(file, heading);
     return file;
 }
@@ -45,18 +47,20 @@ std::string timingsHeading() {
 }  // namespace
 
 RunLog::RunLog(const RunFolder& folder, const std::string& diagnosticsHeading, bool withPower,
-               std::optional<std::int64_t> lastStepKept)
-    : diagnostics_(openLog(folder.diagnostics(), "step,time," + diagnosticsHeading, lastStepKept)),
-      timings_(openLog(folder.timings(), timingsHeading(), lastStepKept)) {
+               std::optional<std::int64_t> lastStepKept) {
+    if (!folder.isWritable()) return;
+    diagnostics_ = openLog(folder.diagnostics(), "step,time," + diagnosticsHeading, lastStepKept);
+    timings_ = openLog(folder.timings(), timingsHeading(), lastStepKept);
     if (withPower)
         power_ = openLog(folder.power(), fmt::format("step,time,{}", powerHeading), lastStepKept);
 }
 
 void RunLog::add(const Timeline& timeline, const PowerSpectrum& spectrum, double redshift) {
+    if (!power_) return;
     for (const std::string& row : powerRows(spectrum, redshift)) {
-        power_.value().write(fmt::format("{},{:.15g},{}\n", timeline.step(), timeline.time(), row));
+        power_->write(fmt::format("{},{:.15g},{}\n", timeline.step(), timeline.time(), row));
     }
-    power_.value().flush();
+    power_->flush();
 }
 
 void RunLog::add(const Timeline& timeline, const std::string& diagnostics) {

@@ -23,8 +23,9 @@ public:
     void add(const Timeline& timeline, const PowerSpectrum& spectrum, double redshift);
 
 private:
-    OutputFile diagnostics_;
-    OutputFile timings_;
+    // Only the root has these.
+    std::optional<OutputFile> diagnostics_;
+    std::optional<OutputFile> timings_;
     std::optional<OutputFile> power_;
 };
 

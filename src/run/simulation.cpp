@@ -90,7 +90,7 @@ public:
 
     std::optional<int> run(const RunFolder& folder, const Stopwatch& sinceLaunch,
                            Console& console) {
-        const StopRequest stop(job_.settings.time.wallLimit, sinceLaunch);
+        const StopRequest stop(job_.settings.time.wallLimit, sinceLaunch, job_.device.ranks);
         folder.writeConfig(job_.settings);
         console.print("output     {}", folder.path().string());
 
@@ -138,29 +138,32 @@ Origin veryStartOf(const Job& job) {
 
 }  // namespace
 
-std::optional<int> runSimulation(const Settings& requested, bool overwrite, Console& console) {
+std::optional<int> runSimulation(const Settings& requested, bool overwrite, const Ranks& ranks,
+                                 Console& console) {
     const Stopwatch sinceLaunch;
-    Job job = prepareJob(requested);
+    Job job = prepareJob(requested, ranks);
     const Origin origin = veryStartOf(job);
     Simulation simulation(std::move(job), origin);
-    RunFolder::checkAvailable(simulation.settings(), overwrite);
+    if (ranks.isRoot()) RunFolder::checkAvailable(simulation.settings(), overwrite);
     simulation.start(console);
-    return simulation.run(RunFolder::create(simulation.settings(), overwrite), sinceLaunch,
+    return simulation.run(RunFolder::create(simulation.settings(), overwrite, ranks), sinceLaunch,
                           console);
 }
 
 std::optional<int> resumeSimulation(const std::filesystem::path& directory,
-                                    std::span<const SettingText> changes, Console& console) {
+                                    std::span<const SettingText> changes, const Ranks& ranks,
+                                    Console& console) {
     const Stopwatch sinceLaunch;
-    const RunFolder folder = RunFolder::reopen(directory);
+    const RunFolder folder = RunFolder::reopen(directory, ranks);
     Notes notes;
-    std::optional<Checkpoint> checkpoint = newestCheckpoint(folder, notes);
+    std::optional<Checkpoint> checkpoint = newestCheckpoint(folder, ranks, notes);
     const Settings settings = settingsToResumeWith(folder, checkpoint, changes);
 
     // A point mass keeps the softening that it got from the run's first mesh.
     const ExternalPotentials external =
         checkpoint ? checkpoint->file.snapshot.external : ExternalPotentials();
-    Job job = checkpoint ? prepareJob(settings, std::move(checkpoint->file)) : prepareJob(settings);
+    Job job = checkpoint ? prepareJob(settings, std::move(checkpoint->file))
+                         : prepareJob(settings, ranks);
     if (checkpoint) job.input.snapshot.external = external;
     const Origin origin =
         checkpoint ? Origin{checkpoint->record, checkpoint->index} : veryStartOf(job);

@@ -11,9 +11,11 @@
 
 namespace pmsim {
 
-std::optional<int> runSimulation(const Settings& requested, bool overwrite, Console& console);
+std::optional<int> runSimulation(const Settings& requested, bool overwrite, const Ranks& ranks,
+                                 Console& console);
 
 std::optional<int> resumeSimulation(const std::filesystem::path& directory,
-                                    std::span<const SettingText> changes, Console& console);
+                                    std::span<const SettingText> changes, const Ranks& ranks,
+                                    Console& console);
 
 }  // namespace pmsim

@@ -33,7 +33,8 @@ SnapshotWriter::SnapshotWriter(const RunFolder& folder, const Settings& resolved
 
 void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
     stepper.download(snapshot_, fields_);
-    for (const int earlier : folder_.snapshotIndices()) {
+    for (const int earlier :
+         folder_.isWritable() ? folder_.snapshotIndices() : std::vector<int>()) {
         try {
             if (earlier < index) addGrid(earlier, readSnapshotTime(folder_.snapshot(earlier)));
         } catch (const InputError&) {
@@ -64,7 +65,11 @@ void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
     record_.offSchedule = !timeline.snapshotDue();
     record_.step = timeline.step();
     pictures().write(folder_.picture(count_), stepper, snapshot_.time);
-    data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
+    if (snapshot_.ranks.alone()) {
+        data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
+    } else {
+        writeData(count_);  // All ranks take part, and only their main threads may.
+    }
     ++count_;
 }
 
@@ -96,9 +101,7 @@ void SnapshotWriter::wait() {
 }
 
 void SnapshotWriter::writeData(int index) {
-    StagedFile staged(folder_.snapshot(index));
-    writeCheckpoint(staged.path(), snapshot_, record_);
-    staged.commit();
+    writeCheckpoint(folder_.snapshot(index), snapshot_, record_);
     writeSidecars(index);
 }
 
@@ -108,6 +111,7 @@ void SnapshotWriter::addGrid(int index, double time) {
 
 void SnapshotWriter::writeSidecars(int index) {
     addGrid(index, snapshot_.time);
+    if (!folder_.isWritable()) return;
     writeFile(folder_.sidecar(index), xdmfDocument(std::span(grids_).last(1)));
     // Rewriting a long series for every snapshot would take time as its square.
     seriesIsCurrent_ = false;

@@ -16,8 +16,9 @@ void install(int signal, int flags, struct sigaction& previous) {
 
 }  // namespace
 
-StopRequest::StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch)
-    : wallLimit_(wallLimit), sinceLaunch_(sinceLaunch) {
+StopRequest::StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch,
+                         const Ranks& ranks)
+    : wallLimit_(wallLimit), sinceLaunch_(sinceLaunch), ranks_(ranks) {
     received = 0;
     install(SIGINT, static_cast<int>(SA_RESETHAND), previousInterrupt_);
     install(SIGTERM, 0, previousTerminate_);
@@ -29,9 +30,10 @@ StopRequest::~StopRequest() {
 }
 
 std::optional<int> StopRequest::signal() const {
-    if (const int number = received; number != 0) return number;
-    if (wallLimit_ && sinceLaunch_.seconds() >= *wallLimit_) return SIGALRM;
-    return std::nullopt;
+    int number = received;
+    if (number == 0 && wallLimit_ && sinceLaunch_.seconds() >= *wallLimit_) number = SIGALRM;
+    number = ranks_.largest(number);
+    return number != 0 ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace pmsim

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <optional>
 
+#include "core/ranks.hpp"
 #include "run/stopwatch.hpp"
 
 namespace pmsim {
@@ -12,19 +13,20 @@ namespace pmsim {
 class StopRequest {
 public:
     /// The limit is in seconds on `sinceLaunch`.
-    StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch);
+    StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch, const Ranks& ranks);
     StopRequest(const StopRequest&) = delete;
     StopRequest& operator=(const StopRequest&) = delete;
     StopRequest(StopRequest&&) = delete;
     StopRequest& operator=(StopRequest&&) = delete;
     ~StopRequest();
 
-    /// The signal that asked, or SIGALRM once the wall limit has passed.
+    /// The signal that asked, or SIGALRM once the wall limit has passed, on any rank.
     [[nodiscard]] std::optional<int> signal() const;
 
 private:
     std::optional<double> wallLimit_;
     Stopwatch sinceLaunch_;
+    Ranks ranks_;
     struct sigaction previousInterrupt_{};
     struct sigaction previousTerminate_{};
 };

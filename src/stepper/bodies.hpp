@@ -35,22 +35,32 @@ struct TypeSelection {
     static constexpr unsigned allTypes = (1U << particleTypeCount) - 1;
 
     unsigned mask = allTypes;  ///< A bit for each type.
-    std::array<std::uint32_t, particleTypeCount> ends{};
+    std::array<std::uint32_t, particleTypeCount>
+        ends{};  ///< Among the particles that this rank holds.
 
     static TypeSelection of(const Snapshot& snapshot, unsigned mask) {
         TypeSelection selection{.mask = mask};
         for (int type = 0; type < particleTypeCount; ++type) {
-            selection.ends[type] = static_cast<std::uint32_t>(snapshot.firstOfType(type + 1));
+            selection.ends[type] = static_cast<std::uint32_t>(
+                snapshot.held().partOf({0, snapshot.ofType(type).end()}).count);
         }
         return selection;
     }
 
-    [[nodiscard]] PMSIM_HD bool has(std::uint32_t inputIndex) const {
+    [[nodiscard]] PMSIM_HD int typeOf(std::uint32_t inputIndex) const {
         int type = 0;
         PMSIM_UNROLL
         for (int n = 0; n < particleTypeCount; ++n) type += inputIndex >= ends[n] ? 1 : 0;
-        return (mask >> type & 1) != 0;
+        return type;
     }
+
+    [[nodiscard]] PMSIM_HD bool has(int type) const { return (mask >> type & 1) != 0; }
+};
+
+/// What a particle takes along when it migrates: its type, and the rank whose snapshot holds it.
+struct Passport {
+    std::uint32_t type : 3;
+    std::uint32_t home : 29;
 };
 
 /// The particles of any stepper or snapshot, as tallies read them.
@@ -60,12 +70,13 @@ struct Bodies {
     Vec3<Column> velocity;
     Column mass;  ///< Empty if all weigh the same, as tracers alone do.
     double inverseMeanMass;
-    const std::uint32_t* inputIndex;  ///< Null if they are in input order.
+    const std::uint32_t* inputIndex;     ///< Null if they are in input order.
+    const Passport* passport = nullptr;  ///< Null if they are all at home.
 
     template <class Real>
     static Bodies of(const Vec3<Real>* position, const Vec3<Real>* velocity, const Real* mass,
-                     const MassRange& masses) {
-        return {masses.count,
+                     std::int64_t count, const MassRange& masses) {
+        return {count,
                 Column::ofEach(position),
                 Column::ofEach(velocity),
                 masses.allEqual ? Column{} : Column::of(mass),
@@ -86,8 +97,10 @@ struct Bodies {
     }
 
     [[nodiscard]] PMSIM_HD bool isAmong(std::int64_t i, const TypeSelection& types) const {
-        return types.mask == TypeSelection::allTypes ||
-               types.has(inputIndex != nullptr ? inputIndex[i] : static_cast<std::uint32_t>(i));
+        if (types.mask == TypeSelection::allTypes) return true;
+        if (passport != nullptr) return types.has(passport[i].type);
+        return types.has(
+            types.typeOf(inputIndex != nullptr ? inputIndex[i] : static_cast<std::uint32_t>(i)));
     }
 };
 

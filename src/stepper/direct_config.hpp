@@ -68,6 +68,15 @@ struct Motions {
     const Vec3<Real>* velocity;
     Real lengthScale;            ///< Takes a length to the scaled units.
     Real gravitationalConstant;  ///< In the scaled units.
+
+    [[nodiscard]] PMSIM_HD Real rateSquared(const PointMass<Real>& one,
+                                            const PointMass<Real>& other,
+                                            const Vec3<Real>& relativeVelocity,
+                                            Real softeningSquared) const {
+        return Pair<Real>(one.position, other.position, softeningSquared)
+            .encounterRateSquared(relativeVelocity * lengthScale,
+                                  (one.mass + other.mass) * gravitationalConstant);
+    }
 };
 
 /// Visits each unordered pair of tiles once, in rounds. In round d, tile i meets tile i + d

@@ -12,6 +12,7 @@
 #include "stepper/direct_config.hpp"
 #include "stepper/direct_kernels.hpp"
 #include "stepper/reduction.hpp"
+#include "stepper/ring_summer.hpp"
 #include "stepper/stepper.hpp"
 
 namespace pmsim {
@@ -44,21 +45,20 @@ public:
     double safeStep() override {
         double step = stepForPattern(patternRateSquared(potentials_));
         if (config_.softening > 0) {
-            const double squared =
-                reducer_(count_, direct::SquaredAcceleration<Real>{state()}, Largest{});
+            const double squared = largest(direct::SquaredAcceleration<Real>{state()});
             step = std::min(step, stepForAcceleration(config_.softening, std::sqrt(squared)));
         }
         if (config_.softening > 0 && !masses_.isFewBodySystem()) return step;
         if (!potentials_.empty()) {
             const direct::OrbitalRateSquared<Real> rate{external_, position_.data()};
-            step = std::min(step, stepForEncounters(reducer_(count_, rate, Largest{})));
+            step = std::min(step, stepForEncounters(largest(rate)));
         }
         if (summer_) {
             synchronise();
             const Motions<Real> motions{velocity_.data(), scaling_.length,
                                         scaling_.acceleration * scaling_.length};
-            step = std::min(
-                step, stepForEncounters(summer_.value().closestEncounter(problem(), motions)));
+            step = std::min(step, stepForEncounters(summer_.value().closestEncounter(
+                                      problem(), motions, reducer_)));
         }
         return step;
     }
@@ -66,12 +66,14 @@ public:
     Conserved measure() override {
         if (!hasPotential_) sumPairs(true);
         synchronise();
-        return reducer_(count_, direct::ConservedTerms<Real>{state(), masses_.total == 0}, Sum{});
+        return ranks_.sum(
+            reducer_(count_, direct::ConservedTerms<Real>{state(), masses_.total == 0}, Sum{}));
     }
 
     std::vector<double> tally(const Tally& question) override {
         return reducer_.answer(
-            question, Bodies::of(position_.data(), velocity_.data(), mass_.data(), masses_));
+            question, Bodies::of(position_.data(), velocity_.data(), mass_.data(), count_, masses_),
+            ranks_);
     }
 
     void download(Snapshot& snapshot, const Fields& fields) override {
@@ -101,17 +103,18 @@ private:
     DirectStepper(const DirectConfig& config, const Snapshot& start,
                   const Particles<Real>& particles)
         : config_(config),
+          ranks_(start.ranks),
           potentials_(start.external),
           masses_(massRangeOf(start)),
-          count_(static_cast<int>(masses_.count)),
-          scaling_(chooseScaling(config, particles, masses_)),
+          count_(static_cast<int>(particles.size())),
+          scaling_(chooseScaling(config, particles, masses_, ranks_)),
           mass_(count_),
           position_(count_),
           velocity_(count_),
           bodies_(count_),
           scaledGravity_(config.selfGravity ? count_ : 0),
           externalGravity_(potentials_.empty() ? 0 : count_) {
-        if (config.selfGravity) summer_.emplace(config, count_);
+        if (config.selfGravity) summer_.emplace(config, count_, ranks_);
         Backend::upload(particles.mass.data(), count_, mass_.data());
         Backend::upload(particles.position.data(), count_, position_.data());
         Backend::upload(particles.velocity.data(), count_, velocity_.data());
@@ -122,12 +125,14 @@ private:
 
     static direct::Scaling<Real> chooseScaling(const DirectConfig& config,
                                                const Particles<Real>& particles,
-                                               const MassRange& masses) {
-        double size = config.softening;
-        for (const Vec3<Real>& position : particles.position) {
-            size += norm((position - particles.position[0]).template as<double>()) /
-                    static_cast<double>(masses.count);
-        }
+                                               const MassRange& masses, const Ranks& ranks) {
+        const Vec3<Real> first =
+            ranks.fromRoot(ranks.isRoot() ? particles.position[0] : Vec3<Real>{});
+        double distances = 0;
+        for (const Vec3<Real>& position : particles.position)
+            distances += norm((position - first).template as<double>());
+        const double size =
+            config.softening + ranks.sum(distances) / static_cast<double>(masses.count);
         const double length = size > 0 ? std::ldexp(1.0, -std::ilogb(size)) : 1;
         const double heaviest = masses.total > 0 ? masses.heaviest : 1;
         const double potential = config.gravitationalConstant * heaviest * length;
@@ -135,6 +140,11 @@ private:
                 .heaviest = static_cast<Real>(heaviest),
                 .acceleration = static_cast<Real>(potential * length),
                 .potential = static_cast<Real>(potential)};
+    }
+
+    template <class Term>
+    double largest(const Term& term) {
+        return ranks_.largest(reducer_(count_, term, Largest{}));
     }
 
     direct::State<Real> state() {
@@ -172,6 +182,7 @@ private:
     }
 
     DirectConfig config_;
+    Ranks ranks_;
     ExternalPotentials potentials_;
     ExternalField<Real> external_;
     MassRange masses_;
@@ -184,7 +195,7 @@ private:
     Array<GravityOf<Real>> scaledGravity_;
     Array<GravityOf<Real>> externalGravity_;
 
-    std::optional<typename Backend::template PairSummer<Real>> summer_;
+    std::optional<RingSummer<Backend, Real>> summer_;
     Backend::Reducer reducer_;
     Backend::StageClock clock_;
     PendingKick<Real> pendingKick_;

@@ -18,21 +18,22 @@ PMSIM_HD Int3 nodeOf(std::int64_t index, const Int3& extent) {
     return {row / extent.y, row % extent.y, static_cast<int>(index - std::int64_t{row} * extent.z)};
 }
 
-/// A real mesh, or in the same memory its modes with kz >= 0. A backend's `RealFft` lays it out.
+/// A real mesh, or in the same memory its modes with kz >= 0. A `RealFft` lays it out.
 struct FourierMesh {
-    Int3 cells;
+    Int3 cells;      ///< Of the whole mesh.
+    int firstPlane;  ///< Of those held here, from which nodes and modes are counted.
     MeshView<Complex> modes;
 
     [[nodiscard]] PMSIM_HD MeshView<float> real() const {
-        return {reinterpret_cast<float*>(modes.data), cells, 2 * modes.rowStride,
+        return {reinterpret_cast<float*>(modes.data),
+                {modes.cells.x, cells.y, cells.z},
+                2 * modes.rowStride,
                 2 * modes.planeStride};
     }
 
     [[nodiscard]] PMSIM_HD Int3 wavevectorOf(const Int3& mode) const {
-        return {wavenumberOf(mode.x, cells.x), wavenumberOf(mode.y, cells.y), mode.z};
+        return {wavenumberOf(firstPlane + mode.x, cells.x), wavenumberOf(mode.y, cells.y), mode.z};
     }
-
-    static Int3 modeCountsOf(const Int3& cells) { return {cells.x, cells.y, cells.z / 2 + 1}; }
 };
 
 }  // namespace pmsim

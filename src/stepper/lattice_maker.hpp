@@ -9,8 +9,8 @@
 #include <numbers>
 
 #include "core/lattice.hpp"
-#include "stepper/fourier_mesh.hpp"
 #include "stepper/particle_view.hpp"
+#include "stepper/real_fft.hpp"
 
 namespace pmsim {
 
@@ -121,24 +121,28 @@ struct Place {
         const Int3 node = nodeOf(i, secondOrder.cells);
         const float second = secondOrderVelocity != 0 ? secondOrder.real()[node] : 0;
         velocity[i] = position[i] * firstOrderVelocity + second * secondOrderVelocity;
-        position[i] = static_cast<float>(node[axis] * spacing + (position[i] + second));
+        position[i] =
+            static_cast<float>((node[axis] + (axis == 0 ? secondOrder.firstPlane : 0)) * spacing +
+                               (position[i] + second));
     }
 };
 
 }  // namespace lpt
 
-/// Fills in the positions, which are not yet wrapped, and the velocities.
+/// Fills in this rank's planes of the lattice: the positions, which are not yet wrapped, and the
+/// velocities.
 template <class Backend>
-void makeLattice(const PerturbedLattice& lattice, double box, const ParticleView& particles) {
+void makeLattice(const PerturbedLattice& lattice, double box, const Ranks& ranks,
+                 const ParticleView& particles) {
     const Int3 cells{lattice.side, lattice.side, lattice.side};
-    const std::int64_t modeCount = volume(FourierMesh::modeCountsOf(cells));
-    const typename Backend::RealFft fft(cells);
+    RealFft<Backend> fft(cells, ranks);
     typename Backend::template Array<Complex> sourceModes(fft.size());
     typename Backend::template Array<Complex> workModes(fft.size());
     typename Backend::template Array<float> amplitudes(lattice.amplitudes.size());
     Backend::upload(lattice.amplitudes.data(), amplitudes.size(), amplitudes.data());
     const FourierMesh source = fft.over(sourceModes.data());
     const FourierMesh work = fft.over(workModes.data());
+    const std::int64_t modeCount = volume(source.modes.cells);
     const auto differentiate = [&](double factor, int axis, int secondAxis) {
         Backend::forEach(modeCount, lpt::Differentiate{source, work, static_cast<float>(factor),
                                                        axis, secondAxis});
@@ -169,7 +173,7 @@ void makeLattice(const PerturbedLattice& lattice, double box, const ParticleView
     }
     for (int axis = 0; axis < 3; ++axis) {
         if (secondOrder) {
-            differentiate(-lattice.secondOrder * length / static_cast<double>(particles.count),
+            differentiate(-lattice.secondOrder * length / static_cast<double>(lattice.count()),
                           axis, lpt::Differentiate::noAxis);
         }
         Backend::forEach(

@@ -40,18 +40,28 @@ template <class Stencil>
 struct SquaredAccelerationAtNode {
     MeshView<const float> potential;
     Vec3f inverseSpacing;
-    int guardCells;
+    Int3 first, end;  ///< Of the nodes that count.
 
     PMSIM_HD double operator()(std::int64_t cell) const {
         const Int3 node = nodeOf(cell, potential.cells);
         for (int axis = 0; axis < 3; ++axis) {
-            if (node[axis] < guardCells || node[axis] >= potential.cells[axis] - guardCells)
-                return 0;
+            if (node[axis] < first[axis] || node[axis] >= end[axis]) return 0;
         }
         const auto phi = [&](const Int3& near) { return potential.periodic(near); };
         const Vec3d a =
             gravityAtNode<Stencil>(phi, node, inverseSpacing).acceleration.template as<double>();
         return dot(a, a);
+    }
+};
+
+/// How many planes a particle is outside this rank's slab, or less than 1.
+struct Overhang {
+    const float* x;
+    MeshGeometry mesh;
+
+    PMSIM_HD double operator()(std::int64_t i) const {
+        const int offset = mesh.slab.offsetOf(static_cast<int>(mesh.coordinatesOf({x[i], 0, 0}).x));
+        return std::max(-offset, offset - mesh.slab.owned + 1);
     }
 };
 

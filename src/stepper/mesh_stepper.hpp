@@ -42,7 +42,7 @@ public:
 
     /// A box that is still uniform is limited by its mean density's free fall.
     double safeStep() final {
-        const double squared = largestAccelerationSquared();
+        const double squared = ranks().largest(largestAccelerationSquared());
         const double resolution = std::max(config().smallestCell(), config().softening);
         const double meanDensity = masses_.total / std::pow(config().box, 3);
         double acceleration = std::sqrt(squared) + 4 * std::numbers::pi *
@@ -50,31 +50,32 @@ public:
                                                        meanDensity * resolution;
         if (!potentials_.empty()) {
             const ParticleView particles = particles_.view();
-            acceleration += std::sqrt(reducer_(
+            acceleration += std::sqrt(ranks().largest(reducer_(
                 particles.count,
-                readout::SquaredExternalAcceleration{particles.position, external_}, Largest{}));
+                readout::SquaredExternalAcceleration{particles.position, external_}, Largest{})));
         }
         return std::min(stepForAcceleration(resolution, acceleration),
                         stepForPattern(patternRateSquared(potentials_)));
     }
 
     std::vector<double> tally(const Tally& question) final {
-        return reducer_.answer(question, particles_.bodies());
+        return reducer_.answer(question, particles_.bodies(), ranks());
     }
 
     double meshEnergy() final { return mesh_.energy(reducer_); }
 
     PowerSpectrum powerSpectrum() final {
         particles_.shrink();
-        if (!fft_) fft_.emplace(config().cells);
+        if (!fft_) fft_.emplace(config().cells, ranks());
         const auto depositShifted = [&](double cells) {
             Sweep shifted = depositingSweep();
             shifted.assignment = Assignment::Tsc;
             shifted.mesh.origin = (config().spacing() * -cells).template as<float>();
             sweeper_.step(shifted);
+            mesh_.collectMass();
         };
-        return {measurePower<Backend>(*fft_, mesh_.mass(), masses_.total / quantum_, config().box,
-                                      depositShifted),
+        return {measurePower<Backend>(*fft_, mesh_.mass().data, masses_.total / quantum_,
+                                      config().box, depositShifted),
                 std::pow(config().box, 3) * masses_.sumOfSquares / square(masses_.total)};
     }
 
@@ -85,7 +86,7 @@ public:
     }
 
     Conserved measure() final {
-        const Conserved sums = synchronise(sweep(pendingKick_.close()), nullptr);
+        const Conserved sums = ranks().sum(synchronise(sweep(pendingKick_.close()), nullptr));
         return {.kinetic = sums.kinetic * quantum_,
                 .potential = sums.potential * quantum_,
                 .momentum = sums.momentum * quantum_,
@@ -95,11 +96,11 @@ public:
     void download(Snapshot& snapshot, const Fields& fields) final {
         auto& host = std::get<Particles<float>>(snapshot.particles);
         if (snapshot.lattice) {
-            host.mass.assign(snapshot.size(), static_cast<float>(masses_.heaviest));
+            host.mass.assign(snapshot.held().count, static_cast<float>(masses_.heaviest));
             snapshot.lattice.reset();
         }
         const bool needsGravity = fields.acceleration || fields.potential;
-        Array<Gravity> gravity(needsGravity ? host.size() : 0);
+        Array<Gravity> gravity(needsGravity ? particles_.view().count : 0);
         synchronise(sweep(pendingKick_.close()), needsGravity ? gravity.data() : nullptr);
 
         particles_.download(particles_.view().position, host.position);
@@ -137,12 +138,16 @@ protected:
     /// The nodes' accelerations bound the particles', and are known before the sweep that
     /// gathers them.
     virtual double largestAccelerationSquared() {
+        const Int3 guard = Int3{1, 1, 1} * config().guardCells();
+        const IndexRange planes = mesh_.slabs().own().partOf({guard.x, config().innerCells().x});
+        const Int3 first{static_cast<int>(planes.first), guard.y, guard.z};
+        const Int3 end{static_cast<int>(planes.end()), config().cells.y - guard.y,
+                       config().cells.z - guard.z};
         return withStencil(config().gradientOrder, [&]<class Stencil>(Stencil) {
-            return reducer_(
-                volume(config().cells),
-                readout::SquaredAccelerationAtNode<Stencil>{
-                    mesh_.potential(), mesh_.geometry().cellsPerLength, config().guardCells()},
-                Largest{});
+            return reducer_(volume(mesh_.geometry().cells),
+                            readout::SquaredAccelerationAtNode<Stencil>{
+                                mesh_.potential(), mesh_.geometry().cellsPerLength, first, end},
+                            Largest{});
         });
     }
 
@@ -171,6 +176,8 @@ protected:
     }
 
     [[nodiscard]] const PmConfig& config() const { return mesh_.config(); }
+    [[nodiscard]] const Ranks& ranks() const { return mesh_.slabs().ranks(); }
+    [[nodiscard]] std::int64_t totalCount() const { return masses_.count; }
     [[nodiscard]] double quantum() const { return quantum_; }
     [[nodiscard]] const ConservedBounds& bounds() const { return bounds_; }
     SolvedMesh<Backend>& mesh() { return mesh_; }
@@ -185,7 +192,7 @@ private:
           masses_(masses),
           quantum_(masses.quantum()),
           particles_(start, masses, config.geometry()),
-          mesh_(config, quantum_),
+          mesh_(config, quantum_, start.ranks),
           bounds_(conservedBounds()),
           sweeper_(masses.count, bounds_) {
         setTime(start.time);
@@ -199,7 +206,8 @@ private:
     /// the mass, and the margin covers numerical heating.
     [[nodiscard]] ConservedBounds conservedBounds() {
         constexpr double margin = 16;
-        const double fastestSquared = reducer_.answer(tally::Reach{}, particles_.bodies())[1];
+        const double fastestSquared =
+            reducer_.answer(tally::Reach{}, particles_.bodies(), ranks())[1];
         const double depth =
             config().gravitationalConstant * masses_.total / config().finestSpacing();
         const double speed = margin * std::sqrt(fastestSquared + depth);
@@ -210,15 +218,15 @@ private:
     }
 
     DensityMesh downloadDensity() {
-        const Int3 cells = config().cells;
+        const std::int64_t count = volume(mesh_.slabs().ownPartOf(config().cells));
         const Vec3d spacing = config().spacing();
-        Array<float> density(volume(cells));
+        Array<float> density(count);
         deposit();
-        Backend::forEach(
-            volume(cells),
-            readout::Density{mesh_.mass().data, quantum_ / (spacing.x * spacing.y * spacing.z),
-                             density.data()});
-        DensityMesh result{cells, config().origin(), spacing, HostArray<float>(volume(cells))};
+        mesh_.collectMass();
+        Backend::forEach(count, readout::Density{mesh_.mass().data,
+                                                 quantum_ / (spacing.x * spacing.y * spacing.z),
+                                                 density.data()});
+        DensityMesh result{config().cells, config().origin(), spacing, HostArray<float>(count)};
         Backend::download(density.data(), density.size(), result.values.data());
         return result;
     }
@@ -232,7 +240,7 @@ private:
     Backend::Reducer reducer_;
     ConservedBounds bounds_;
     Backend::Sweeper sweeper_;
-    std::optional<typename Backend::RealFft> fft_;
+    std::optional<RealFft<Backend>> fft_;
     Backend::StageClock clock_;
     PendingKick<float> pendingKick_;
 };

@@ -57,12 +57,6 @@ struct TaperMass {
     }
 };
 
-struct Empty {
-    MeshView<Quanta> mass;
-
-    PMSIM_HD void operator()(const Int3& node) const { mass[node] = 0; }
-};
-
 /// Stores the gravity of this level and all coarser ones, at the nodes in `extent`.
 template <class Scheme, class Stencil>
 struct SumGravity {

@@ -70,8 +70,7 @@ private:
 
     void deposit() override {
         depositOnEach();
-        for (const Part& part : parts_ | std::views::drop(1))
-            Backend::forEachNode(part.patch.cells, nested::Empty{part.mesh->mass()});
+        for (const auto& patch : patches_) patch->clearMass();
     }
 
     void depositOnEach() {
@@ -94,7 +93,7 @@ private:
     }
 
     void gatherFrom(const Part& part) {
-        const Mesh& mesh = *part.mesh;
+        Mesh& mesh = *part.mesh;
         MeshView<Gravity> parent{};
         if (mesh.config().level > 0) {
             parent = parts_[part.patch.parent].gravity;

@@ -4,77 +4,20 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "core/snapshot.hpp"
 #include "physics/mass_quantum.hpp"
-#include "physics/mesh.hpp"
-#include "stepper/bodies.hpp"
+#include "stepper/device_exchange.hpp"
 #include "stepper/lattice_maker.hpp"
-#include "stepper/particle_view.hpp"
+#include "stepper/shuffle_kernels.hpp"
+#include "stepper/tiling.hpp"
 
 namespace pmsim {
 
-/// Element-wise kernels that move particle data about.
-namespace shuffle {
-
-struct SplitColumns {
-    const Vec3f* slice;
-    std::int64_t first;
-    VectorColumns columns;
-
-    PMSIM_HD void operator()(std::int64_t i) const { columns.store(first + i, slice[i]); }
-};
-
-struct Normalise {
-    VectorColumns position;
-    VectorColumns velocity;
-    std::uint32_t* inputIndex;
-    float* mass;  ///< May be null.
-    double quantum;
-    MeshGeometry mesh;
-
-    PMSIM_HD void operator()(std::int64_t i) const {
-        // The remainder is exact however far outside the box the input lies.
-        const Vec3f p = position.load(i);
-        const auto reduced = [&](float x) {
-            return mesh.periodic ? std::fmod(x, mesh.side) : x + 0;
-        };
-        position.store(i, mesh.wrap(Vec3f{reduced(p.x), reduced(p.y), reduced(p.z)}));
-        velocity.store(i, velocity.load(i) + Vec3f{});  // A kick of 0 would turn -0 into 0 anyway.
-        inputIndex[i] = static_cast<std::uint32_t>(i);
-        if (mass != nullptr) mass[i] = static_cast<float>(mass[i] / quantum);
-    }
-};
-
-struct Scatter {
-    using Word [[gnu::may_alias]] = std::uint32_t;
-
-    const Word* from;
-    const std::uint32_t* destination;
-    Word* to;
-
-    PMSIM_HD void operator()(std::int64_t i) const { to[destination[i]] = from[i]; }
-};
-
-/// Collects the particles whose input index lies in [first, first + count).
-template <class Source, class T>
-struct RestoreOrder {
-    Source source;
-    const std::uint32_t* inputIndex;
-    std::int64_t first;
-    std::int64_t count;
-    T* slice;
-
-    PMSIM_HD void operator()(std::int64_t i) const {
-        const std::int64_t place = inputIndex[i] - first;
-        if (place >= 0 && place < count) slice[place] = source.load(i);
-    }
-};
-
-}  // namespace shuffle
-
-/// Owns the particles on the backend's device, in whatever order suits the kernels.
+/// Owns the particles on the backend's device, in whatever order suits the kernels. They start on
+/// the rank whose snapshot holds them, their home, and may migrate to others.
 template <class Backend>
 class ParticleStore {
     template <class T>
@@ -82,14 +25,18 @@ class ParticleStore {
 
 public:
     ParticleStore(const Snapshot& start, const MassRange& masses, const MeshGeometry& mesh)
-        : count_(masses.count),
+        : count_(start.held().count),
+          homeCount_(count_),
+          equalMasses_(masses.allEqual),
+          exchange_(start.ranks),
           commonQuanta_(static_cast<float>(masses.heaviest / masses.quantum())),
           meanQuanta_(masses.mean() / masses.quantum()),
           inputIndex_(count_),
-          quanta_(masses.allEqual ? 0 : count_) {
+          quanta_(masses.allEqual ? 0 : count_),
+          passport_(start.ranks.alone() ? 0 : count_) {
         for (auto& column : phaseSpace_) column = Array<float>(count_);
         if (start.lattice) {
-            makeLattice<Backend>(*start.lattice, start.box.value(), view());
+            makeLattice<Backend>(*start.lattice, start.box.value(), start.ranks, view());
         } else {
             const auto& particles = std::get<Particles<float>>(start.particles);
             upload(particles.position, view().position);
@@ -99,6 +46,10 @@ public:
         Backend::forEach(count_,
                          shuffle::Normalise{view().position, view().velocity, wordsOf(inputIndex_),
                                             quanta(), masses.quantum(), mesh});
+        Backend::forEach(
+            std::ssize(passport_),
+            shuffle::IssuePassports{TypeSelection::of(start, 0),
+                                    static_cast<std::uint32_t>(ranks().rank()), passports()});
     }
 
     [[nodiscard]] ParticleView view() {
@@ -119,27 +70,40 @@ public:
                 columns(view().velocity),
                 Column::of(quanta()),
                 1 / meanQuanta_,
-                wordsOf(inputIndex_)};
+                wordsOf(inputIndex_),
+                passports()};
     }
 
     /// Puts the particles in the order of their tiles, one array at a time to save memory. Returns
     /// where each tile starts, followed by the particle count.
     template <class Tiles>
     std::span<const std::uint32_t> sortBy(const Tiles& tiling) {
-        if (spare_.empty()) {
-            spare_ = Array<float>(count_);
-            destination_ = Array<std::uint32_t>(count_);
-        }
-        const auto tileStarts = sorter_.place(tiling, view(), destination_.data());
-        const auto move = [&](Array<float>& column) {
-            Backend::forEach(
-                count_, shuffle::Scatter{wordsOf(column), destination_.data(), wordsOf(spare_)});
+        const auto tileStarts = sorter_.place(tiling, view(), destination());
+        forEachColumn([&](Array<float>& column) {
+            scatterToSpare(column);
             std::swap(column, spare_);
-        };
-        for (auto& column : phaseSpace_) move(column);
-        if (!quanta_.empty()) move(quanta_);
-        move(inputIndex_);
+        });
         return tileStarts;
+    }
+
+    /// Sends each particle to the rank whose slab it is in.
+    void migrate(const MeshGeometry& mesh) {
+        Backend::forEach(count_,
+                         shuffle::FindOwner{view().position, mesh, ranks().count(), destination()});
+        const auto [sends, receives] = placeByRank();
+        const std::int64_t count = receives.back().end();
+        if (count > maxParticlesOnRank)
+            throw std::runtime_error("One rank's slab has over 2^31 particles. Use more ranks.");
+        const std::int64_t room = std::ssize(inputIndex_);
+        const bool resizes = count > room || count < room / 2;
+        forEachColumn([&](Array<float>& column) {
+            scatterToSpare(column);
+            if (resizes) column = Array<float>();
+            if (resizes) column = Array<float>(count + count / 16);
+            exchange_(wordsOf(spare_), sends, wordsOf(column), receives);
+        });
+        count_ = count;
+        if (resizes) shrink();
     }
 
     /// Gives up the memory that only sorting needs, until the next sort.
@@ -148,22 +112,74 @@ public:
         destination_ = Array<std::uint32_t>();
     }
 
-    /// Copies `source.load(i)` of each particle to the host, in input order.
+    /// Copies `source.load(i)` of each particle to the host of its home, in input order.
     template <class Source, class T>
     void download(const Source& source, HostArray<T>& values) {
-        values.resize(count_);
-        inSlices<T>([&](T* slice, std::int64_t first, std::int64_t count) {
-            Backend::forEach(count_, shuffle::RestoreOrder<Source, T>{source, wordsOf(inputIndex_),
-                                                                      first, count, slice});
-            Backend::download(slice, count, values.data() + first);
-        });
+        if (ranks().alone()) return restoreOrder(source, wordsOf(inputIndex_), values);
+        Backend::forEach(count_, shuffle::FindHome{passports(), destination()});
+        const auto [sends, receives] = placeByRank();
+        Array<std::uint32_t> inputIndex(homeCount_);
+        scatterToSpare(inputIndex_);
+        exchange_(wordsOf(spare_), sends, inputIndex.data(), receives);
+
+        Array<T> leaving(count_);
+        Array<T> arrived(homeCount_);
+        Backend::forEach(count_, shuffle::Pack<Source, T>{source, destination(), leaving.data()});
+        exchange_(leaving.data(), sends, arrived.data(), receives);
+        leaving = Array<T>();
+        restoreOrder(shuffle::Stored<T>{arrived.data()}, inputIndex.data(), values);
     }
 
 private:
     static std::uint32_t* wordsOf(Array<float>& array) {
         return reinterpret_cast<std::uint32_t*>(array.data());
     }
-    float* quanta() { return quanta_.empty() ? nullptr : quanta_.data(); }
+    float* quanta() { return equalMasses_ ? nullptr : quanta_.data(); }
+    Passport* passports() { return reinterpret_cast<Passport*>(passport_.data()); }
+    [[nodiscard]] const Ranks& ranks() const { return exchange_.ranks(); }
+
+    template <class Action>
+    void forEachColumn(const Action& action) {
+        for (auto& column : phaseSpace_) action(column);
+        if (!equalMasses_) action(quanta_);
+        if (!ranks().alone()) action(passport_);
+        action(inputIndex_);
+    }
+
+    std::uint32_t* destination() {
+        if (spare_.empty()) {
+            spare_ = Array<float>(inputIndex_.size());
+            destination_ = Array<std::uint32_t>(inputIndex_.size());
+        }
+        return destination_.data();
+    }
+
+    void scatterToSpare(Array<float>& column) {
+        Backend::forEach(count_,
+                         shuffle::Scatter{wordsOf(column), destination_.data(), wordsOf(spare_)});
+    }
+
+    /// Turns each `destination` from a rank into a place in what is sent. Returns the routes out
+    /// and in.
+    std::pair<Ranks::Routes, Ranks::Routes> placeByRank() {
+        const auto starts =
+            sorter_.place(GivenBins{destination(), static_cast<std::uint32_t>(ranks().count())},
+                          view(), destination());
+        Ranks::Routes sends(ranks().count());
+        for (std::size_t n = 0; n < sends.size(); ++n)
+            sends[n] = {starts[n], starts[n + 1] - starts[n]};
+        return {sends, ranks().receivesFor(sends)};
+    }
+
+    template <class Source, class T>
+    void restoreOrder(const Source& source, const std::uint32_t* inputIndex, HostArray<T>& values) {
+        values.resize(homeCount_);
+        inSlices<T>([&](T* slice, std::int64_t first, std::int64_t count) {
+            Backend::forEach(homeCount_, shuffle::RestoreOrder<Source, T>{source, inputIndex, first,
+                                                                          count, slice});
+            Backend::download(slice, count, values.data() + first);
+        });
+    }
 
     void upload(const HostArray<Vec3f>& values, const VectorColumns& columns) {
         inSlices<Vec3f>([&](Vec3f* slice, std::int64_t first, std::int64_t count) {
@@ -176,19 +192,23 @@ private:
     template <class T, class Transfer>
     void inSlices(const Transfer& transfer) {
         const std::int64_t sliceSize =
-            std::min(count_, std::max(std::int64_t{1} << 22, (count_ + 3) / 4));
+            std::min(homeCount_, std::max(std::int64_t{1} << 22, (homeCount_ + 3) / 4));
         Array<T> slice(sliceSize);
-        for (std::int64_t first = 0; first < count_; first += sliceSize) {
-            transfer(slice.data(), first, std::min(sliceSize, count_ - first));
+        for (std::int64_t first = 0; first < homeCount_; first += sliceSize) {
+            transfer(slice.data(), first, std::min(sliceSize, homeCount_ - first));
         }
     }
 
-    std::int64_t count_;
+    std::int64_t count_;  ///< The arrays are all of one size, which may be larger.
+    std::int64_t homeCount_;
+    bool equalMasses_;
+    DeviceExchange<Backend> exchange_;
     float commonQuanta_;
     double meanQuanta_;
     std::array<Array<float>, 6> phaseSpace_;  ///< x, y, z, vx, vy, vz.
     Array<float> inputIndex_;  ///< Whole numbers, in an array that can trade places with the spare.
     Array<float> quanta_;
+    Array<float> passport_;
     Array<float> spare_;
     Array<std::uint32_t> destination_;
     Backend::TileSorter sorter_;

@@ -9,8 +9,8 @@
 
 #include "physics/assignment.hpp"
 #include "physics/mass_quantum.hpp"
-#include "stepper/fourier_mesh.hpp"
 #include "stepper/power_spectrum.hpp"
+#include "stepper/real_fft.hpp"
 
 namespace pmsim {
 
@@ -64,7 +64,7 @@ struct SumShell {
             const Int3 row = first.wavevectorOf({x, y, 0});
             const int end = reaching(square(shell + 1) - dot(row, row));
             for (int z = reaching(square(shell) - dot(row, row)); z < end; ++z) {
-                const AxisFactors fx = factors.x[x];
+                const AxisFactors fx = factors.x[first.firstPlane + x];
                 const AxisFactors fy = factors.y[y];
                 const AxisFactors fz = factors.z[z];
                 const Complex both =
@@ -100,17 +100,17 @@ inline std::vector<AxisFactors> factorsFor(const Int3& cells) {
 /// `deposit(shift)` fills `mass` by TSC, with every particle moved by `shift` cells along each
 /// axis.
 template <class Backend, class Deposit>
-std::vector<PowerBin> measurePower(const typename Backend::RealFft& fft,
-                                   const MeshView<Quanta>& mass, double totalQuanta, double box,
-                                   const Deposit& deposit) {
-    const Int3 cells = mass.cells;
-    const auto cellCount = static_cast<double>(volume(cells));
+std::vector<PowerBin> measurePower(RealFft<Backend>& fft, Quanta* mass, double totalQuanta,
+                                   double box, const Deposit& deposit) {
     typename Backend::template Array<Complex> modes(2 * fft.size());
     const std::array meshes{fft.over(modes.data()), fft.over(modes.data() + fft.size())};
+    const Int3 cells = meshes[0].cells;
+    const Int3 own = meshes[0].real().cells;
+    const auto cellCount = static_cast<double>(volume(cells));
     for (std::size_t n = 0; n < meshes.size(); ++n) {
         deposit(power::shifts[n]);
-        Backend::forEach(volume(cells),
-                         power::TakeContrast{mass.data, cellCount / totalQuanta, meshes[n]});
+        Backend::forEach(volume(own),
+                         power::TakeContrast{mass, cellCount / totalQuanta, meshes[n]});
         fft.forward(meshes[n]);
     }
 
@@ -118,7 +118,7 @@ std::vector<PowerBin> measurePower(const typename Backend::RealFft& fft,
     typename Backend::template Array<power::AxisFactors> factors(hostFactors.size());
     Backend::upload(hostFactors.data(), factors.size(), factors.data());
     const int shells = std::min({cells.x, cells.y, cells.z}) / 2 - 1;
-    std::vector<power::Sums> sums(std::size_t{1} * cells.x * shells);
+    std::vector<power::Sums> sums(std::size_t{1} * own.x * shells);
     typename Backend::template Array<power::Sums> onDevice(sums.size());
     Backend::forEach(std::ssize(sums), power::SumShell{meshes[0],
                                                        meshes[1],
@@ -129,10 +129,11 @@ std::vector<PowerBin> measurePower(const typename Backend::RealFft& fft,
     Backend::download(onDevice.data(), sums.size(), sums.data());
 
     std::vector<PowerBin> bins(shells);
-    for (std::size_t n = 0; n < sums.size(); ++n) {
-        PowerBin& bin = bins[n % shells];
-        bin = {bin.k + sums[n].k, bin.power + sums[n].power, bin.modes + sums[n].modes};
-    }
+    const auto add = [](const PowerBin& bin, const auto& more) -> PowerBin {
+        return {bin.k + more.k, bin.power + more.power, bin.modes + more.modes};
+    };
+    for (std::size_t n = 0; n < sums.size(); ++n) bins[n % shells] = add(bins[n % shells], sums[n]);
+    fft.ranks().combineEach(std::span(bins), add);
     for (PowerBin& bin : bins) {
         bin.k *= 2 * std::numbers::pi / box / bin.modes;
         bin.power *= std::pow(box, 3) / square(cellCount) / bin.modes;

@@ -33,13 +33,12 @@ struct ExtremesOf {
     PMSIM_HD auto operator()(std::int64_t i) const { return question.extremes(bodies, i); }
 };
 
-/// 2^31 particles leave a bit to spare. Unsigned sums wrap round as negative ones need.
+/// Unsigned sums wrap round as negative ones need.
 template <class Question>
 struct TermsOf {
-    static constexpr double unit = 0x1p30;
-
     Bodies bodies;
     Question question;
+    double unit;
 
     PMSIM_HD auto operator()(std::int64_t i) const {
         const auto terms = question.terms(bodies, i);
@@ -81,8 +80,10 @@ struct SpreadOf {
 
 /// Answers tallies with a backend's reducer.
 template <class Reducer>
-std::vector<double> answer(const Tally& anyQuestion, const Bodies& bodies, Reducer& reducer) {
-    const auto scaled = [](const auto& sums, double unit) {
+std::vector<double> answer(const Tally& anyQuestion, const Bodies& bodies, const Ranks& ranks,
+                           Reducer& reducer) {
+    const auto scaled = [&](auto sums, double unit) {
+        ranks.addUp(std::span(sums));
         std::vector<double> values(sums.size());
         std::ranges::transform(sums, values.begin(), [&](Quanta sum) {
             return static_cast<double>(static_cast<std::int64_t>(sum)) / unit;
@@ -95,12 +96,16 @@ std::vector<double> answer(const Tally& anyQuestion, const Bodies& bodies, Reduc
             return scaled(reducer.histogram(bodies.count, question.binCount(), spread),
                           spread.unit);
         } else if constexpr (requires { question.terms(bodies, 0); }) {
-            const tally::TermsOf<Question> terms{bodies, question};
+            // The sum over all particles leaves a bit to spare.
+            const int bits = std::bit_width<std::uint64_t>(ranks.sum(bodies.count));
+            const tally::TermsOf<Question> terms{bodies, question,
+                                                 std::ldexp(1, std::min(30, 62 - bits))};
             return scaled(reducer(bodies.count, terms, tally::EachOf<Sum>{}), terms.unit);
         } else {
             const auto extremes =
-                reducer(bodies.count, tally::ExtremesOf<Question>{bodies, question},
-                        tally::EachOf<Largest>{});
+                ranks.combine(reducer(bodies.count, tally::ExtremesOf<Question>{bodies, question},
+                                      tally::EachOf<Largest>{}),
+                              tally::EachOf<Largest>{});
             return {extremes.begin(), extremes.end()};
         }
     };

@@ -11,6 +11,7 @@
 
 #include "core/vec3.hpp"
 #include "physics/mesh.hpp"
+#include "stepper/particle_view.hpp"
 
 namespace pmsim {
 
@@ -43,8 +44,11 @@ struct Tiling {
         return static_cast<std::uint32_t>(volume(tiles));
     }
 
-    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
-        const Vec3f u = productOf(mesh.coordinatesOf(position), tilesPerCell);
+    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const VectorColumns& position,
+                                                std::int64_t i) const {
+        Vec3f u = mesh.coordinatesOf(position.load(i));
+        if (mesh.slab.isCut()) u.x = static_cast<float>(mesh.slab.placeOf(static_cast<int>(u.x)));
+        u = productOf(u, tilesPerCell);
         const auto along = [&](int axis) {
             return std::min(static_cast<int>(u[axis]), tiles[axis] - 1);
         };
@@ -76,7 +80,9 @@ struct NestedTiling {
 
     [[nodiscard]] std::uint32_t tileCount() const { return tiles; }
 
-    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const Vec3f& position) const {
+    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const VectorColumns& positions,
+                                                std::int64_t i) const {
+        const Vec3f position = positions.load(i);
         const Mesh* finest = recent->contains(position) ? recent : meshes;
         for (int child = finest->firstChild; child < finest->endChild;) {
             if (meshes[child].contains(position)) {
@@ -87,7 +93,19 @@ struct NestedTiling {
             }
         }
         recent = finest;
-        return finest->firstTile + finest->tiling.tileOf(position);
+        return finest->firstTile + finest->tiling.tileOf(positions, i);
+    }
+};
+
+/// Stands in for tiles, to sort by a number that each particle has been given.
+struct GivenBins {
+    const std::uint32_t* bin;
+    std::uint32_t count;
+
+    [[nodiscard]] std::uint32_t tileCount() const { return count; }
+    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const VectorColumns& /*position*/,
+                                                std::int64_t i) const {
+        return bin[i];
     }
 };
 

@@ -31,7 +31,7 @@ float floorOf(int side) {
     const Int3 cells{side, side, side};
     DeviceArray<float> particles(6 * volume(cells));
     DeviceArray<float> real(volume(cells));
-    DeviceArray<Complex> modes(volume(FourierMesh::modeCountsOf(cells)));
+    DeviceArray<Complex> modes(volume(Int3{cells.x, cells.y, cells.z / 2 + 1}));
     const FftPlan forward(CUFFT_R2C, {side, side, side}, 1);
     const FftPlan inverse(CUFFT_C2R, {side, side, side}, 1);
     const auto workArea = shareWorkArea({&forward, &inverse});
@@ -46,9 +46,9 @@ float floorOf(int side) {
     constexpr int repeats = 20;
     const Event start = makeEvent(cudaEventDefault);
     const Event end = makeEvent(cudaEventDefault);
-    step.replay();
+    step();
     PMSIM_CHECK(cudaEventRecord(start.get(), cudaStreamPerThread));
-    for (int n = 0; n < repeats; ++n) step.replay();
+    for (int n = 0; n < repeats; ++n) step();
     PMSIM_CHECK(cudaEventRecord(end.get(), cudaStreamPerThread));
     waitForStream();
     float milliseconds = 0;

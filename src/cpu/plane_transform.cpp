@@ -1,4 +1,4 @@
-#include "cpu/poisson_solver.hpp"
+#include "cpu/plane_transform.hpp"
 
 #include <omp.h>
 
@@ -91,8 +91,9 @@ PMSIM_SIMD_CLONES void combineSpectra(const Complex* a, Complex* b, int length, 
 
 }  // namespace
 
-PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
+PlaneTransform::PlaneTransform(const Int3& cells, const Int3& lengths, int ghostPlanes)
     : cells_(cells),
+      stored_(cells + Int3{ghostPlanes, 0, 0}),
       lengths_(lengths),
       modesZ_(lengths.z / 2 + 1),
       planeRowStride_(static_cast<int>(paddedStride(modesZ_))),
@@ -100,12 +101,11 @@ PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
       spectrumPlaneStride_(paddedStride(std::int64_t{modesZ_} * lengths.y + pencilsPerBundle)),
       alongZ_(lengths.z, rowPairsPerBatch, {1, lengths.z}, {1, lengths.z}),
       alongY_(lengths.y, modesZ_, {planeRowStride_, 1}, {1, lengths.y}),
-      alongX_(cells.x, lengths.x, spectrumPlaneStride_),
-      mass_(volume(cells)),
-      spectrum_(cells.x * spectrumPlaneStride_),
+      mass_(volume(stored_)),
+      spectrum_(stored_.x * spectrumPlaneStride_),
       workspaces_(omp_get_max_threads()) {
 #pragma omp parallel for schedule(static)
-    for (int x = 0; x < cells.x; ++x) {
+    for (int x = 0; x < stored_.x; ++x) {
         std::fill_n(&mass()[{x, 0, 0}], mass().planeStride, 0);
         std::fill_n(&spectrum_[x * spectrumPlaneStride_], spectrumPlaneStride_, Complex{});
     }
@@ -113,42 +113,33 @@ PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
         work.space.assign(std::size_t{rowPairsPerBatch} * lengths.z, {});
         work.modes.assign(work.space.size(), {});
         work.plane.assign(std::size_t{1} * (lengths.y + 1) * planeRowStride_, {});
-        work.pencils = alongX_.makeScratch();
     }
 }
 
-std::vector<PencilMode> PoissonSolver::pencilModes() const {
-    std::vector<PencilMode> modes;
-    for (int z = 0; z < modesZ_; ++z) {
-        for (int y = 0; y < lengths_.y; ++y) modes.push_back({y, z});
-    }
-    return modes;
-}
-
-MeshView<const float> PoissonSolver::potential() const {
-    return {reinterpret_cast<const float*>(spectrum_.data()), cells_, cells_.z,
+MeshView<float> PlaneTransform::potential() {
+    return {reinterpret_cast<float*>(spectrum_.data()), stored_, cells_.z,
             2 * spectrumPlaneStride_};
 }
 
-void PoissonSolver::solve() {
-    const auto forEach = [&](int count, const auto& action) {
-        shareOut(count, workspaces_.size(), [&](std::size_t item, std::size_t thread) {
-            action(static_cast<int>(item), workspaces_[thread]);
-        });
-    };
-    forEach(cells_.x, [&](int x, Workspace& work) { forwardPlane(x, work); });
-    forEach(
-        divideRoundingUp(modesZ_ * lengths_.y, pencilsPerBundle), [&](int bundle, Workspace& work) {
-            const int first = bundle * pencilsPerBundle;
-            const float firstMode = alongX_(&spectrum_[first], first, green_, work.pencils.data());
-            if (first == 0) totalQuanta_ = firstMode;
-        });
-    forEach(cells_.x, [&](int x, Workspace& work) { inversePlane(x, work); });
+PencilLayout PlaneTransform::pencilLayout() const {
+    return PencilLayout::inOneRow(modesZ_ * lengths_.y, spectrumPlaneStride_, cells_.x);
+}
+
+void PlaneTransform::forward() {
+    shareOut(cells_.x, workspaces_.size(), [&](std::size_t x, std::size_t thread) {
+        forwardPlane(static_cast<int>(x), workspaces_[thread]);
+    });
+}
+
+void PlaneTransform::inverse() {
+    shareOut(cells_.x, workspaces_.size(), [&](std::size_t x, std::size_t thread) {
+        inversePlane(static_cast<int>(x), workspaces_[thread]);
+    });
 }
 
 // An odd last row is paired with itself; its twin's spectrum goes to the plane's spare row.
 
-void PoissonSolver::forwardPlane(int x, Workspace& work) {
+void PlaneTransform::forwardPlane(int x, Workspace& work) {
     const std::int64_t length = lengths_.z;
     for (int firstRow = 0; firstRow < cells_.y; firstRow += 2 * rowPairsPerBatch) {
         const int pairs = std::min(rowPairsPerBatch, (cells_.y - firstRow + 1) / 2);
@@ -169,7 +160,7 @@ void PoissonSolver::forwardPlane(int x, Workspace& work) {
     alongY_.forward(work.plane.data(), &spectrum_[x * spectrumPlaneStride_]);
 }
 
-void PoissonSolver::inversePlane(int x, Workspace& work) {
+void PlaneTransform::inversePlane(int x, Workspace& work) {
     Complex* spectrum = &spectrum_[x * spectrumPlaneStride_];
     alongY_.inverse(spectrum, work.plane.data());
 

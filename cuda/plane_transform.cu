@@ -1,4 +1,4 @@
-#include "cuda/poisson_solver.cuh"
+#include "cuda/plane_transform.cuh"
 
 #include <algorithm>
 #include <cstdint>
@@ -57,28 +57,34 @@ __global__ void takeMassPadded(const MeshView<Quanta> mass, const MeshView<float
     }
 }
 
+__global__ void copyRows(const MeshView<float> from, const MeshView<float> to) {
+    const Int3 row{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), 0};
+    for (auto z = static_cast<int>(threadIdx.x); z < from.cells.z; z += blockSize)
+        (&to[row])[z] = (&from[row])[z];
+}
+
 std::int64_t evenCount(const Int3& extent) {
     return volume(extent) + volume(extent) % 2;
 }
 
 bool goesByRows(const Int3& cells, const Int3& lengths) {
-    return lengths != cells ||
-           (canTransformMass(cells.z) && PencilConvolver::takesAnyLayout(cells.x));
+    return lengths.y != cells.y ||
+           (canTransformMass(cells.z) && PencilConvolver::takesAnyLayout(lengths.x));
 }
 
 }  // namespace
 
-PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
+PlaneTransform::PlaneTransform(const Int3& cells, const Int3& lengths, int ghostPlanes)
     : cells_(cells),
+      stored_(cells + Int3{ghostPlanes, 0, 0}),
       lengths_(lengths),
       byRows_(goesByRows(cells, lengths)),
       // Rows start on whole sectors of memory. What their spare places hold is never used.
       rowLength_(byRows_ ? divideRoundingUp(lengths.z / 2 + 1, 4) * 4 : lengths.z / 2 + 1),
-      mass_(evenCount(cells)),
-      real_(evenCount({cells.x, cells.y, lengths.z})),
+      mass_(evenCount(stored_)),
+      real_(evenCount({byRows_ ? cells.x : stored_.x, cells.y, lengths.z})),
       spectrum_(volume({cells.x, lengths.y, rowLength_})),
-      totalQuanta_(1),
-      alongX_(pencilLayout(), lengths.x) {
+      withGhosts_(byRows_ && ghostPlanes > 0 ? volume(stored_) : 0) {
     if (byRows_) {
         const std::int64_t rows = std::int64_t{cells.x} * cells.y;
         const FftPlan::Layout space{.element = 1, .transform = lengths.z};
@@ -101,10 +107,10 @@ PoissonSolver::PoissonSolver(const Int3& cells, const Int3& lengths)
     mass_.setToZero();
     real_.setToZero();
     spectrum_.setToZero();
-    totalQuanta_.setToZero();
+    withGhosts_.setToZero();
 }
 
-PencilLayout PoissonSolver::pencilLayout() const {
+PencilLayout PlaneTransform::pencilLayout() const {
     if (byRows_) {
         return {.rows = lengths_.y,
                 .perRow = rowLength_,
@@ -113,27 +119,24 @@ PencilLayout PoissonSolver::pencilLayout() const {
                 .stored = cells_.x};
     }
     const int plane = cells_.y * rowLength_;
-    return {.rows = 1, .perRow = plane, .rowStride = 0, .elementStride = plane, .stored = cells_.x};
+    return PencilLayout::inOneRow(plane, plane, cells_.x);
 }
 
-std::vector<PencilMode> PoissonSolver::pencilModes() const {
-    std::vector<PencilMode> modes;
-    for (int y = 0; y < lengths_.y; ++y) {
-        for (int z = 0; z < rowLength_; ++z) modes.push_back({y, std::min(z, lengths_.z / 2)});
-    }
-    return modes;
+PencilMode PlaneTransform::modeOf(int pencil) const {
+    return {pencil / rowLength_, std::min(pencil % rowLength_, lengths_.z / 2)};
 }
 
-MeshView<const float> PoissonSolver::potential() const {
-    if (!byRows_) return MeshView<const float>::dense(real_.data(), cells_);
+MeshView<float> PlaneTransform::realRows() {
     return {real_.data(), cells_, std::int64_t{cells_.x} * lengths_.z, lengths_.z};
 }
 
-void PoissonSolver::setGreenFunction(const GreenFunction& green) {
-    graph_ = Graph([&] { byRows_ ? enqueueByRows(green) : enqueueByPlanes(green); });
+MeshView<float> PlaneTransform::potential() {
+    if (!byRows_) return MeshView<float>::dense(real_.data(), stored_);
+    return withGhosts_.empty() ? realRows() : MeshView<float>::dense(withGhosts_.data(), stored_);
 }
 
-void PoissonSolver::enqueueByPlanes(const GreenFunction& green) {
+void PlaneTransform::forward() {
+    if (byRows_) return forwardByRows();
     const std::int64_t pairCount = evenCount(cells_) / 2;
     launch(takeMass,
            {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)),
@@ -141,22 +144,19 @@ void PoissonSolver::enqueueByPlanes(const GreenFunction& green) {
            reinterpret_cast<ulonglong2*>(mass_.data()), reinterpret_cast<float2*>(real_.data()),
            pairCount);
     toModes_.value().forward(real_.data(), spectrum_.data());
-    alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
-    toSpace_.value().inverse(spectrum_.data(), real_.data());
 }
 
-void PoissonSolver::enqueueByRows(const GreenFunction& green) {
+void PlaneTransform::forwardByRows() {
+    const auto own = MeshView<Quanta>::dense(mass_.data(), cells_);
     if (alongZ_) {
-        enqueueMassTransform(mass(), alongZ_.value().get(),
+        enqueueMassTransform(own, alongZ_.value().get(),
                              {spectrum_.data(), cells_, pencilLayout().rowStride, rowLength_});
     } else {
         constexpr int rowsPerBlock = blockSize / lanesPerWarp;
-        const MeshView<const float> layout = potential();
         launch(takeMassPadded,
                {.blocks = dim3(divideRoundingUp(cells_.x, rowsPerBlock), cells_.y),
                 .threads = dim3(lanesPerWarp, rowsPerBlock)},
-               mass(), MeshView<float>{real_.data(), cells_, layout.rowStride, layout.planeStride},
-               lengths_.z);
+               own, realRows(), lengths_.z);
         toModes_.value().forward(real_.data(), spectrum_.data());
     }
     if (const std::size_t filled = volume({cells_.x, cells_.y, rowLength_});
@@ -166,9 +166,14 @@ void PoissonSolver::enqueueByRows(const GreenFunction& green) {
                                     cudaStreamPerThread));
     }
     alongY_.value().forward(spectrum_.data(), spectrum_.data());
-    alongX_.enqueue(spectrum_.data(), green, totalQuanta_.data());
-    alongY_.value().inverse(spectrum_.data(), spectrum_.data());
+}
+
+void PlaneTransform::inverse() {
+    if (byRows_) alongY_.value().inverse(spectrum_.data(), spectrum_.data());
     toSpace_.value().inverse(spectrum_.data(), real_.data());
+    if (withGhosts_.empty()) return;
+    launch(copyRows, {.blocks = dim3(cells_.x, cells_.y), .threads = dim3(blockSize)}, realRows(),
+           potential());
 }
 
 }  // namespace pmsim::gpu

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/complex.hpp"
+#include "physics/green_function.hpp"
+#include "physics/mesh.hpp"
+#include "stepper/device_exchange.hpp"
+#include "stepper/pencil_layout.hpp"
+
+namespace pmsim {
+
+/// Copies one round's pencils between a slab and a buffer that holds them as [rank][x][pencil].
+template <bool Packing>
+struct CopyPencils {
+    Complex* slab;
+    PencilLayout layout;
+    Complex* buffer;
+    int width;
+    int firstPencil;
+    int pencilsPerRank;
+
+    PMSIM_HD void operator()(const Int3& index) const {
+        const auto [x, rank, n] = index;
+        const int pencil = firstPencil + rank * pencilsPerRank + n;
+        Complex& packed = buffer[(std::int64_t{rank} * layout.stored + x) * width + n];
+        const std::int64_t offset = x * layout.elementStride + layout.offsetOf(pencil);
+        if constexpr (Packing) {
+            packed = pencil < layout.count() ? slab[offset] : Complex{};
+        } else if (pencil < layout.count()) {
+            slab[offset] = packed;
+        }
+    }
+};
+
+/// Gives each rank whole pencils along x of a spectrum that is cut into slabs, and takes them back.
+/// It goes in rounds, so that its buffers are small. A rank alone works where the pencils lie.
+template <class Backend>
+class PencilTranspose {
+public:
+    /// `slab` describes this rank's share of the `planes`.
+    PencilTranspose(const PencilLayout& slab, int planes, const Ranks& ranks)
+        : slab_(slab), whole_(slab), exchange_(ranks) {
+        if (ranks.alone()) return;
+        // An odd number of bundles spreads a pencil over the cache's sets.
+        const int width =
+            (divideRoundingUp(slab.count(), rounds * ranks.count() * pencilsPerBundle) | 1) *
+            pencilsPerBundle;
+        whole_ = PencilLayout::inOneRow(width, width, planes);
+        packed_ = Array(volume({ranks.count(), slab.stored, width}));
+        pencils_ = Array(volume({1, planes, width}));
+        for (int rank = 0; rank < ranks.count(); ++rank) {
+            inPacked_.push_back({std::int64_t{rank} * slab.stored, slab.stored});
+            inPencils_.push_back(ranks.shareOf(planes, rank));
+        }
+    }
+
+    /// Of the pencils in one round. Any beyond the spectrum's are zeros.
+    [[nodiscard]] const PencilLayout& layout() const { return whole_; }
+
+    /// The pencils of all this rank's rounds.
+    [[nodiscard]] IndexRange own() const {
+        const std::int64_t count =
+            std::int64_t{whole_.count()} * (exchange_.ranks().alone() ? 1 : rounds);
+        return {exchange_.ranks().rank() * count, count};
+    }
+
+    /// Calls `update(pencils, how many came before them)` in each round.
+    template <class Update>
+    void operator()(Complex* spectrum, const Update& update) {
+        if (exchange_.ranks().alone()) return update(spectrum, 0);
+        const int width = whole_.count();
+        const Int3 extent{slab_.stored, exchange_.ranks().count(), width};
+        for (int first = 0; first < rounds * width; first += width) {
+            Backend::forEachNode(extent, CopyPencils<true>{spectrum, slab_, packed_.data(), width,
+                                                           first, rounds * width});
+            exchange_(packed_.data(), inPacked_, pencils_.data(), inPencils_, width);
+            update(pencils_.data(), first);
+            exchange_(pencils_.data(), inPencils_, packed_.data(), inPacked_, width);
+            Backend::forEachNode(extent, CopyPencils<false>{spectrum, slab_, packed_.data(), width,
+                                                            first, rounds * width});
+        }
+    }
+
+private:
+    using Array = Backend::template Array<Complex>;
+    static constexpr int rounds = 4;
+
+    PencilLayout slab_, whole_;
+    DeviceExchange<Backend> exchange_;
+    Array packed_, pencils_;
+    Ranks::Routes inPacked_, inPencils_;
+};
+
+}  // namespace pmsim

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # FindHDF5 needs the C language.
-project(pmsim VERSION 0.0.0 LANGUAGES C CXX)
+project(pmsim VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PMSIM_CUDA "Build the GPU code if there is a CUDA compiler" ON)
 option(PMSIM_MPI "Build the MPI module if there is an MPI library" ON)
@@ -19,13 +19,16 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # Clusters keep libraries in places of their own.
 
 include(cmake/Dependencies.cmake)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Version.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cuda)
+include(cmake/Install.cmake)
 if(PMSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

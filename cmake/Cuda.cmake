@@ -12,12 +12,11 @@ if(NOT PMSIM_CUDA OR NOT CMAKE_CUDA_COMPILER)
 endif()
 
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
-  if(no_gpu EQUAL 0)
-    set(architectures native)
-  else()
-    # "native" needs a GPU. Take Hopper, and PTX that the driver compiles for any other GPU.
-    set(architectures 75-virtual 90-real)
+  # Turing, Ampere with Ada, Hopper and Blackwell. The driver compiles the PTX for any later GPU.
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  set(architectures 75-real 80-real 90)
+  if(known MATCHES sm_120)
+    list(APPEND architectures 100-real 120-real)
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
 endif()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cub/block/block_reduce.cuh>
 
 #include <algorithm>
@@ -46,6 +48,12 @@ __global__ void __launch_bounds__(reduceBlockSize)
             if (bin < inShared) {
                 const auto low = static_cast<std::uint32_t>(amount);
                 amount = (amount + atomicAdd(own + bin, low)) >> 32 << 32;
+            } else {
+                // Neighbouring particles are mostly in one bin, where their atomics would queue.
+                namespace groups = cooperative_groups;
+                const auto peers = groups::labeled_partition(groups::coalesced_threads(), bin);
+                amount = groups::reduce(peers, amount, groups::plus<Quanta>());
+                if (peers.thread_rank() > 0) return;
             }
             if (amount != 0) addAtomically(totals[bin], amount);
         });

@@ -77,6 +77,7 @@ target_link_libraries(pmsim_models
 add_library(pmsim_analysis STATIC
   analysis/bulk.cpp
   analysis/caption.cpp
+  analysis/dense_regions.cpp
   analysis/density_camera.cpp
   analysis/ewald.cpp
   analysis/exact_force.cpp
@@ -142,12 +143,13 @@ add_library(pmsim_cli STATIC
   cli/devices.cpp
   cli/ic.cpp
   cli/info.cpp
+  cli/list_settings.cpp
   cli/render.cpp
   cli/snapshot_options.cpp
   cli/table.cpp
-  mpi/launcher.cpp)
+  mpi/launcher.cpp
+  ${PROJECT_BINARY_DIR}/version.cpp)
 target_link_libraries(pmsim_cli PUBLIC pmsim_models pmsim_run PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
-target_compile_definitions(pmsim_cli PRIVATE PMSIM_VERSION="${PROJECT_VERSION}")
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
@@ -157,7 +159,7 @@ target_link_libraries(pmsim PRIVATE pmsim_cli)
 
 # The program looks for this module beside itself, and so runs where there is no MPI.
 set_target_properties(pmsim PROPERTIES BUILD_RPATH $ORIGIN)
-if(MPI_C_FOUND)
+if(PMSIM_MPI AND MPI_C_FOUND)
   add_library(pmsim_mpi MODULE mpi/mpi_transport.cpp)
   target_link_libraries(pmsim_mpi PRIVATE pmsim_options MPI::MPI_C)
   target_compile_definitions(pmsim_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -12,7 +12,7 @@ cmake --build build-sanitize --parallel "$(nproc)"
 long='*APlummerSphereKeeps*:*ALargeInputGets*:*SmallPerturbationsGrow*:*EachComponentIs*'
 long+=':*FiftyRunsKilled*:*AWallLimitSaves*:*LayzerIrvine*:*AFastSystem*:*TheMeshFollows*'
 long+=':Direct.EveryKernelMatches*:Direct.Reruns*:PmForce.EveryAssignment*:*KeepEnergyWhere*'
-long+=':*AHernquistSphereHas*:*FilesFromOtherCodesGetMeshes*'
+long+=':*AHernquistSphereHas*:*FilesFromOtherCodesGetMeshes*:*SatellitesNearAndFar*'
 # Small tests gain more from a process for each core than from threads.
 export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0
 export GTEST_TOTAL_SHARDS=$(($(nproc) < 4 ? 2 : 4)) OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive

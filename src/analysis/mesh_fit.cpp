@@ -12,13 +12,13 @@
 namespace pmsim {
 namespace {
 
-/// Six faces leave out under 1% between them.
-constexpr double leastTail = 0.0015;
+constexpr double usualTail = 0.0015;
 constexpr double room = 1.2;
 
 /// The widest spread that the mesh holds with a little room.
-Region widestHeld(const Census& census, const Spread& spread, const PmConfig& mesh) {
-    for (const double tail : {leastTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
+Region widestHeld(const Census& census, const Spread& spread, const PmConfig& mesh,
+                  double leastTail) {
+    for (const double tail : {leastTail, usualTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
         const Region region = spread.without(tail);
         if (boxFor(region.sides, mesh) <= 0.9 * mesh.box) return region;
     }
@@ -31,13 +31,13 @@ bool nearsAFace(const Region& region, const PmConfig& mesh) {
            0.95 * mesh.box;
 }
 
-double grownBox(const Spread& spread, const PmConfig& mesh) {
+double grownBox(const Spread& spread, const PmConfig& mesh, double tail) {
+    if (mesh.nesting.mostLevels == maxLevels)  // Doubling leaves the finest cells as they are.
+        return boxFor(spread.without(tail).sides, mesh) > 0.9 * mesh.box ? 2 * mesh.box : mesh.box;
     if (boxFor(spread.without(0.01).sides, mesh) <= mesh.box) return mesh.box;
-    if (mesh.nesting.mostLevels == maxLevels)
-        return 2 * mesh.box;  // The finest cells stay as they are.
     // The middle 60% of the mass is to keep a sixteenth of the mesh.
     const double coarsest = 16 * boxFor(spread.without(0.2).sides, mesh);
-    const double wanted = std::min(boxFor(spread.toCover().sides, mesh), coarsest);
+    const double wanted = std::min(boxFor(spread.toCover(tail).sides, mesh), coarsest);
     return wanted > 1.1 * mesh.box ? wanted : mesh.box;
 }
 
@@ -54,6 +54,11 @@ double structureLengthOf(const std::vector<Vec3d>& points) {
 }
 
 }  // namespace
+
+double tailFor(const Nesting& nesting, std::size_t particleCount) {
+    if (nesting.mostLevels < maxLevels) return usualTail;
+    return std::min(usualTail, 16 / static_cast<double>(particleCount));
+}
 
 Spread::Spread(const Census& census, const Vec3d& around, double scale)
     : around_(around), bins_{scale}, weights_(census(tally::AxisBins{around, bins_})) {}
@@ -74,8 +79,8 @@ Region Spread::without(double tail) const {
     return region;
 }
 
-Region Spread::toCover() const {
-    const Region region = without(leastTail);
+Region Spread::toCover(double tail) const {
+    const Region region = without(tail);
     return {region.centre, region.sides * room};
 }
 
@@ -85,15 +90,15 @@ double boxFor(const Vec3d& sides, const PmConfig& mesh) {
            std::max({cells.x, cells.y, cells.z});
 }
 
-Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh) {
-    return widestHeld(census, spread, mesh).centre;
+Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh, double tail) {
+    return widestHeld(census, spread, mesh, tail).centre;
 }
 
 std::optional<PmConfig> follow(const Census& census, const PmConfig& mesh, MeshFreedom freedom) {
     const Spread spread(census, mesh.centre, mesh.box);
     PmConfig moved = mesh;
-    if (freedom.grows) moved.box = grownBox(spread, mesh);
-    if (const Region held = widestHeld(census, spread, moved);
+    if (freedom.grows) moved.box = grownBox(spread, mesh, freedom.tail);
+    if (const Region held = widestHeld(census, spread, moved, freedom.tail);
         freedom.moves && nearsAFace(held, moved)) {
         const double cell = moved.finestSpacing();
         for (int axis = 0; axis < 3; ++axis) {

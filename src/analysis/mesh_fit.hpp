@@ -15,6 +15,10 @@ struct Region {
     Vec3d sides;
 };
 
+/// The share of the mass that a mesh may leave beyond each face. Six leave out under 1% between
+/// them. With automatic levels room is cheap, and they leave out no group that they could resolve.
+double tailFor(const Nesting& nesting, std::size_t particleCount);
+
 /// How the mass is spread along each axis.
 class Spread {
 public:
@@ -24,8 +28,8 @@ public:
     /// The region that leaves `tail` of the mass beyond each of its faces.
     [[nodiscard]] Region without(double tail) const;
 
-    /// What a mesh should cover: over 99% of the mass, with room to move.
-    [[nodiscard]] Region toCover() const;
+    /// The same, with room to move.
+    [[nodiscard]] Region toCover(double tail) const;
 
 private:
     Vec3d around_;
@@ -37,11 +41,12 @@ private:
 double boxFor(const Vec3d& sides, const PmConfig& mesh);
 
 /// The middle of the widest spread of the mass that the mesh can hold, or else the densest clump.
-Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh);
+Vec3d centreFor(const Census& census, const Spread& spread, const PmConfig& mesh, double tail);
 
 struct MeshFreedom {
     bool moves = false;
     bool grows = false;
+    double tail = 0;
 };
 
 /// A better place for the mesh, if the particles call for one. It moves by whole cells before they

@@ -19,7 +19,7 @@ namespace {
 class Program {
 public:
     Program(const Ranks& ranks, Console& console) : ranks_(ranks), console_(console) {
-        app_.set_version_flag("--version", "pmsim " PMSIM_VERSION);
+        app_.set_version_flag("--version", std::string(version()));
         app_.require_subcommand(0, 1);
         declareRun();
         declareCompare();
@@ -30,6 +30,8 @@ public:
         declareAnalyze();
         declare("devices", "List the CPU and each GPU, with the largest run that fits",
                 [this] { devices(console_); });
+        declare("settings", "List every key of a config, with its flag and default",
+                [this] { listSettings(console_); });
     }
 
     int execute(const std::vector<std::string>& arguments) {

@@ -65,4 +65,10 @@ void info(const Settings& settings, Console& console);
 
 void devices(Console& console);
 
+/// As a Markdown table.
+void listSettings(Console& console);
+
+/// The version, the commit, and what was built in.
+std::string_view version();
+
 }  // namespace pmsim::cli

@@ -21,9 +21,11 @@ void devices(Console& console) {
     const GpuInventory inventory = listGpus();
     if (inventory.gpus.empty()) console.print("No GPU can be used: {}.", inventory.whyNone);
     for (int index = 0; const GpuInfo& gpu : inventory.gpus) {
+        const Device device{
+            {.gpu = index}, gpu.name, gpu.memoryBytes, gpu.memoryBytes, cpu.hostBytes};
         console.print("gpu:{}  {}, compute capability {}.{}, {} multiprocessors\n       {}",
                       index++, gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
-                      gpu.multiprocessors, capacity({{.gpu = 0}, gpu.name, gpu.memoryBytes}));
+                      gpu.multiprocessors, capacity(device));
     }
 }
 

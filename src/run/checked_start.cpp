@@ -1,7 +1,6 @@
 #include "run/checked_start.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "run/report.hpp"
 
@@ -10,7 +9,7 @@ namespace pmsim {
 CheckedStart startChecked(Job& job, Console& console) {
     Snapshot& snapshot = job.input.snapshot;
     CheckedStart start;
-    for (double before = INFINITY;;) {
+    for (ForceError before{INFINITY, INFINITY};;) {
         start.stepper = makeStepper(job.device, job.gravity, snapshot, job.settings.output.fields);
         if (!job.checksForces()) return start;
         start.stepper->download(snapshot, {.acceleration = true});
@@ -18,12 +17,17 @@ CheckedStart startChecked(Job& job, Console& console) {
             start.error.emplace(ForceError::of(snapshot, job.units.gravitationalConstant));
         snapshot.dropAccelerations();
 
-        const bool tooCoarse = job.meshIsAutomatic && error.median > ForceError::acceptable;
-        const bool helps = error.median < 0.97 * std::exchange(before, error.median);
-        if (!tooCoarse || !helps || !refineMesh(job)) return start;
-        console.print("note       The median force error is {:.2g}%, so the mesh is refined.",
-                      100 * error.median);
+        const bool helps =
+            error.median < 0.97 * before.median || error.ninetieth < 0.97 * before.ninetieth;
+        before = error;
+        job.input.notes.clear();
+        if (!job.meshIsAutomatic || !error.isTooLarge() || !helps || !refineMesh(job)) return start;
+        console.print(
+            "note       The median force error is {:.2g}%, and one in ten is over {:.2g}%, so the "
+            "mesh is refined.",
+            100 * error.median, 100 * error.ninetieth);
         printMethod(console, job);
+        printNotes(console, job.input.notes);
         start.stepper.reset();
     }
 }

@@ -29,6 +29,11 @@ Precision automaticPrecision(const Snapshot& snapshot, double softening) {
     return rounding < 1e-4 * softening ? Precision::Single : Precision::Double;
 }
 
+double automaticSoftening(const Snapshot& snapshot) {
+    if (snapshot.softening) return *snapshot.softening;
+    return massRangeOf(snapshot).isFewBodySystem() ? 0 : softeningForSpacing(snapshot);
+}
+
 void checkKernelAndBlockSize(const DirectConfig& config, const Device& device) {
     const auto kernels = directKernelsOn(device.isGpu());
     if (std::ranges::count(kernels, config.kernel) == 0) {
@@ -97,9 +102,7 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
 }  // namespace
 
 /// Half the spacing is near the softening with the least force error in a Plummer sphere.
-double automaticSoftening(const Snapshot& snapshot) {
-    if (snapshot.softening) return *snapshot.softening;
-    if (massRangeOf(snapshot).isFewBodySystem()) return 0;
+double softeningForSpacing(const Snapshot& snapshot) {
     // A halo's wide spacing must not blur the disc in it, but a razor-thin one sets no scale.
     const double spacing = typicalSpacing(snapshot);
     return roundedToTwoFigures(std::clamp(discScaleHeight(snapshot), spacing / 10, spacing) / 2);

@@ -17,7 +17,7 @@ Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input)
 GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, const Units& units,
                             const Device& device);
 
-/// For direct summation and for nested meshes.
-double automaticSoftening(const Snapshot& snapshot);
+/// The automatic softening, for direct summation and for nested meshes.
+double softeningForSpacing(const Snapshot& snapshot);
 
 }  // namespace pmsim

@@ -54,8 +54,9 @@ Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig
 }
 
 /// The sides of the region to cover, or of the user's box, about the user's centre if given.
-Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const PmConfig& config) {
-    const Region region = spread.toCover();
+Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const PmConfig& config,
+                   double tail) {
+    const Region region = spread.toCover(tail);
     Vec3d sides = region.sides;
     for (int axis = 0; axis < 3 && gravity.centre; ++axis)
         sides[axis] += 2 * std::abs(region.centre[axis] - config.centre[axis]);
@@ -64,6 +65,15 @@ Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const
         sides[axis] = sides[axis] == longest ? config.box : std::min(sides[axis], config.box);
     }
     return sides;
+}
+
+/// Widens a `box` so that halving its cells ends just under the softening. Much finer ones would
+/// cost more and gain little.
+double halvingToSoftening(double box, PmConfig config) {
+    if (config.nesting.mostLevels < maxLevels || config.softening == 0) return box;
+    config.box = box;
+    const double halvings = std::log2(config.finestSpacing() / (0.85 * config.softening));
+    return halvings > 0 ? box * std::exp2(std::ceil(halvings) - halvings) : box;
 }
 
 void checkIsolatedCells(const Int3& cells) {
@@ -92,17 +102,20 @@ void noteCoarseCells(const PmConfig& config, ParticleFile& input) {
 }
 
 /// The force error that unresolved neighbours leave falls as N^(-1/3), so more particles can do
-/// with more in a cell. The patches may grow to several times the cells that a halo needs.
-void chooseNesting(PmConfig& config, Settings::Gravity& gravity, const Snapshot& snapshot,
+/// with more in a cell. The patches may grow to hold a halo and a hundred satellites.
+void chooseNesting(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
                    const Device& device) {
+    const Snapshot& snapshot = input.snapshot;
     const auto count = static_cast<std::int64_t>(snapshot.size());
     Nesting& nesting = config.nesting;
-    nesting.mostLevels = gravity.levels.value_or(maxLevels);
     nesting.refineAbove = settle(gravity.refineAbove,
                                  roundedToTwoFigures(std::cbrt(static_cast<double>(count)) / 50));
-    const double wanted = std::max(64 * static_cast<double>(count) / nesting.refineAbove, 0x1p24);
+    const double wanted = std::max(64 * static_cast<double>(count) / nesting.refineAbove, 0x1p27);
     nesting.mostCells = settle(gravity.patchCells, mostPatchCells(device, config, count, wanted));
-    nesting.patches = planPatches(censusOf(snapshot), config);
+    const PatchPlan plan = planPatches(censusOf(snapshot), config);
+    nesting.patches = plan.patches;
+    if (const std::string note = plan.shortfall(nesting); !note.empty())
+        input.notes.push_back(note);
 }
 
 }  // namespace
@@ -136,8 +149,9 @@ void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFi
     snapshot.box.reset();
     const bool nested = isNested(gravity);
     if (!gravity.softening)
-        gravity.softening = {nested ? automaticSoftening(snapshot)
-                                    : snapshot.softening.value_or(0)};
+        gravity.softening = {nested && snapshot.softening.value_or(0) == 0
+                                 ? softeningForSpacing(snapshot)
+                                 : snapshot.softening.value_or(0)};
     config.softening =
         toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
     // The cells soften too, so 0 is no length for another run to take over.
@@ -151,8 +165,10 @@ void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFi
     refuseIf(radius == 0 && !gravity.box,
              "Most particles are at one place, so no mesh can be fitted to them. Give --box.");
     const Spread spread(censusOf(snapshot), middle, radius > 0 ? radius : config.box);
+    if (nested) config.nesting.mostLevels = gravity.levels.value_or(maxLevels);
+    const double tail = tailFor(config.nesting, snapshot.size());
     // Around nested meshes, room costs next to nothing.
-    const Vec3d sides = sidesToCover(spread, gravity, config) * (nested ? 2.0 : 1.0);
+    const Vec3d sides = sidesToCover(spread, gravity, config, tail) * (nested ? 2.0 : 1.0);
     if (nested) {
         settle(gravity.mesh, Int3{1, 1, 1} * cellsAroundPatches);
     } else if (!gravity.mesh) {
@@ -161,15 +177,16 @@ void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFi
     }
     config.cells = *gravity.mesh;
     checkIsolatedCells(config.cells);
-    if (!gravity.box) config.box = roundedToTwoFigures(boxFor(sides, config));
-    if (!gravity.centre) config.centre = centreFor(censusOf(snapshot), spread, config);
+    if (!gravity.box)
+        config.box = roundedToTwoFigures(halvingToSoftening(boxFor(sides, config), config));
+    if (!gravity.centre) config.centre = centreFor(censusOf(snapshot), spread, config, tail);
 
     refuseIf(
         std::numeric_limits<float>::epsilon() * norm(config.centre) > 0.01 * config.finestSpacing(),
         "The system is so far from the origin that single precision cannot place it on its mesh. "
         "Move it nearer, or use --method direct.");
     if (nested) {
-        chooseNesting(config, gravity, snapshot, device);
+        chooseNesting(config, gravity, input, device);
     } else {
         gravity.levels = 1;
         noteCoarseCells(config, input);
@@ -184,7 +201,9 @@ std::optional<Settings::Gravity> finerThan(Settings::Gravity gravity, const PmCo
     if (mesh.isNested()) {
         gravity.refineAbove = mesh.nesting.refineAbove / 4;
         gravity.patchCells.reset();
-        return gravity.refineAbove >= 1e-4 ? std::optional(gravity) : std::nullopt;
+        // Without softening, refining about single particles would never end.
+        return gravity.refineAbove >= (mesh.softening > 0 ? 1e-4 : 0.03) ? std::optional(gravity)
+                                                                         : std::nullopt;
     }
     const Vec3d wanted = mesh.cells.as<double>() * 1.5;
     gravity.mesh = {fftFriendlySize(wanted.x), fftFriendlySize(wanted.y),

@@ -64,8 +64,9 @@ void Diagnostics::print(const ForceError& error, const Timeline& timeline, Conso
         "forces     At t = {:g}, half are within {:.2g}% of direct summation, and nine in ten "
         "within {:.2g}%.{}",
         timeline.time(), 100 * error.median, 100 * error.ninetieth,
-        keeper_ != nullptr && error.median > ForceError::acceptable
-            ? " These meshes are too coarse."
+        keeper_ != nullptr && error.isTooLarge()
+            ? " These meshes are too coarse: try a smaller --refine-above or a finer --mesh, more "
+              "--softening, or --method direct."
             : "");
 }
 

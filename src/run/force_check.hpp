@@ -30,6 +30,10 @@ struct ForceError {
     double median;
     double ninetieth;
 
+    /// It is also too coarse if a tenth of the particles have lost half their force, as those of
+    /// unresolved satellites have.
+    [[nodiscard]] bool isTooLarge() const { return median > acceptable || ninetieth > 0.5; }
+
     /// Of the accelerations in an isolated `snapshot`, with the softening that it names.
     static ForceError of(const Snapshot& snapshot, double gravitationalConstant);
 };

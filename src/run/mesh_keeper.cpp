@@ -28,7 +28,9 @@ double rateAcross(const Vec3d& sides, const Vec3d& velocity) {
 MeshKeeper::MeshKeeper(const PmConfig& mesh, const State& state, const Settings::Gravity& settings,
                        std::int64_t particleCount)
     : mesh_(mesh),
-      freedom_{.moves = !settings.centre, .grows = !settings.box},
+      freedom_{.moves = !settings.centre,
+               .grows = !settings.box,
+               .tail = tailFor(mesh.nesting, particleCount)},
       particleCount_(particleCount),
       lookedAt_(state.lookedAt),
       crossingRate_(state.crossingRate) {}
@@ -58,8 +60,12 @@ void MeshKeeper::beforeStep(Stepper& stepper, const Timeline& timeline, Console&
     const std::optional<PmConfig> moved = follow(census, mesh_, freedom_);
     PmConfig better = moved.value_or(mesh_);
     if (better.isNested()) {
-        better.nesting.patches = planPatches(
+        const PatchPlan plan = planPatches(
             census, better, better.box == mesh_.box ? mesh_.meshes() : std::vector<PmConfig>());
+        better.nesting.patches = plan.patches;
+        if (const std::string note = plan.shortfall(better.nesting);
+            !note.empty() && notedShortfalls_.insert(note).second && timeline.step() > 0)
+            console.print("note       At t = {:g}: {}", timeline.time(), note);
     } else if (better.box != mesh_.box) {
         console.print("note       At t = {:g} the mesh grows with the system, to cells of {:.3g}.",
                       timeline.time(), better.finestSpacing());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <string>
 
 #include "analysis/mesh_fit.hpp"
 #include "io/gadget_hdf5.hpp"
@@ -48,6 +50,7 @@ private:
     double lookedAt_;
     double crossingRate_;
     double nextNotedFraction_ = 0.05;
+    std::set<std::string> notedShortfalls_;
 };
 
 }  // namespace pmsim

@@ -82,7 +82,8 @@ public:
         if (job_.meshIsAutomatic && startError_ && startError_->median > ForceError::acceptable) {
             throw InputError(
                 fmt::format("{}: on the finest automatic mesh, the median force error is still "
-                            "{:.2g}%. Give a larger --softening, or use --method direct; or accept "
+                            "{:.2g}%. Heed any note above, give a larger --softening, or use "
+                            "--method direct; or accept "
                             "that error by giving --mesh.",
                             job_.settings.source().string(), 100 * startError_->median));
         }

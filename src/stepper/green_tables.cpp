@@ -142,6 +142,15 @@ std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int len
 
 }  // namespace
 
+double selfPotentialOf(const PmConfig& level) {
+    const double cell = level.finestSpacing();
+    double depth = 0;
+    for (const Gaussian& term :
+         levelKernel(level, level.softening / cell, norm(level.cells.as<double>())))
+        depth += term.weight;
+    return depth / cell;
+}
+
 PeriodicGreenTables::PeriodicGreenTables(const PmConfig& config, double massUnit,
                                          std::span<const PencilMode> pencils) {
     // The cell count in the density cancels the normalisation of the inverse transform.

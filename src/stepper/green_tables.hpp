@@ -56,4 +56,7 @@ struct SumGreenTerms {
     }
 };
 
+/// The depth, with G = 1, that one nested level gives a unit mass at its own place.
+double selfPotentialOf(const PmConfig& level);
+
 }  // namespace pmsim

@@ -209,7 +209,7 @@ private:
         const double fastestSquared =
             reducer_.answer(tally::Reach{}, particles_.bodies(), ranks())[1];
         const double depth =
-            config().gravitationalConstant * masses_.total / config().finestSpacing();
+            config().gravitationalConstant * masses_.total / config().smallestCell();
         const double speed = margin * std::sqrt(fastestSquared + depth);
         const double momentum = masses_.total / quantum_ * speed;
         return {.energy = momentum * speed,

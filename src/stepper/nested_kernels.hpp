@@ -86,17 +86,29 @@ struct SumGravity {
     }
 };
 
+/// A particle's own part in the potential changes with its level, and is no energy of the system.
+struct SelfPotential {
+    float coarser;  ///< The depth that the levels above this one give a quantum.
+    float own;
+};
+
 template <class Scheme>
 struct Gather {
     MeshGeometry mesh;
     MeshView<Gravity> gravity;
-    VectorColumns position;
+    SelfPotential self;
+    ParticleView particles;
     std::int64_t first;
     Gravity* onCloud;
 
     PMSIM_HD void operator()(std::int64_t n) const {
-        onCloud[first + n] =
-            interpolate(gravity, Cloud<Scheme>::at(position.load(first + n), mesh));
+        const Vec3f position = particles.position.load(first + n);
+        Gravity sum = interpolate(gravity, Cloud<Scheme>::at(position, mesh));
+        const float weight = self.coarser > 0
+                                 ? taperAt(mesh.coordinatesOf(position).as<int>(), mesh.cells)
+                                 : static_cast<float>(mesh.holds(position));
+        sum.potential += particles.quantaOf(first + n) * (self.coarser + square(weight) * self.own);
+        onCloud[first + n] = sum;
     }
 };
 

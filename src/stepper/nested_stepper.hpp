@@ -37,6 +37,7 @@ private:
         Mesh* mesh;
         Patch patch;
         NestedTiling::Mesh tiles;
+        nested::SelfPotential self{};
         MeshView<Gravity> gravity{};
         std::span<const std::uint32_t>
             tileStarts{};  ///< Of the particles whose finest mesh this is.
@@ -109,8 +110,8 @@ private:
             if (first == part.tileStarts.back()) return;
             Backend::forEach(
                 part.tileStarts.back() - first,
-                nested::Gather<Scheme>{mesh.geometry(), part.gravity,
-                                       this->particles().view().position, first, onCloud_.data()});
+                nested::Gather<Scheme>{mesh.geometry(), part.gravity, part.self,
+                                       this->particles().view(), first, onCloud_.data()});
             this->clock().lap(Stage::Gather);
         });
     }
@@ -183,7 +184,11 @@ private:
                           {tiling, (config.centre - half).as<float>(),
                            (config.centre + half).as<float>(), tileCount_, 0, 0}});
         tileCount_ += tiling.tileCount();
+        parts_.back().self.own = static_cast<float>(config.gravitationalConstant * this->quantum() *
+                                                    selfPotentialOf(config));
         if (index == 0) return;
+        parts_.back().self.coarser =
+            parts_[patch.parent].self.coarser + parts_[patch.parent].self.own;
         NestedTiling::Mesh& parent = parts_[patch.parent].tiles;
         if (parent.firstChild == 0) parent.firstChild = index;
         parent.endChild = index + 1;

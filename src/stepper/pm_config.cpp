@@ -33,8 +33,7 @@ MeshGeometry PmConfig::geometry() const {
 }
 
 std::vector<PmConfig> PmConfig::meshes() const {
-    const double shift =
-        withScheme(assignment, []<class Scheme>(Scheme) { return TwoScale<Scheme>::shift; });
+    const double shift = patchShift();
     std::vector<PmConfig> all{*this};
     PmConfig mesh = *this;
     mesh.nesting.patches.clear();

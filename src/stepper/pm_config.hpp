@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -43,8 +44,8 @@ inline constexpr int maxBlockSize = 1024;
 inline constexpr int minIsolatedCellsPerSide = 8;
 inline constexpr int maxIsolatedCellsPerSide = 4096;
 
-inline constexpr int maxLevels = 24;
-inline constexpr int maxPatches = 64;
+inline constexpr int maxLevels = 32;
+inline constexpr int maxPatches = 512;
 
 /// The finer meshes within an isolated one, and the limits on them.
 struct Nesting {
@@ -81,8 +82,14 @@ struct PmConfig {
     [[nodiscard]] bool isNested() const { return nesting.mostLevels > 1; }
 
     /// The last level has all the force that is left, down to the softening.
-    [[nodiscard]] bool isLastLevel() const {
-        return level + 1 >= nesting.mostLevels || finestSpacing() <= softening;
+    [[nodiscard]] bool isLastLevel(int finerBy = 0) const {
+        return level + finerBy + 1 >= nesting.mostLevels ||
+               std::ldexp(finestSpacing(), -finerBy) <= softening;
+    }
+
+    /// In its own cells, how far a patch lies beyond the corner of one of its parent's.
+    [[nodiscard]] double patchShift() const {
+        return withScheme(assignment, []<class Scheme>(Scheme) { return TwoScale<Scheme>::shift; });
     }
 
     [[nodiscard]] int guardCells() const {

@@ -69,7 +69,7 @@ struct SpreadOf {
 
     [[nodiscard]] PMSIM_HD double weightOf(std::int64_t i) const {
         if constexpr (std::is_same_v<Question, Blocks>) {
-            return Blocks::weightOf(bodies, i);
+            return question.weightOf(bodies, i);
         } else {
             return bodies.weightOf(i);
         }

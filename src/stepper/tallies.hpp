@@ -6,6 +6,7 @@
 // `binCount()` bins.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -210,11 +211,12 @@ struct Blocks {
     Vec3d corner;
     double blocksPerLength;
     Int3 blocks;
+    double mostWeight;
 
     [[nodiscard]] int binCount() const { return static_cast<int>(volume(blocks)); }
 
-    PMSIM_HD static double weightOf(const Bodies& bodies, std::int64_t i) {
-        return larger(bodies.weightOf(i), 1.0);
+    [[nodiscard]] PMSIM_HD double weightOf(const Bodies& bodies, std::int64_t i) const {
+        return larger(std::min(bodies.weightOf(i), mostWeight), 1.0);
     }
 
     template <class Add>

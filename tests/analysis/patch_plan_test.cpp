@@ -1,6 +1,6 @@
 #include "analysis/patch_plan.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "cpu/census.hpp"
 #include "models/random.hpp"
@@ -30,7 +30,7 @@ PmConfig planned(const Snapshot& snapshot, std::int64_t mostCells = 1 << 26,
                   .boundary = Boundary::Isolated,
                   .softening = 0.07};
     mesh.nesting = {.mostLevels = maxLevels, .refineAbove = 0.2, .mostCells = mostCells};
-    mesh.nesting.patches = planPatches(censusOf(snapshot), mesh, before);
+    mesh.nesting.patches = planPatches(censusOf(snapshot), mesh, before).patches;
     return mesh;
 }
 
@@ -45,7 +45,7 @@ std::ptrdiff_t countHolding(const PmConfig& mesh, int level, const Vec3d& point,
     });
 }
 
-TEST(PatchPlan, EveryClumpIsRefinedToTheSofteningAndNoPointIsInTwoPatchesOfALevel) {
+TEST(PatchPlans, EveryClumpIsRefinedToTheSofteningAndNoPointIsInTwoPatchesOfALevel) {
     for (int seed = 0; seed < 12; ++seed) {
         SCOPED_TRACE(seed);
         RandomStream random(seed, 0);
@@ -65,7 +65,7 @@ TEST(PatchPlan, EveryClumpIsRefinedToTheSofteningAndNoPointIsInTwoPatchesOfALeve
     }
 }
 
-TEST(PatchPlan, TwoGalaxiesHaveAStackEachUntilTheyMeet) {
+TEST(PatchPlans, TwoGalaxiesHaveAStackEachUntilTheyMeet) {
     const auto finestPatches = [](double separation) {
         const PmConfig mesh = planned(clumpsAt({{-separation / 2, 0, 0}, {separation / 2, 0, 0}}));
         return std::ranges::count(mesh.meshes(), 5, &PmConfig::level);
@@ -74,7 +74,7 @@ TEST(PatchPlan, TwoGalaxiesHaveAStackEachUntilTheyMeet) {
     EXPECT_EQ(finestPatches(2), 1);
 }
 
-TEST(PatchPlan, PatchesKeepWithinTheirCellsAndStayAsTheyAreIfNothingMoves) {
+TEST(PatchPlans, PatchesKeepWithinTheirCellsAndStayAsTheyAreIfNothingMoves) {
     const Snapshot snapshot = clumpsAt({{-9, 3, 0}, {8, 0, 5}});
     const auto cellsOf = [](const PmConfig& mesh) {
         std::int64_t cells = 0;
@@ -89,7 +89,25 @@ TEST(PatchPlan, PatchesKeepWithinTheirCellsAndStayAsTheyAreIfNothingMoves) {
     EXPECT_EQ(cellsOf(planned(snapshot, 0)), 0);
 }
 
-TEST(PatchPlan, PatchesThatLeaveTheirParentDoNotFit) {
+TEST(PatchPlans, ALimitThatBindsIsNamed) {
+    const Snapshot near = clumpsAt({{0, 0, 0}});
+    PmConfig mesh = planned(near);
+    EXPECT_EQ(planPatches(censusOf(near), mesh).shortfall(mesh.nesting), "");
+    mesh.centre.x = 30'000;
+    EXPECT_THAT(planPatches(censusOf(clumpsAt({mesh.centre})), mesh).shortfall(mesh.nesting),
+                testing::HasSubstr("origin"));
+    mesh = planned(near, 300'000);
+    EXPECT_THAT(planPatches(censusOf(near), mesh).shortfall(mesh.nesting),
+                testing::HasSubstr("gravity.patch_cells"));
+}
+
+TEST(PatchPlans, ASingleHeavyBodyDrawsNoPatches) {
+    std::vector<Body> bodies{{1e4, {1, 2, 3}}};
+    for (int i = 0; i < 300; ++i) bodies.push_back({1, RandomStream(3, i).direction() * 50.0});
+    EXPECT_THAT(planned(isolatedOf(bodies)).nesting.patches, testing::IsEmpty());
+}
+
+TEST(PatchPlans, PatchesThatLeaveTheirParentDoNotFit) {
     const PmConfig mesh = planned(clumpsAt({{0, 0, 0}}));
     for (const Patch& wrong :
          {Patch{9, {8, 8, 8}, {32, 32, 32}}, Patch{0, {50, 8, 8}, {32, 32, 32}},

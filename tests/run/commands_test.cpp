@@ -18,7 +18,9 @@ TEST(Commands, HelpDescribesEveryFlag) {
         EXPECT_THAT(help, HasSubstr(std::string(setting.flags)));
     }
     EXPECT_THAT(mustRun("ic --help"), HasSubstr("exp-disc"));
-    EXPECT_THAT(mustRun("--version"), testing::StartsWith("pmsim "));
+    EXPECT_THAT(mustRun("--version"),
+                testing::ContainsRegex("^pmsim [0-9.]+ .commit [0-9a-z]+.\nGPU: .*\nMPI: "));
+    EXPECT_THAT(mustRun("devices"), testing::Not(HasSubstr("up to 0^3")));
 }
 
 TEST(Commands, DevicesListsTheCpuAndSaysWhatFits) {

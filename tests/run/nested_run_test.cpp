@@ -3,6 +3,7 @@
 #include "analysis/sample.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "models/random.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -66,6 +67,46 @@ TEST_P(NestedRuns, AHernquistSphereHasTheRightMeanForceInEveryShell) {
     EXPECT_NEAR(csvColumn("out/diagnostics.csv", "force_error").front() / median, 1, 0.25);
 }
 
+TEST_P(NestedRuns, SatellitesNearAndFarKeepTheirOwnGravity) {
+    mustRun("ic plummer -n 100000 -o host.hdf5");
+    std::vector<Body> bodies;
+    const Snapshot host = readParticleFile("host.hdf5").snapshot;
+    for (const Vec3f& position : particlesOf(host).position)
+        bodies.push_back({1e-5, position.as<double>()});
+    // The last has a thousandth of the mass, and lies beyond nearly all the rest.
+    std::vector<std::vector<std::size_t>> satellites(12);
+    for (std::size_t n = 0; n < satellites.size(); ++n) {
+        const bool isLast = n + 1 == satellites.size();
+        const Vec3d centre = RandomStream(4, n).direction() * (isLast ? 300.0 : 6.0);
+        for (std::size_t i = 0; i < (isLast ? 130 : 400); ++i) {
+            satellites[n].push_back(bodies.size());
+            bodies.push_back({1e-5, centre + bodies[i].position * 0.04});
+        }
+    }
+    writeSnapshot("group.hdf5", isolatedOf(bodies));
+    run("-f group.hdf5 --units nbody --softening 0.03 --steps 0 --fields acceleration -o out");
+    const auto computed = hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Acceleration");
+    for (const auto& members : satellites) {
+        const std::vector<Vec3d> exact = exactAccelerations(isolatedOf(bodies), members, 1, 0.03);
+        std::vector<double> errors;
+        for (const std::size_t i : members) {
+            const Vec3d expected = exact[errors.size()];
+            errors.push_back(
+                norm(Vec3d{computed[3 * i], computed[3 * i + 1], computed[3 * i + 2]} - expected) /
+                norm(expected));
+        }
+        // Without patches of their own they would err by nearly 100%.
+        EXPECT_LT(quantile(errors, 0.5), 0.1) << members.front();
+    }
+}
+
+TEST_P(NestedRuns, AHeavyBodyHasNoEnergyOfItsOwn) {
+    writeSnapshot("pair.hdf5", isolatedOf({{1, {0.3, 0.1, 0}}, {1, {8.3, 0.1, 0}}}));
+    run("-f pair.hdf5 --units nbody --mesh 64 --box 58 --softening 1 --steps 0 -o out");
+    // With theirs, it would be nine times as deep. The mesh has that depth to a few per cent.
+    EXPECT_NEAR(csvColumn("out/diagnostics.csv", "potential").front(), -1 / std::sqrt(65), 0.05);
+}
+
 TEST_P(NestedRuns, FilesFromOtherCodesGetMeshesThatResolveThem) {
     for (const auto& [name, flags] :
          {std::pair("changa_king_soft.bin", ""),
@@ -121,8 +162,14 @@ TEST_P(NestedRuns, TheForceErrorIsRecordedAtEachSnapshotAndNowhereElse) {
 }
 
 TEST_P(NestedRuns, AnAutomaticMeshThatIsTooCoarseIsRefinedOrElseRefused) {
+    // Triples are too few for patches of their own, until the threshold is lowered.
+    std::vector<Body> triples;
+    for (int i = 0; i < 300; ++i)
+        triples.push_back(
+            {1, RandomStream(1, i / 3).direction() * 3.0 + RandomStream(2, i).direction() * 0.1});
+    writeSnapshot("triples.hdf5", isolatedOf(triples));
     const std::string printed =
-        run("--model plummer -n 200 --method pm --softening 0.01 --steps 0 -o out");
+        run("-f triples.hdf5 --units nbody --method pm --softening 0.06 --steps 0 -o out");
     EXPECT_THAT(printed, HasSubstr("so the mesh is refined"));
     EXPECT_LT(csvColumn("out/diagnostics.csv", "force_error").front(), 0.05);
     run("-c out/config.yaml -o again");

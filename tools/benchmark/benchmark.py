@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -52,10 +53,14 @@ def time_commands(program: Program) -> None:
 
 
 def time_threads(program: Program) -> None:
-    on_cpu = Program(program.build, "cpu", program.folder)
-    print_heading("Threads", "Box 256, ms a step")
-    for threads in (1, len(os.sched_getaffinity(0))):
-        print_row(threads, on_cpu.box_step(256, f"--threads {threads}"))
+    print_heading("Ranks", "Threads each", "Box 256, ms a step")
+    cores = len(os.sched_getaffinity(0))
+    shapes = [(1, 1), (1, cores)]
+    if shutil.which("mpirun"):
+        shapes += [(ranks, cores // ranks) for ranks in (2, 4) if ranks <= cores]
+    for ranks, threads in shapes:
+        on_cpu = Program(program.build, "cpu", program.folder, ranks)
+        print_row(ranks, threads, on_cpu.box_step(256, f"--threads {threads}"))
 
 
 def time_galaxy(program: Program) -> None:

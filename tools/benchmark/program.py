@@ -21,9 +21,12 @@ class Program:
     build: Path
     device: str
     folder: Path
+    ranks: int = 1
 
     def call(self, arguments: str) -> str:
         command = [str(self.build / "pmsim"), *arguments.split()]
+        if self.ranks > 1:
+            command = ["mpirun", "-n", str(self.ranks), "--bind-to", "none", *command]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RuntimeError(f"pmsim {arguments}: {done.stderr}")

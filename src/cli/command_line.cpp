@@ -226,7 +226,7 @@ int execute(const std::vector<std::string>& arguments, Console& console, std::os
     try {
         transport = joinOtherRanks();
         const Ranks ranks = transport != nullptr ? Ranks(*transport) : Ranks();
-        if (!ranks.isRoot()) console.mute();
+        if (!ranks.alone()) console.shareAmongRanks(ranks.isRoot());
         const int status = Program(ranks, console).execute(arguments);
         if (transport != nullptr) transport->finish();
         return status;

@@ -15,7 +15,11 @@ public:
 
     [[nodiscard]] bool isTerminal() const { return isTerminal_; }
 
-    void mute() { out_.setstate(std::ios::failbit); }
+    /// Only the root speaks. A launcher gives it a terminal even when the output goes to a file.
+    void shareAmongRanks(bool isRoot) {
+        isTerminal_ = false;
+        if (!isRoot) out_.setstate(std::ios::failbit);
+    }
 
     /// Prints a line that stays.
     template <class... Arguments>

@@ -98,8 +98,8 @@ private:
         if (this->ranks().alone()) return;
         const ParticleView particles = this->particles().view();
         const double own = this->reducer()(
-            particles.count,
-            readout::Overhang{particles.position.column.x, this->mesh().geometry()}, Largest{});
+            divideRoundingUp<std::int64_t>(particles.count, readout::Overhang::groupSize),
+            readout::Overhang{particles, this->mesh().geometry()}, Largest{});
         const int before = std::exchange(overhang_, static_cast<int>(this->ranks().largest(own)));
         overhangPerStep_ = std::max(overhang_ - before, 1);
         this->mesh().setOverhang(overhang_);

@@ -1,6 +1,7 @@
 // Kernels that read results out of the meshes and the particles.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "physics/external_field.hpp"
@@ -54,14 +55,26 @@ struct SquaredAccelerationAtNode {
     }
 };
 
-/// How many planes a particle is outside this rank's slab, or less than 1.
+/// How many planes any of a group of particles is outside this rank's slab.
 struct Overhang {
-    const float* x;
+    static constexpr int groupSize = 32;  ///< So that a CPU can use SIMD.
+
+    ParticleView particles;
     MeshGeometry mesh;
 
-    PMSIM_HD double operator()(std::int64_t i) const {
-        const int offset = mesh.slab.offsetOf(static_cast<int>(mesh.coordinatesOf({x[i], 0, 0}).x));
-        return std::max(-offset, offset - mesh.slab.owned + 1);
+    PMSIM_HD double operator()(std::int64_t group) const {
+        const float* x = particles.position.column.x + group * groupSize;
+        const auto count = static_cast<int>(
+            std::min(std::int64_t{groupSize}, particles.count - group * groupSize));
+        int lowest = 0;
+        int highest = 0;
+        for (int n = 0; n < count; ++n) {
+            const int offset =
+                mesh.slab.offsetOf(static_cast<int>(mesh.coordinatesOf({x[n], 0, 0}).x));
+            lowest = std::min(lowest, offset);
+            highest = std::max(highest, offset);
+        }
+        return std::max(-lowest, highest - mesh.slab.owned + 1);
     }
 };
 

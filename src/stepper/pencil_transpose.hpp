@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -11,8 +12,9 @@
 
 namespace pmsim {
 
-/// Copies one round's pencils between a slab and a buffer that holds them as [rank][x][pencil].
-template <bool Packing>
+/// Copies one round's pencils between a slab and a buffer that holds them as [rank][x][pencil],
+/// a `Run` of neighbours at a time.
+template <bool Packing, int Run>
 struct CopyPencils {
     Complex* slab;
     PencilLayout layout;
@@ -22,15 +24,15 @@ struct CopyPencils {
     int pencilsPerRank;
 
     PMSIM_HD void operator()(const Int3& index) const {
-        const auto [x, rank, n] = index;
-        const int pencil = firstPencil + rank * pencilsPerRank + n;
-        Complex& packed = buffer[(std::int64_t{rank} * layout.stored + x) * width + n];
-        const std::int64_t offset = x * layout.elementStride + layout.offsetOf(pencil);
-        if constexpr (Packing) {
-            packed = pencil < layout.count() ? slab[offset] : Complex{};
-        } else if (pencil < layout.count()) {
-            slab[offset] = packed;
-        }
+        const auto [x, rank, run] = index;
+        const int first = firstPencil + rank * pencilsPerRank + run * Run;
+        Complex* packed =
+            buffer + (std::int64_t{rank} * layout.stored + x) * width + std::int64_t{run} * Run;
+        Complex* unpacked = slab + x * layout.elementStride + layout.offsetOf(first);
+        const int count = std::clamp(layout.count() - first, 0, int{Run});
+        for (int n = 0; n < count; ++n)
+            (Packing ? packed : unpacked)[n] = (Packing ? unpacked : packed)[n];
+        for (int n = count; Packing && n < Run; ++n) packed[n] = {};
     }
 };
 
@@ -71,21 +73,24 @@ public:
     void operator()(Complex* spectrum, const Update& update) {
         if (exchange_.ranks().alone()) return update(spectrum, 0);
         const int width = whole_.count();
-        const Int3 extent{slab_.stored, exchange_.ranks().count(), width};
+        const Int3 extent{slab_.stored, exchange_.ranks().count(), width / run};
         for (int first = 0; first < rounds * width; first += width) {
-            Backend::forEachNode(extent, CopyPencils<true>{spectrum, slab_, packed_.data(), width,
-                                                           first, rounds * width});
+            Backend::forEachNode(extent, CopyPencils<true, run>{spectrum, slab_, packed_.data(),
+                                                                width, first, rounds * width});
             exchange_(packed_.data(), inPacked_, pencils_.data(), inPencils_, width);
             update(pencils_.data(), first);
             exchange_(pencils_.data(), inPencils_, packed_.data(), inPacked_, width);
-            Backend::forEachNode(extent, CopyPencils<false>{spectrum, slab_, packed_.data(), width,
-                                                            first, rounds * width});
+            Backend::forEachNode(extent, CopyPencils<false, run>{spectrum, slab_, packed_.data(),
+                                                                 width, first, rounds * width});
         }
     }
 
 private:
     using Array = Backend::template Array<Complex>;
     static constexpr int rounds = 4;
+
+    /// The CPU has all its pencils in one row, and a GPU wants a thread for each.
+    static constexpr int run = Backend::isHost ? pencilsPerBundle : 1;
 
     PencilLayout slab_, whole_;
     DeviceExchange<Backend> exchange_;

@@ -105,6 +105,7 @@ add_library(pmsim_run STATIC
   run/checked_start.cpp
   run/checkpoint.cpp
   run/choose_comoving_schedule.cpp
+  run/choose_cosmology.cpp
   run/choose_gravity.cpp
   run/choose_isolated_mesh.cpp
   run/choose_mesh.cpp

@@ -187,9 +187,10 @@ std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot
     HostArray<Entry> entries;
     std::visit(
         [&](const auto& particles) {
-            for (const auto& position : particles.position)
+            for (const auto& position : particles.position) {
                 entries.push_back(
                     {position.template as<double>(), snapshot.firstHeld + entries.size()});
+            }
         },
         snapshot.particles);
     entries = snapshot.ranks.dealt(std::move(entries), [](const Entry& entry) {

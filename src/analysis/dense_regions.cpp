@@ -17,7 +17,7 @@ constexpr double fewestInDenseBlock = 4;
 /// those, this gives what they hold above the background; otherwise 0.
 double clumpAt(const MeshView<const double>& counts, const Int3& block) {
     Int3 toward{};
-    double background = 0;
+    double surroundings = 0;
     for (int axis = 0; axis < 3; ++axis) {
         if (block[axis] == 0 || block[axis] == counts.cells[axis] - 1) return 0;
         Int3 step{};
@@ -26,13 +26,13 @@ double clumpAt(const MeshView<const double>& counts, const Int3& block) {
         const double above = counts[block + step];
         if (std::max(below, above) > counts[block]) return 0;
         toward[axis] = above > below ? 1 : -1;
-        background += std::min(below, above) / 3;
+        surroundings += std::min(below, above) / 3;
     }
     double excess = 0;
     Cloud<Cic>::forEachOffset([&](const Int3& offset) {
-        excess += counts[block + productOf(offset, toward)] - background;
+        excess += counts[block + productOf(offset, toward)] - surroundings;
     });
-    return counts[block] > 3 * background ? excess : 0;
+    return counts[block] > 3 * surroundings ? excess : 0;
 }
 
 }  // namespace
@@ -55,11 +55,19 @@ std::vector<CellRange> denseBlocks(const Census& census, const LevelGrid& grid,
     for (std::int64_t n = 0; n < std::ssize(counts); ++n) {
         if (counts[n] < enough / 8) continue;
         const Int3 block = nodeOf(n, blocks);
-        const double count = std::max(
-            counts[n], clumpAt(MeshView<const double>::dense(counts.data(), blocks), block));
+        const double count =
+            counts[n] > 2 * enough
+                ? counts[n]
+                : std::max(counts[n],
+                           clumpAt(MeshView<const double>::dense(counts.data(), blocks), block));
         if (count < enough) continue;
         const Cells first = window.first + (block * side).as<std::int64_t>();
-        dense.push_back({first, first + Cells{side, side, side}, count / enough});
+        const CellRange range{first, first + Cells{side, side, side}, count / enough};
+        if (!dense.empty() && dense.back().end + Cells{0, 0, side} == range.end) {
+            dense.back().absorb(range);
+        } else {
+            dense.push_back(range);
+        }
     }
     return dense;
 }

@@ -18,8 +18,8 @@ struct CellRange {
 
     [[nodiscard]] Cells sides() const { return end - first; }
 
-    [[nodiscard]] CellRange widened(std::int64_t margin) const {
-        return {first - Cells{margin, margin, margin}, end + Cells{margin, margin, margin}, peak};
+    [[nodiscard]] CellRange widened(std::int64_t by) const {
+        return {first - Cells{by, by, by}, end + Cells{by, by, by}, peak};
     }
 
     [[nodiscard]] bool overlaps(const CellRange& other) const {
@@ -61,7 +61,7 @@ struct LevelGrid {
     }
 };
 
-/// The blocks of cells in `window` that have over `threshold` particles a cell.
+/// The rows of blocks of cells in `window` that have over `threshold` particles a cell.
 std::vector<CellRange> denseBlocks(const Census& census, const LevelGrid& grid,
                                    const CellRange& window, double threshold);
 

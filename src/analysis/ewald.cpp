@@ -9,7 +9,7 @@ namespace pmsim {
 namespace {
 
 using std::numbers::pi;
-using Complex = std::complex<double>;
+using Phasor = std::complex<double>;
 
 /// Ewald's alpha times the box. What is cut off, in space and in modes, is then under 1e-6 of the
 /// pull at half a box.
@@ -38,17 +38,17 @@ const std::vector<Line>& lines() {
 }
 
 /// Without the checks for infinities that std::complex makes.
-Complex times(const Complex& a, const Complex& b) {
+Phasor times(const Phasor& a, const Phasor& b) {
     return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
 /// Calls `action(index, mode, amplitude exp(2 pi i mode . u))` for each mode; u is in boxes.
 template <class Action>
 void forEachWave(const Vec3d& u, double amplitude, const Action& action) {
-    Vec3<std::array<Complex, 2 * highestMode + 1>> phase;
+    Vec3<std::array<Phasor, 2 * highestMode + 1>> phase;
     for (int axis = 0; axis < 3; ++axis) {
-        const Complex first = std::polar(1.0, 2 * pi * u[axis]);
-        Complex* zero = &phase[axis][highestMode];
+        const Phasor first = std::polar(1.0, 2 * pi * u[axis]);
+        Phasor* zero = &phase[axis][highestMode];
         *zero = 1;
         for (int n = 1; n <= highestMode; ++n) {
             zero[n] = times(zero[n - 1], first);
@@ -57,8 +57,7 @@ void forEachWave(const Vec3d& u, double amplitude, const Action& action) {
     }
     std::size_t index = 0;
     for (const auto& [x, y, reach] : lines()) {
-        const Complex across =
-            times(phase.x[highestMode + x], phase.y[highestMode + y]) * amplitude;
+        const Phasor across = times(phase.x[highestMode + x], phase.y[highestMode + y]) * amplitude;
         for (int z = -reach; z <= reach; ++z)
             action(index++, Int3{x, y, z}, times(across, phase.z[highestMode + z]));
     }
@@ -66,19 +65,19 @@ void forEachWave(const Vec3d& u, double amplitude, const Action& action) {
 
 /// Adds in a fixed number of parts, so that the result does not depend on the thread count.
 template <class Real>
-std::vector<Complex> sumModes(const Particles<Real>& particles, double box) {
+std::vector<Phasor> sumModes(const Particles<Real>& particles, double box) {
     std::size_t modeCount = 0;
     for (const Line& line : lines()) modeCount += 2 * line.reach + 1;
     constexpr std::size_t parts = 64;
-    std::vector sums(parts, std::vector<Complex>(modeCount));
+    std::vector sums(parts, std::vector<Phasor>(modeCount));
 #pragma omp parallel for schedule(dynamic)
     for (std::size_t part = 0; part < parts; ++part) {
-        Complex* const sum = sums[part].data();
+        Phasor* const sum = sums[part].data();
         for (std::size_t i = part * particles.size() / parts;
              i < (part + 1) * particles.size() / parts; ++i) {
             forEachWave(
                 particles.position[i].template as<double>() * (1 / box), particles.mass[i],
-                [&](std::size_t index, const Int3&, const Complex& wave) { sum[index] += wave; });
+                [&](std::size_t index, const Int3&, const Phasor& wave) { sum[index] += wave; });
         }
     }
     for (std::size_t part = 1; part < parts; ++part) {
@@ -108,7 +107,7 @@ Ewald::Ewald(const Snapshot& snapshot, double box)
 Vec3d Ewald::smoothAcceleration(const Vec3d& position) const {
     Vec3d sum{};
     forEachWave(
-        position * (1 / box_), 1, [&](std::size_t index, const Int3& mode, const Complex& wave) {
+        position * (1 / box_), 1, [&](std::size_t index, const Int3& mode, const Phasor& wave) {
             const double squared = dot(mode, mode);
             if (squared == 0) return;
             const double weight = (mode.x == 0 ? 1 : 2) *

@@ -13,7 +13,7 @@ namespace pmsim {
 namespace {
 
 constexpr double usualTail = 0.0015;
-constexpr double room = 1.2;
+constexpr double roomToMove = 1.2;
 
 /// The widest spread that the mesh holds with a little room.
 Region widestHeld(const Census& census, const Spread& spread, const PmConfig& mesh,
@@ -81,7 +81,7 @@ Region Spread::without(double tail) const {
 
 Region Spread::toCover(double tail) const {
     const Region region = without(tail);
-    return {region.centre, region.sides * room};
+    return {region.centre, region.sides * roomToMove};
 }
 
 double boxFor(const Vec3d& sides, const PmConfig& mesh) {

@@ -107,6 +107,7 @@ private:
 
 void analyze(const Settings& settings, const AnalyzeOptions& options, const Target& csv,
              Console& console) {
+    takeCores(settings);
     Analyzer analyzer(settings, options);
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
     std::string table;

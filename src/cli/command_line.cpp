@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/setting_flags.hpp"
+#include "io/formats.hpp"
 #include "models/models.hpp"
 #include "mpi/launcher.hpp"
 #include "run/simulation.hpp"
@@ -116,8 +117,8 @@ private:
                            "A YAML model, a config that names one, or cosmological, " +
                                codec::Choice{builtInModels}.expects());
         flags_.addSet(command);
-        flags_.add(command, {"particles", "seed", "gravity.box", "device"});
-        addTarget(command, "-o,--output", targetHelp, true);
+        flags_.add(command, {"particles", "seed", "gravity.box", "device", "threads"});
+        addTarget(command, "-o,--output", targetHelp(), true);
     }
 
     static void addText(CLI::App& command, const std::string& name, std::string& text,
@@ -138,7 +139,7 @@ private:
                 "all, or any of halo, disc, bulge, stars and the numbers 1 to 5");
         addText(command, "--centre,--center", options.centre,
                 "X,Y,Z; by default that of the particles");
-        flags_.add(command, {"columns", "units"});
+        flags_.add(command, {"columns", "units", "threads"});
     }
 
     void declareAnalyze() {
@@ -190,11 +191,12 @@ private:
             flags_.addArgument(*command, "file", "input", "A particle file of any format");
             flags_.add(*command, {"columns", "units"});
         }
-        addTarget(converting, "output", targetHelp, true);
+        addTarget(converting, "output", targetHelp(), true);
     }
 
-    static constexpr const char* targetHelp =
-        "The file to write: .hdf5, .a.bin, .gadget, .tipsy, .txt or .csv";
+    static std::string targetHelp() {
+        return "The file to write, ending in one of" + writableEndings();
+    }
 
     Ranks ranks_;
     Console& console_;

@@ -21,7 +21,7 @@ Settings settingsOf(std::vector<SettingText> typed) {
     applySettings(settings, typed);
     if (!settings.isCosmologicalModel() && std::ranges::any_of(typed, [](const SettingText& text) {
             return text.key != "model" && text.key != "particles" && text.key != "seed" &&
-                   text.key != "device";
+                   text.key != "device" && text.key != "threads";
         })) {
         throw InputError(
             "--box and --set are for the model `cosmological`. Drop them, or edit the model's "
@@ -43,7 +43,7 @@ void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks
         Console& console) {
     const Settings settings = settingsOf(std::move(typed));
     checkOutputFile(output.path, output.overwrite, ranks);
-    if (!ranks.alone()) takeDevice(settings, ranks);  // It shares out the cores.
+    takeCores(settings, ranks);
     ParticleFile model = makeModel(settings, ranks);
     Snapshot& snapshot = model.snapshot;
     if (snapshot.lattice) makeParticles(snapshot, settings);

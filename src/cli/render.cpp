@@ -7,6 +7,7 @@
 #include "cli/snapshot_options.hpp"
 #include "io/file.hpp"
 #include "io/png.hpp"
+#include "run/device.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -57,6 +58,7 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
 
 void render(const Settings& settings, const RenderOptions& options, const Target& output,
             Console& console) {
+    takeCores(settings);
     View view{.linesOfSight = parseAxes(options.axes),
               .panelPixels =
                   codec::parseOrReject(codec::WholeNumber<int>{200, 8192}, options.size, "--size")};

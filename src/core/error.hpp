@@ -11,8 +11,8 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// The input is sound, but too large.
-class NoRoomError : public InputError {
+/// The input may be sound, but it is too large, or the system will not let it be read.
+class UnavailableError : public InputError {
 public:
     using InputError::InputError;
 };

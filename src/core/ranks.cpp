@@ -27,7 +27,7 @@ void Ranks::together(const std::function<void()>& action) const {
     std::string problem;
     try {
         action();
-    } catch (const NoRoomError&) {
+    } catch (const UnavailableError&) {
         throw;
     } catch (const InputError& error) {
         problem = std::string(error.what()) + '\0';

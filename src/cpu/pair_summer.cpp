@@ -121,9 +121,10 @@ void PairSummer<Real>::loadColumns(const PairProblem<Real>& problem, int first) 
                                    column.begin() + first, valueOf),
                     packSize, padding);
     };
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
         load(columns_.position[axis], farAway<Real>,
              [&](const PointMass<Real>& body) { return body.position[axis]; });
+    }
     load(columns_.mass, 0, [](const PointMass<Real>& body) { return body.mass; });
     columns_.softeningSquared = problem.softeningSquared;
 }

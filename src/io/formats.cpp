@@ -21,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Reader {
+    std::string_view name;
     bool (*recognises)(const InputFile&);
     ParticleFile (*read)(const InputFile&, const ReadOptions&);
 };
@@ -31,12 +32,12 @@ bool isNamedAbin(const InputFile& file) {
 }
 
 /// From the most to the least distinctive.
-constexpr std::array readers{Reader{isHdf5, readHdf5},
-                             Reader{isAbin, readAbin},
-                             Reader{isGadgetBinary, readGadgetBinary},
-                             Reader{isTipsy, readTipsy},
-                             Reader{isText, readTextTable},
-                             Reader{isNamedAbin, readAbin}};
+constexpr std::array readers{Reader{"GADGET HDF5", isHdf5, readHdf5},
+                             Reader{".a.bin", isAbin, readAbin},
+                             Reader{"GADGET binary", isGadgetBinary, readGadgetBinary},
+                             Reader{"Tipsy", isTipsy, readTipsy},
+                             Reader{"a text table", isText, readTextTable},
+                             Reader{"", isNamedAbin, readAbin}};
 
 using Writer = Notes (*)(const fs::path&, const Snapshot&);
 
@@ -49,12 +50,11 @@ constexpr NameTable<Writer, 7> writers{{{".hdf5", writeHdf5},
                                         {".csv", writeCsvTable}}};
 
 Writer writerFor(const fs::path& path) {
-    std::string endings;
     for (const auto& [ending, writer] : writers) {
         if (lowerCase(path.string()).ends_with(ending)) return writer;
-        endings += fmt::format(" {}", ending);
     }
-    throw InputError(fmt::format("{}: the name must end in one of{}", path.string(), endings));
+    throw InputError(
+        fmt::format("{}: the name must end in one of{}", path.string(), writableEndings()));
 }
 
 /// GADGET's users name a snapshot in several files without the number.
@@ -68,15 +68,24 @@ fs::path firstFileOf(const fs::path& path) {
 
 }  // namespace
 
+std::string writableEndings() {
+    std::string endings;
+    for (const auto& writer : writers) endings += fmt::format(" {}", writer.name);
+    return endings;
+}
+
 ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) {
     const InputFile file(firstFileOf(path));
     if (file.size() == 0) file.reject("is empty. Copy or generate it again.");
     const auto* reader =
         std::ranges::find_if(readers, [&](const Reader& r) { return r.recognises(file); });
     if (reader == readers.end()) {
-        file.reject(
-            "is not GADGET HDF5 or binary, Tipsy, .a.bin or a text table. Unpack a compressed "
-            "file first, and save text as UTF-8, not UTF-16.");
+        std::string names;
+        for (const Reader& known : readers)
+            names += known.name.empty() ? "" : fmt::format(", {}", known.name);
+        file.reject(fmt::format(
+            "is none of {}. Unpack a compressed file first, and save text as UTF-8, not UTF-16.",
+            names.substr(2)));
     }
     ParticleFile result = reader->read(file, options);
     tidyUp(result, file);
@@ -84,10 +93,13 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
 }
 
 void checkOutputFile(const fs::path& path, bool overwrite, const Ranks& ranks) {
-    if (writerFor(path) != writeHdf5 && !ranks.alone())
+    if (writerFor(path) != writeHdf5 && !ranks.alone()) {
         throw InputError(fmt::format("{}: under MPI, only HDF5 is written. End the name in .hdf5.",
                                      path.string()));
-    if (ranks.isRoot()) checkNewFile(path, overwrite);
+    }
+    if (ranks.isRoot()) {
+        checkNewFile(path, overwrite);
+    }
 }
 
 Notes writeSnapshot(const fs::path& path, const Snapshot& snapshot) {

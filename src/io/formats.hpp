@@ -10,6 +10,9 @@ namespace pmsim {
 /// Reads a file, whose format is known by its content, and checks it. Throws InputError.
 ParticleFile readParticleFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
+/// Each has a space before it.
+std::string writableEndings();
+
 /// Refuses a name whose ending gives no format, or a file that exists unless `overwrite` is set.
 void checkOutputFile(const std::filesystem::path& path, bool overwrite, const Ranks& ranks = {});
 

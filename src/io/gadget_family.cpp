@@ -43,7 +43,10 @@ void checkSameTime(const std::filesystem::path& piece, double time, double expec
 }
 
 void checkTotal(const std::filesystem::path& path, int type, double total, std::uint64_t found) {
-    if (total == 0 || total == static_cast<double>(found)) return;
+    // GADGET-2 and AREPO keep the bits above 32 elsewhere.
+    if (total == 0 || total == static_cast<double>(found) ||
+        total == static_cast<std::uint32_t>(found))
+        return;
     throw InputError(
         fmt::format("{}: its header gives a total of {} particles of type {}, but there are {}. "
                     "Correct that total, or the number of files.",

@@ -29,6 +29,11 @@ template <class Read>
 auto asInput(const Read& read) {
     try {
         return read();
+    } catch (const hdf5::SystemError& error) {
+        throw UnavailableError(
+            fmt::format("{}. Close any program that has the file open for writing, check that it "
+                        "can be read, and try again.",
+                        error.what()));
     } catch (const hdf5::Error& error) {
         throw InputError(
             fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "

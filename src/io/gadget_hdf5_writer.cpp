@@ -108,9 +108,10 @@ private:
         };
         using Number = std::remove_cvref_t<decltype(*numbersOf(nullptr))>;
         std::optional<hdf5::Dataset> dataset;
-        if (group_)
+        if (group_) {
             dataset.emplace(group_->createDataset<Number>(
                 name, std::is_arithmetic_v<T> ? hdf5::Shape{count_} : hdf5::Shape{count_, 3}));
+        }
         Checksum checksum;
         std::size_t done = 0;
         snapshot_.ranks.streamToRoot<T>(held_.count, read, [&](std::span<const T> block) {
@@ -236,7 +237,10 @@ Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot) {
 
 void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
                      const RunRecord& run) {
-    if (!snapshot.ranks.isRoot()) return writeAll(path, snapshot, &run);
+    if (!snapshot.ranks.isRoot()) {
+        writeAll(path, snapshot, &run);
+        return;
+    }
     StagedFile staged(path);
     writeAll(staged.path(), snapshot, &run);
     staged.commit();

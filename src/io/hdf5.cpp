@@ -5,7 +5,7 @@
 namespace pmsim::hdf5 {
 namespace {
 
-constexpr std::size_t maxAttributeLength = 1024;
+constexpr std::size_t maxAttributeLength = 8192;
 
 /// Readies the library for the calling thread: we report errors ourselves. HDF5's own clean-up at
 /// exit crashes on a file that could not be closed, as on a full disk, and has nothing else to do.
@@ -46,7 +46,7 @@ hid_t check(hid_t result, const std::string& subject) {
     constexpr std::string_view reasonMark = "error message = '";
     if (const std::size_t mark = cause.find(reasonMark); mark != std::string::npos) {
         cause.erase(0, mark + reasonMark.size());
-        cause = cause.substr(0, cause.find('\''));
+        throw SystemError(fmt::format("{}: {}", subject, cause.substr(0, cause.find('\''))));
     }
     throw Error(fmt::format("{}: {}", subject, cause));
 }

@@ -22,6 +22,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// The system refused, as for a lock or a full disk.
+class SystemError : public Error {
+public:
+    using Error::Error;
+};
+
 /// Returns `result` unless it is HDF5's sign of failure. `subject` names what was worked on.
 hid_t check(hid_t result, const std::string& subject);
 

@@ -17,6 +17,7 @@ struct ParticleFile {
     Notes notes;
     bool unitsAssumed = false;  ///< G = 1 is only the format's custom.
     bool classic = false;       ///< An .a.bin file, which has its own time step and end time.
+    bool mayHideBox = false;    ///< The format is much used for boxes, but cannot say so.
     bool oblongBox = false;     ///< Periodic, but not a cube, so `snapshot.box` is not set.
 };
 

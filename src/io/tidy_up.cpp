@@ -116,7 +116,8 @@ bool hasRepeats(const HostArray<std::uint64_t>& ids, const Ranks& ranks) {
     if (ids.size() > 1) ends.push_back(ids.back());
     const bool endsAscend = ascend(ranks.concatenate(ends));
     if (ranks.sum(endsAscend && ascend(ids) ? 0 : 1) == 0) return false;
-    return ranks.sum(hasRepeats(ranks.dealt(ids, std::identity{})) ? 1 : 0) > 0;
+    const auto scrambled = [](std::uint64_t id) { return id * 0x9E3779B97F4A7C15 >> 32; };
+    return ranks.sum(hasRepeats(ranks.dealt(ids, scrambled)) ? 1 : 0) > 0;
 }
 
 }  // namespace

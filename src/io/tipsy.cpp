@@ -176,6 +176,7 @@ ParticleFile readTipsy(const InputFile& file, const ReadOptions& options) {
     result.snapshot.time = header.time;
     result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");
     result.unitsAssumed = true;
+    result.mayHideBox = true;
     return result;
 }
 

@@ -42,10 +42,13 @@ void Recipe::setParticleCount(std::int64_t total) {
             "The model needs a particle for each of its components. Give a larger -n.");
     }
     for (std::int64_t* count : counts) {
-        const std::int64_t share =
-            std::clamp<std::int64_t>(total * *count / formerLeft, 1, total - --componentsLeft);
+        // The product may pass 64 bits.
+        const auto due =
+            static_cast<std::int64_t>(static_cast<__int128_t>(total) * *count / formerLeft);
+        const std::int64_t share = std::clamp<std::int64_t>(due, 1, total - --componentsLeft);
         formerLeft -= *count;
-        total -= * count = share;
+        total -= share;
+        *count = share;
     }
 }
 

@@ -5,7 +5,9 @@
 #endif
 
 #include <array>
+#include <climits>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +32,8 @@ public:
     MpiTransport() {
         int granted = 0;
         MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+        if (granted < MPI_THREAD_FUNNELED)
+            throw std::runtime_error("This MPI does not allow threads. Use one that does.");
         MPI_Comm_rank(MPI_COMM_WORLD, &place_.rank);
         MPI_Comm_size(MPI_COMM_WORLD, &place_.count);
         MPI_Comm node = MPI_COMM_NULL;
@@ -62,11 +66,13 @@ public:
         MPI_Type_contiguous(static_cast<int>(inWords ? unitBytes / 4 : unitBytes),
                             inWords ? MPI_UINT32_T : MPI_BYTE, &unit);
         MPI_Type_commit(&unit);
+        const std::array counts{column(sends, &IndexRange::count),
+                                column(receives, &IndexRange::count)};
+        const std::array places{column(sends, &IndexRange::first),
+                                column(receives, &IndexRange::first)};
         meet();
-        MPI_Alltoallv(from, column(sends, &IndexRange::count).data(),
-                      column(sends, &IndexRange::first).data(), unit, to,
-                      column(receives, &IndexRange::count).data(),
-                      column(receives, &IndexRange::first).data(), unit, MPI_COMM_WORLD);
+        MPI_Alltoallv(from, counts[0].data(), places[0].data(), unit, to, counts[1].data(),
+                      places[1].data(), unit, MPI_COMM_WORLD);
         MPI_Type_free(&unit);
     }
 
@@ -92,7 +98,11 @@ private:
     static std::vector<int> column(std::span<const IndexRange> routes,
                                    std::int64_t IndexRange::* member) {
         std::vector<int> values;
-        for (const IndexRange& route : routes) values.push_back(static_cast<int>(route.*member));
+        for (const IndexRange& route : routes) {
+            if (route.end() > INT_MAX)
+                throw std::length_error("A message has over 2^31 items. Use more ranks.");
+            values.push_back(static_cast<int>(route.*member));
+        }
         return values;
     }
 

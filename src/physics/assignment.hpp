@@ -1,13 +1,17 @@
 // Mass assignment and force interpolation (Hockney and Eastwood 1988, chapter 5). Both use the
 // same weights, so a particle exerts no force on itself and momentum is conserved.
 //
-// A scheme has a `support` in nodes per axis, and a `cloud(u)` for a coordinate u in cells, with
-// 0 <= u <= the cell count. The nodes it names may lie just outside the mesh; callers wrap them.
+// A scheme has a `name`, a `support` of up to 3 nodes per axis, and a `cloud(u)` for a coordinate u
+// in cells, with 0 <= u <= the cell count. The nodes it names may lie just outside the mesh;
+// callers wrap them.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
 
 #include "core/names.hpp"
 #include "core/vec3.hpp"
@@ -24,6 +28,7 @@ struct AxisCloud {
 
 /// Nearest grid point.
 struct Ngp {
+    static constexpr std::string_view name = "ngp";
     static constexpr int support = 1;
 
     PMSIM_HD static AxisCloud<support> cloud(float u) { return {static_cast<int>(u), {1}}; }
@@ -31,6 +36,7 @@ struct Ngp {
 
 /// Cloud in cell.
 struct Cic {
+    static constexpr std::string_view name = "cic";
     static constexpr int support = 2;
 
     PMSIM_HD static AxisCloud<support> cloud(float u) {
@@ -42,6 +48,7 @@ struct Cic {
 
 /// Triangular-shaped cloud.
 struct Tsc {
+    static constexpr std::string_view name = "tsc";
     static constexpr int support = 3;
 
     PMSIM_HD static AxisCloud<support> cloud(float u) {
@@ -57,17 +64,39 @@ inline double windowOf(int support, double halfPhase) {
     return halfPhase == 0 ? 1 : std::pow(std::sin(halfPhase) / halfPhase, support);
 }
 
-enum class Assignment : std::uint8_t { Ngp, Cic, Tsc };
+using Schemes = std::tuple<Cic, Ngp, Tsc>;
 
-inline constexpr NameTable<Assignment, 3> assignmentNames{
-    {{"cic", Assignment::Cic}, {"ngp", Assignment::Ngp}, {"tsc", Assignment::Tsc}}};
+/// A scheme's place in that list.
+enum class Assignment : std::uint8_t {};
+
+template <class Scheme, std::size_t From = 0>
+constexpr Assignment findAssignment() {
+    if constexpr (std::is_same_v<Scheme, std::tuple_element_t<From, Schemes>>) {
+        return Assignment{From};
+    } else {
+        return findAssignment<Scheme, From + 1>();
+    }
+}
+
+template <class Scheme>
+inline constexpr Assignment assignmentOf = findAssignment<Scheme>();
+
+inline constexpr auto assignmentNames = std::apply(
+    []<class... Scheme>(Scheme...) {
+        return NameTable<Assignment, sizeof...(Scheme)>{{{Scheme::name, assignmentOf<Scheme>}...}};
+    },
+    Schemes{});
 
 /// Calls `action` with the scheme that `assignment` names.
-template <class Action>
+template <std::size_t From = 0, class Action>
 decltype(auto) withScheme(Assignment assignment, Action action) {
-    if (assignment == Assignment::Ngp) return action(Ngp{});
-    if (assignment == Assignment::Cic) return action(Cic{});
-    return action(Tsc{});
+    using Scheme = std::tuple_element_t<From, Schemes>;
+    static_assert(Scheme::support <= 3,
+                  "guard cells, ghost planes and the GPU's carries allow no more");
+    if constexpr (From + 1 < std::tuple_size_v<Schemes>) {
+        if (assignment != assignmentOf<Scheme>) return withScheme<From + 1>(assignment, action);
+    }
+    return action(Scheme{});
 }
 
 /// The block of nodes that one particle touches. Callbacks get offsets from `first()`.

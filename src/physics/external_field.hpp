@@ -73,9 +73,14 @@ struct ExternalField {
 /// The square of the fastest rate at which any of the potentials repeats itself.
 inline double patternRateSquared(const ExternalPotentials& potentials) {
     double largest = 0;
+    const auto consider = [&]<class Shape>(Shape /*shape*/, const ExternalPotential& potential) {
+        if constexpr (requires { Shape::rateOf; }) {
+            if (potential.shape == Shape::name)
+                largest = larger(largest, square(Shape::rateOf(potential.parameters)));
+        }
+    };
     for (const ExternalPotential& potential : potentials) {
-        if (potential.shape != shapes::Bar::name) continue;
-        largest = larger(largest, square(2 * potential.parameters[shapes::Bar::patternSpeedIndex]));
+        std::apply([&](auto... shape) { (consider(shape, potential), ...); }, shapes::All{});
     }
     return largest;
 }

@@ -1,7 +1,8 @@
 // The shapes of external potential (Binney and Tremaine 2008, chapter 2).
 //
 // A shape has a `name` and its users' `parameters`. `prepare` turns their values into the
-// coefficients that `gravity` takes, together with the offset d from the potential's centre.
+// coefficients that `gravity` takes, together with the offset d from the potential's centre. One
+// that changes with time also has the `rateOf` that change.
 #pragma once
 
 #include <array>
@@ -60,6 +61,7 @@ struct Plummer : Massive {
 /// A run gives it its own softening, as the second value.
 struct PointMass : Plummer {
     static constexpr std::string_view name = "point_mass";
+    static constexpr int softeningIndex = 1;
     static constexpr std::array parameters{mass};
 };
 
@@ -146,10 +148,12 @@ struct Bar {
                                            scaleHeight,
                                            Parameter{"pattern_speed", Dimension::Rate, {}, false},
                                            Parameter{"angle", {}, 0, false}};
-    static constexpr int patternSpeedIndex = 4;
+
+    /// It repeats itself twice in a turn.
+    static double rateOf(const Values& values) { return 2 * values[4]; }
 
     static Values prepare(const Values& values, double gravitationalConstant, double time) {
-        const double angle = values[5] * degree + values[patternSpeedIndex] * time;
+        const double angle = values[5] * degree + values[4] * time;
         return {gravitationalConstant * values[0],
                 values[1],
                 values[2],

@@ -42,7 +42,7 @@ std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, const Ranks&
             ranks.together([&] { checkpoint.record = readRunRecord(path); });
             checkpoint.file = readParticleFile(path, {.ranks = ranks});
             return checkpoint;
-        } catch (const NoRoomError&) {
+        } catch (const UnavailableError&) {
             throw;
         } catch (const InputError& error) {
             if (isFromLaterVersion(path)) throw;
@@ -83,6 +83,11 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
         }
     }
     applySettings(settings, changes);
+    if (const auto& end = settings.time.end;
+        checkpoint && end && end->unit.empty() && end->value < checkpoint->file.snapshot.time) {
+        throw InputError(fmt::format("The run is already at t = {:g}. Give a later --t-end.",
+                                     checkpoint->file.snapshot.time));
+    }
     if (settings.time.integrator && settings.time.dt && settings.time.steps) {
         throw InputError(
             "A cosmological run keeps the length of its steps. To go on for longer, give --z-end.");

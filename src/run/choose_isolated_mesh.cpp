@@ -36,11 +36,13 @@ Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig
     const double meanSide = std::cbrt(sides.x * sides.y * sides.z);
     const double structure = structureLength(snapshot);
     const double coarsest = structure / fewestCellsToStructure;
-    refuseIf(coarsest < meanSide / largestAutoMesh,
-             fmt::format("The particles spread over {:.3g}, but have structure on {:.3g}, which no "
-                         "single automatic mesh resolves. Use nested ones, with --levels auto and "
-                         "--kernel auto, or give --box {:g} and leave the outskirts outside it.",
-                         longest, structure, roundedToTwoFigures(50 * structure)));
+    refuseIf(
+        coarsest < meanSide / largestAutoMesh,
+        fmt::format(
+            "The particles spread over {:.3g}, but have structure on {:.3g}, which no "
+            "single automatic mesh resolves. Use nested ones, with --levels auto and "
+            "--kernel auto and without MPI; or give --box {:g}, outside which nothing will pull.",
+            longest, structure, roundedToTwoFigures(50 * structure)));
     double cell = std::min({structure / 6, meanSide / 64, discScaleHeight(snapshot)});
     if (config.softening > 0) cell = std::min(cell, config.softening);
     cell = std::min(std::max(cell, meanSide / 256), coarsest);
@@ -148,10 +150,11 @@ void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFi
              "An isolated mesh has the free-space Green's function. Drop --green.");
     snapshot.box.reset();
     const bool nested = isNested(gravity);
-    if (!gravity.softening)
+    if (!gravity.softening) {
         gravity.softening = {nested && snapshot.softening.value_or(0) == 0
                                  ? softeningForSpacing(snapshot)
                                  : snapshot.softening.value_or(0)};
+    }
     config.softening =
         toRunUnits(*gravity.softening, Dimension::Length, units, "gravity.softening");
     // The cells soften too, so 0 is no length for another run to take over.
@@ -175,7 +178,7 @@ void chooseIsolatedMesh(PmConfig& config, Settings::Gravity& gravity, ParticleFi
         gravity.mesh = input.classic ? cellsForEachParticle(1, snapshot)
                                      : automaticIsolatedMesh(snapshot, sides, config);
     }
-    config.cells = *gravity.mesh;
+    config.cells = gravity.mesh.value();
     checkIsolatedCells(config.cells);
     if (!gravity.box)
         config.box = roundedToTwoFigures(halvingToSoftening(boxFor(sides, config), config));

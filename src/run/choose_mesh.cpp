@@ -35,7 +35,7 @@ void suitLattice(Settings::Gravity& gravity, ParticleFile& input, const Int3& ce
     const double particles = side ? *side : std::cbrt(static_cast<double>(input.snapshot.size()));
     const int most = std::max({cells.x, cells.y, cells.z});
     const bool blind = side && (cells == Int3{1, 1, 1} * *side || cells == Int3{2, 2, 2} * *side);
-    settle(gravity.assignment, blind ? Assignment::Cic : Assignment::Tsc);
+    settle(gravity.assignment, blind ? assignmentOf<Cic> : assignmentOf<Tsc>);
     settle(gravity.green,
            side && most > 2 * particles ? GreenKind::Discrete : GreenKind::Compensated);
     if (blind || !side) return;
@@ -110,7 +110,8 @@ void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& 
 
 void refuseWhatIsNotDistributed(const Settings::Gravity& gravity, bool nested, const Ranks& ranks) {
     if (ranks.alone()) return;
-    refuseIf(nested, "Nested meshes are not distributed. Give --levels 1, or run without MPI.");
+    refuseIf(nested,
+             "Nested meshes are not distributed. Run without MPI, or start a run with --levels 1.");
     refuseIf(gravity.kernel && kernelOf<PmKernel>(*gravity.kernel) != PmKernel::Fused,
              "The kernels pm0 to pm4 are not distributed. Give --kernel auto, or run without MPI.");
 }
@@ -148,9 +149,10 @@ PmConfig chooseMesh(Settings::Gravity& gravity, ParticleFile& input, const Units
         .boundary = settle(gravity.boundary, periodic ? Boundary::Periodic : Boundary::Isolated)};
     if (periodic) {
         choosePeriodic(config, gravity, input, units, boxIsCertain);
-        config.assignment = settle(gravity.assignment, Assignment::Cic);
+        config.assignment = settle(gravity.assignment, assignmentOf<Cic>);
     } else {
-        config.assignment = settle(gravity.assignment, nested ? Assignment::Tsc : Assignment::Cic);
+        config.assignment =
+            settle(gravity.assignment, nested ? assignmentOf<Tsc> : assignmentOf<Cic>);
         chooseIsolatedMesh(config, gravity, input, units, device);
     }
     refuseIf(config.cells.x < device.ranks.count(),

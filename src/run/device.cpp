@@ -78,9 +78,13 @@ Device describeCpu(const Ranks& ranks) {
             .ranks = ranks};
 }
 
-Device takeDevice(const Settings& settings, const Ranks& ranks) {
+void takeCores(const Settings& settings, const Ranks& ranks) {
     if (!ranks.alone()) shareCores(ranks);
     if (settings.threads) omp_set_num_threads(*settings.threads);
+}
+
+Device takeDevice(const Settings& settings, const Ranks& ranks) {
+    takeCores(settings, ranks);
     Device device = selectDevice(settings, ranks);
     if (ranks.sum(device.isGpu() ? 1 : 0) % ranks.count() != 0)
         throw InputError("Only some of the ranks have a GPU. Give each one, or use --device cpu.");

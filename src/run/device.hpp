@@ -25,7 +25,10 @@ struct Device {
 /// The CPU with OpenMP's current thread count.
 Device describeCpu(const Ranks& ranks = {});
 
-/// Sets the thread count and selects the device; the ranks on a node take its GPUs in turn. Throws
+/// Sets the thread count. Ranks that may run on the same cores divide them.
+void takeCores(const Settings& settings, const Ranks& ranks = {});
+
+/// Does that, and selects the device; the ranks on a node take its GPUs in turn. Throws
 /// InputError if there is no such GPU.
 Device takeDevice(const Settings& settings, const Ranks& ranks = {});
 

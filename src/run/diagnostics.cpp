@@ -62,12 +62,11 @@ void Diagnostics::print(const ForceError& error, const Timeline& timeline, Conso
     if (keeper_ == nullptr && timeline.step() > 0) return;  // Direct summation only rounds.
     console.print(
         "forces     At t = {:g}, half are within {:.2g}% of direct summation, and nine in ten "
-        "within {:.2g}%.{}",
-        timeline.time(), 100 * error.median, 100 * error.ninetieth,
-        keeper_ != nullptr && error.isTooLarge()
-            ? " These meshes are too coarse: try a smaller --refine-above or a finer --mesh, more "
-              "--softening, or --method direct."
-            : "");
+        "within {:.2g}%.",
+        timeline.time(), 100 * error.median, 100 * error.ninetieth);
+    if (keeper_ == nullptr || !error.isTooLarge()) return;
+    console.print("note       That is too coarse. Try {}, more --softening, or --method direct.",
+                  keeper_->mesh().isNested() ? "a smaller --refine-above" : "a finer --mesh");
 }
 
 }  // namespace pmsim

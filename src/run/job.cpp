@@ -8,9 +8,9 @@
 
 #include "core/error.hpp"
 #include "physics/external_shapes.hpp"
+#include "run/choose_cosmology.hpp"
 #include "run/choose_gravity.hpp"
 #include "run/choose_isolated_mesh.hpp"
-#include "run/cosmological_input.hpp"
 #include "run/input.hpp"
 #include "run/memory_needs.hpp"
 #include "settings/external_codec.hpp"
@@ -39,7 +39,7 @@ void softenPointMasses(Job& job) {
                                              : std::get<DirectConfig>(job.gravity).softening;
     for (ExternalPotential& potential : job.input.snapshot.external) {
         if (potential.shape != shapes::PointMass::name) continue;
-        potential.parameters[1] = softening;
+        potential.parameters[shapes::PointMass::softeningIndex] = softening;
         if (softening > 0) {
             job.input.notes.push_back(fmt::format(
                 "The point mass is softened over {:.3g}, like the particles.", softening));

@@ -32,7 +32,7 @@ PmConfig withCubicMesh(PmConfig config, std::int64_t side) {
 }
 
 double bytesToExchange(const PmConfig* mesh, double particles, double ranks) {
-    if (mesh == nullptr) return 2 * 7 * sizeof(double) * particles;
+    if (mesh == nullptr) return 2.0 * 7 * sizeof(double) * particles;
     // A passport, room to grow, and a vector on its way home with its index. Then 16 ghost planes
     // with their buffers, and a quarter of the spectrum at either end of a transpose.
     const Int3 lengths = mesh->transformLengths();

@@ -39,10 +39,11 @@ void MeshKeeper::restore(PmConfig& mesh, const State& state) {
     mesh.centre = state.centre;
     mesh.box = state.box;
     mesh.nesting.patches = state.patches;
-    if (!patchesFit(mesh))
+    if (!patchesFit(mesh)) {
         throw InputError(
             "The newest snapshot's /pmsim/Patches do not fit its mesh. Remove that snapshot to "
             "resume from the one before.");
+    }
 }
 
 MeshKeeper::State MeshKeeper::state() const {

@@ -123,6 +123,14 @@ void RunFolder::setAsideFrom(int firstIndex) const {
     }
 }
 
+void RunFolder::checkInputIsUnchanged(const fs::path& input) const {
+    if (!fs::is_regular_file(input) || fs::last_write_time(input) <= fs::last_write_time(config()))
+        return;
+    refuse(fmt::format(
+        "has no snapshot to go on from, and {} has changed since it began. Start a new run.",
+        input.string()));
+}
+
 void RunFolder::writeConfig(Settings resolved) const {
     if (!isWritable()) return;
     resolved.output.directory = ".";

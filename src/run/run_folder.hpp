@@ -47,6 +47,9 @@ public:
     /// Removes partial files, and renames the snapshots from `firstIndex` on, which are damaged.
     void setAsideFrom(int firstIndex) const;
 
+    /// Starting again from another input would replace this run with that one.
+    void checkInputIsUnchanged(const std::filesystem::path& input) const;
+
     void writeConfig(Settings resolved) const;
 
 private:

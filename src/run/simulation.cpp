@@ -160,6 +160,8 @@ std::optional<int> resumeSimulation(const std::filesystem::path& directory,
     std::optional<Checkpoint> checkpoint = newestCheckpoint(folder, ranks, notes);
     const Settings settings = settingsToResumeWith(folder, checkpoint, changes);
 
+    if (!checkpoint) folder.checkInputIsUnchanged(settings.source());
+
     // A point mass keeps the softening that it got from the run's first mesh.
     const ExternalPotentials external =
         checkpoint ? checkpoint->file.snapshot.external : ExternalPotentials();

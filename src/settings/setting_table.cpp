@@ -185,7 +185,8 @@ std::vector<Setting> declareAll() {
                  "The run's folder; by default a new numbered one, named after the input"},
                 Path{}, MEMBER(output.directory)),
         declare({"output.every", "--snapshot-every", "auto",
-                 "The time between snapshots; auto is a fifth of the run"},
+                 "The time between snapshots; auto is a fifth of the run, and none writes none, "
+                 "not even the last"},
                 orAuto(orWord("none", duration)), MEMBER(output.every)),
         declare({"output.times", "", "none", "Exact times for further snapshots"}, TimeList{},
                 MEMBER(output.times)),

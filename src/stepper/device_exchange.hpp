@@ -41,9 +41,10 @@ private:
         T* in = out + leaving.back().end() * unit;
         const auto copy = [&](const T* source, const Ranks::Routes& before, T* target,
                               const Ranks::Routes& after) {
-            for (std::size_t n = 0; n < before.size(); ++n)
+            for (std::size_t n = 0; n < before.size(); ++n) {
                 Backend::copy(source + before[n].first * unit, before[n].count * unit,
                               target + after[n].first * unit);
+            }
             Backend::wait();
         };
         copy(from, sends, out, leaving);

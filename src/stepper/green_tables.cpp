@@ -73,9 +73,10 @@ std::vector<Gaussian> wholeKernel(double softening, double reach) {
 /// The weight with which a Gaussian of this `rate` has the volume of all the steeper terms.
 double standInBeyond(double rate, double softening) {
     double weight = 0;
-    for (int n = 1; n <= 30; ++n)
+    for (int n = 1; n <= 30; ++n) {
         weight +=
             termAt(rate * std::exp(n * logStep), softening).weight * std::exp(-3 * n * logStep);
+    }
     return weight;
 }
 

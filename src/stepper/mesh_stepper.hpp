@@ -69,13 +69,13 @@ public:
         if (!fft_) fft_.emplace(config().cells, ranks());
         const auto depositShifted = [&](double cells) {
             Sweep shifted = depositingSweep();
-            shifted.assignment = Assignment::Tsc;
+            shifted.assignment = assignmentOf<Tsc>;
             shifted.mesh.origin = (config().spacing() * -cells).template as<float>();
             sweeper_.step(shifted);
             mesh_.collectMass();
         };
-        return {measurePower<Backend>(*fft_, mesh_.mass().data, masses_.total / quantum_,
-                                      config().box, depositShifted),
+        return {measurePower<Backend>(*fft_, mesh_.mass(), masses_.total / quantum_, config().box,
+                                      depositShifted),
                 std::pow(config().box, 3) * masses_.sumOfSquares / square(masses_.total)};
     }
 

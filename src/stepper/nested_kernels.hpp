@@ -51,9 +51,10 @@ struct TaperMass {
 
     PMSIM_HD void operator()(const Int3& node) const {
         const float weight = taperAt(node, patch.cells);
-        if (weight < 1 && patch[node] != 0)
+        if (weight < 1 && patch[node] != 0) {
             patch[node] = roundToQuanta<std::int64_t>(
                 weight * static_cast<float>(static_cast<std::int64_t>(patch[node])));
+        }
     }
 };
 

@@ -46,15 +46,17 @@ private:
     void leapAndSolve(const Leap<float>& leap) override {
         Backend::forEach(count_, nested::KickAndDrift{this->sweep(leap), onCloud_.data()});
         this->clock().lap(Stage::Drift);
-        if (next_) arrange(*std::exchange(next_, {}));
+        if (next_) arrange(*next_);
+        next_.reset();
         startAfresh();
     }
 
     void startAfresh() override {
         const auto starts = this->particles().sortBy(NestedTiling{tree_.data(), tileCount_});
-        for (Part& part : parts_)
+        for (Part& part : parts_) {
             part.tileStarts =
                 starts.subspan(part.tiles.firstTile, part.tiles.tiling.tileCount() + 1);
+        }
         this->clock().lap(Stage::Sort);
 
         depositOnEach();

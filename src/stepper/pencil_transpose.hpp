@@ -29,7 +29,7 @@ struct CopyPencils {
         Complex* packed =
             buffer + (std::int64_t{rank} * layout.stored + x) * width + std::int64_t{run} * Run;
         Complex* unpacked = slab + x * layout.elementStride + layout.offsetOf(first);
-        const int count = std::clamp(layout.count() - first, 0, int{Run});
+        const int count = std::clamp(layout.count() - first, 0, Run);
         for (int n = 0; n < count; ++n)
             (Packing ? packed : unpacked)[n] = (Packing ? unpacked : packed)[n];
         for (int n = count; Packing && n < Run; ++n) packed[n] = {};

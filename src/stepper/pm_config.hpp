@@ -65,7 +65,7 @@ struct PmConfig {
     Int3 cells{};
     double box = 0;
     double gravitationalConstant = 1;
-    Assignment assignment = Assignment::Cic;
+    Assignment assignment = assignmentOf<Cic>;
     int gradientOrder = 2;
     PmKernel kernel = PmKernel::Fused;
     int blockSize = defaultBlockSize;  ///< Threads per block in pm1 to pm4.

@@ -100,8 +100,8 @@ inline std::vector<AxisFactors> factorsFor(const Int3& cells) {
 /// `deposit(shift)` fills `mass` by TSC, with every particle moved by `shift` cells along each
 /// axis.
 template <class Backend, class Deposit>
-std::vector<PowerBin> measurePower(RealFft<Backend>& fft, Quanta* mass, double totalQuanta,
-                                   double box, const Deposit& deposit) {
+std::vector<PowerBin> measurePower(RealFft<Backend>& fft, const MeshView<Quanta>& mass,
+                                   double totalQuanta, double box, const Deposit& deposit) {
     typename Backend::template Array<Complex> modes(2 * fft.size());
     const std::array meshes{fft.over(modes.data()), fft.over(modes.data() + fft.size())};
     const Int3 cells = meshes[0].cells;
@@ -110,7 +110,7 @@ std::vector<PowerBin> measurePower(RealFft<Backend>& fft, Quanta* mass, double t
     for (std::size_t n = 0; n < meshes.size(); ++n) {
         deposit(power::shifts[n]);
         Backend::forEach(volume(own),
-                         power::TakeContrast{mass, cellCount / totalQuanta, meshes[n]});
+                         power::TakeContrast{mass.data, cellCount / totalQuanta, meshes[n]});
         fft.forward(meshes[n]);
     }
 

@@ -29,9 +29,10 @@ Slabs::Planes Slabs::ghosts(int depth) const {
     for (int owner = 0; owner < ranks_.count(); ++owner) {
         const std::int64_t before = std::ssize(planes.places);
         for (const int offset : offsets) {
-            if (ranks_.shareOf(planes_, owner).contains(planeAt(ranks_.rank(), offset)))
+            if (ranks_.shareOf(planes_, owner).contains(planeAt(ranks_.rank(), offset))) {
                 planes.places.push_back(
                     wrapIndex(offset, static_cast<int>(own().count) + 2 * ghostPlanes_));
+            }
         }
         planes.routes.push_back({before, std::ssize(planes.places) - before});
     }

@@ -10,7 +10,7 @@ namespace pmsim {
 /// How the planes of x are shared out among the ranks, each of which has at least one.
 class Slabs {
 public:
-    /// How far a cloud and its stencil reach beyond a particle's plane.
+    /// The farthest that a cloud reaches beyond a particle's plane, with a stencil or a shift.
     static constexpr int reach = 3;
 
     /// Planes as they are stored here, in the order of the ranks at the other end.

@@ -43,11 +43,11 @@ public:
     }
 
     /// Says how many planes outside their slabs the particles are, at most.
-    void setOverhang(int planes) { ghostDepth_ = planes + Slabs::reach; }
+    void setOverhang(int planes) { overhang_ = planes; }
 
     /// Completes a slab's mass with what other ranks have deposited in it.
     void collectMass() {
-        if (geometry_.slab.isCut()) ghosts_.fold(mass(), ghostDepth_);
+        if (geometry_.slab.isCut()) ghosts_.fold(mass(), overhang_ + Slabs::reach);
     }
 
     void clearMass() { Backend::forEach(volume(geometry_.cells), ClearMass{mass().data}); }
@@ -55,9 +55,9 @@ public:
     /// Computes the potential of the mass, and leaves that empty.
     void solve() {
         if (!geometry_.slab.isCut()) return wholeSolve_();
-        collectMass();
+        ghosts_.fold(mass(), overhang_ + 1);  // No cloud reaches further.
         convolve();
-        ghosts_.fill(planes_.potential(), ghostDepth_);
+        ghosts_.fill(planes_.potential(), overhang_ + 1 + config_.gradientOrder / 2);
         if (geometry_.periodic) return;
         float total = 0;
         Backend::download(firstModes_.data(), 1, &total);
@@ -108,7 +108,7 @@ private:
     Backend::PencilConvolver alongX_;
     GreenStore<Backend> green_;
     GhostPlanes<Backend> ghosts_;
-    int ghostDepth_ = Slabs::reach;
+    int overhang_ = 0;
     Backend::template Array<float>
         firstModes_;  ///< Of the first round's pencils, and of any other's.
     Backend::Routine wholeSolve_;

@@ -97,7 +97,7 @@ std::vector<double> answer(const Tally& anyQuestion, const Bodies& bodies, const
                           spread.unit);
         } else if constexpr (requires { question.terms(bodies, 0); }) {
             // The sum over all particles leaves a bit to spare.
-            const int bits = std::bit_width<std::uint64_t>(ranks.sum(bodies.count));
+            const int bits = 64 - std::countl_zero<std::uint64_t>(ranks.sum(bodies.count));
             const tally::TermsOf<Question> terms{bodies, question,
                                                  std::ldexp(1, std::min(30, 62 - bits))};
             return scaled(reducer(bodies.count, terms, tally::EachOf<Sum>{}), terms.unit);

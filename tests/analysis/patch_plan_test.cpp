@@ -25,7 +25,7 @@ PmConfig planned(const Snapshot& snapshot, std::int64_t mostCells = 1 << 26,
                  const std::vector<PmConfig>& before = {}) {
     PmConfig mesh{.cells = {64, 64, 64},
                   .box = 116,
-                  .assignment = Assignment::Tsc,
+                  .assignment = assignmentOf<Tsc>,
                   .gradientOrder = 4,
                   .boundary = Boundary::Isolated,
                   .softening = 0.07};
@@ -58,9 +58,10 @@ TEST(PatchPlans, EveryClumpIsRefinedToTheSofteningAndNoPointIsInTwoPatchesOfALev
         for (int level = 1; level <= 5; ++level) {
             for (const Vec3d& centre : centres)
                 EXPECT_EQ(countHolding(mesh, level, centre, taperCells - 1), 1) << level;
-            for (std::size_t i = 0; i < snapshot.size(); i += 97)
+            for (std::size_t i = 0; i < snapshot.size(); i += 97) {
                 EXPECT_LE(countHolding(mesh, level, particlesOf(snapshot).position[i].as<double>()),
                           1);
+            }
         }
     }
 }

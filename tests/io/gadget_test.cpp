@@ -3,7 +3,9 @@
 
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "io/gadget_hdf5.hpp"
 #include "io/hdf5.hpp"
+#include "stepper/pm_config.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -185,6 +187,19 @@ TEST_F(Gadget, Hdf5PiecesAreJoined) {
     const auto particles = std::get<Particles<double>>(readParticleFile("snap").snapshot.particles);
     EXPECT_THAT(particles.mass, ElementsAre(2, 2));
     EXPECT_EQ(particles.position[1].x, 7);
+}
+
+TEST_F(Gadget, ABoxThatLostItsCosmologyToTipsyIsNotRunAsAGalaxy) {
+    mustRun("ic cosmological -n 8^3 --box 50 --device cpu -o box.tipsy");
+    expectRefusal("-f box.tipsy --units nbody", {"like a cosmological box", "--boundary"});
+}
+
+TEST_F(Gadget, ACheckpointHoldsTheMostPatchesThatARunCanHave) {
+    RunRecord record{.config = "none", .mesh = {}};
+    for (int n = 0; n < maxPatches; ++n)
+        record.mesh.patches.push_back({n, {1, 2, 3}, {64, 64, 80}});
+    writeCheckpoint("many.hdf5", isolatedOf({{1, {}}}), record);
+    EXPECT_EQ(readRunRecord("many.hdf5").mesh.patches, record.mesh.patches);
 }
 
 TEST_F(Gadget, Hdf5ThatClaimsTooMuchOrIsTooNewIsRefused) {

@@ -31,9 +31,8 @@ protected:
             "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 "
             "timeout 120 '{}' -n {} '{}' {} >.output 2>.errors",
             PMSIM_MPIEXEC, ranks, PMSIM_PROGRAM, commandLine);
-        const int status = std::system(
-            command
-                .c_str());  // NOLINT(bugprone-command-processor,cert-env33-c,concurrency-mt-unsafe)
+        // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the words are our own.
+        const int status = std::system(command.c_str());
         return {WEXITSTATUS(status), contentsOf(".output"), contentsOf(".errors")};
     }
 

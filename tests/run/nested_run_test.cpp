@@ -78,7 +78,7 @@ TEST_P(NestedRuns, SatellitesNearAndFarKeepTheirOwnGravity) {
     for (std::size_t n = 0; n < satellites.size(); ++n) {
         const bool isLast = n + 1 == satellites.size();
         const Vec3d centre = RandomStream(4, n).direction() * (isLast ? 300.0 : 6.0);
-        for (std::size_t i = 0; i < (isLast ? 130 : 400); ++i) {
+        for (std::size_t i = 0; i < (isLast ? 130U : 400U); ++i) {
             satellites[n].push_back(bodies.size());
             bodies.push_back({1e-5, centre + bodies[i].position * 0.04});
         }
@@ -164,9 +164,10 @@ TEST_P(NestedRuns, TheForceErrorIsRecordedAtEachSnapshotAndNowhereElse) {
 TEST_P(NestedRuns, AnAutomaticMeshThatIsTooCoarseIsRefinedOrElseRefused) {
     // Triples are too few for patches of their own, until the threshold is lowered.
     std::vector<Body> triples;
-    for (int i = 0; i < 300; ++i)
+    for (int i = 0; i < 300; ++i) {
         triples.push_back(
             {1, RandomStream(1, i / 3).direction() * 3.0 + RandomStream(2, i).direction() * 0.1});
+    }
     writeSnapshot("triples.hdf5", isolatedOf(triples));
     const std::string printed =
         run("-f triples.hdf5 --units nbody --method pm --softening 0.06 --steps 0 -o out");

@@ -1,6 +1,7 @@
 // A run that is stopped, killed or starved of disk loses nothing, and goes on to the same bits.
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,7 @@
 #include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "io/gadget_hdf5.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -150,6 +152,37 @@ TEST_P(Resume, PassesOverSnapshotsThatAreCutShortOrCorruptAndKeepsThem) {
     EXPECT_TRUE(fs::remove("out/snapshot_0004.hdf5.damaged") &&
                 fs::remove("out/snapshot_0005.hdf5.damaged"));
     expectSameFiles("out", "whole");
+}
+
+TEST_P(Resume, ARunWithoutSnapshotsDoesNotStartAgainFromAnotherInput) {
+    run("-f disc.a.bin --steps 2 --snapshot-every none -o out");
+    fs::last_write_time("disc.a.bin",
+                        fs::last_write_time("out/config.yaml") + std::chrono::seconds(1));
+    expectRefusal("--resume out --steps 4", {"disc.a.bin has changed"});
+}
+
+TEST_P(Resume, ASnapshotThatIsOnlyLockedIsNotSetAside) {
+    run("-f disc.a.bin --steps 2 -o out");
+    const std::unique_ptr<std::FILE, FileCloser> editor(
+        std::fopen("out/snapshot_0002.hdf5", "r+e"));
+    ASSERT_EQ(flock(fileno(editor.get()), LOCK_EX), 0);
+    expectRefusal("--resume out --steps 4", {"snapshot_0002.hdf5", "open for writing"});
+    EXPECT_TRUE(fs::exists("out/snapshot_0002.hdf5"));
+}
+
+TEST_P(Resume, ASnapshotOfFormatOneStillOpensWholeAndGoesOn) {
+    // Written by 0.1.0 with: --model plummer -n 200 --method pm --dt 0.1 --steps 0
+    fs::copy(fs::path(PMSIM_SOURCE_DIR) / "tests/data/format-1", "out");
+    const Snapshot start = readParticleFile("out/snapshot_0000.hdf5").snapshot;
+    ASSERT_EQ(start.size(), 200);
+    EXPECT_EQ(particlesOf(start).position.back().z,
+              hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Coordinates").back());
+    EXPECT_FALSE(readRunRecord("out/snapshot_0000.hdf5").mesh.patches.empty());
+    EXPECT_THAT(run("--resume out --steps 2"), HasSubstr("Resuming from snapshot_0000.hdf5"));
+    // It is in equilibrium, so two short steps hardly change its energy.
+    EXPECT_NEAR(csvColumn("out/diagnostics.csv", "total").back() /
+                    readRunRecord("out/snapshot_0000.hdf5").startEnergy,
+                1, 0.01);
 }
 
 TEST_P(Resume, ASignalFinishesTheStepSavesAndExits) {

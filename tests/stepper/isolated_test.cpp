@@ -94,7 +94,7 @@ TEST_P(Isolated, NoImageIsFeltAtTheOppositeCorner) {
             const Vec3d corner = config.sides() * 0.5;
             // An image would be off by 100%. NGP misplaces both ends by up to 0.9 of 45 cells.
             EXPECT_LT(worstError(config, corner * -1.0, shellInside(corner, 0.3, {}, corner.x)),
-                      assignment == Assignment::Ngp ? 0.1 : 0.002);
+                      assignment == assignmentOf<Ngp> ? 0.1 : 0.002);
         }
     }
 }
@@ -107,7 +107,7 @@ TEST_P(Isolated, ThePotentialIsTheConvolutionWithTheSoftenedKernel) {
             SCOPED_TRACE(
                 fmt::format("{} x {} x {}, softening {}", cells.x, cells.y, cells.z, softening));
             PmConfig config = meshOf(cells);
-            config.assignment = Assignment::Ngp;
+            config.assignment = assignmentOf<Ngp>;
             config.softening = softening;
             config.gravitationalConstant = 2.5;
             std::vector<Body> bodies;
@@ -203,7 +203,7 @@ TEST_P(Isolated, EveryKernelGivesTheSameBitsWithStraysPotentialsAndAMovingMesh) 
     input.external = {{.shape = "nfw", .parameters = {5, 4, 10}},
                       {.shape = "bar", .parameters = {1, 3, 1, 1, 0.3, 20}}};
     for (const auto& [assignment, order] :
-         {std::pair(Assignment::Ngp, 2), {Assignment::Cic, 2}, {Assignment::Tsc, 4}}) {
+         {std::pair(assignmentOf<Ngp>, 2), {assignmentOf<Cic>, 2}, {assignmentOf<Tsc>, 4}}) {
         std::optional<Snapshot> first;
         for (const auto& [name, kernel] : pmKernelNames) {
             PmConfig config = meshOf({24, 20, 12});

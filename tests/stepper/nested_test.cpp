@@ -12,7 +12,7 @@ namespace pmsim::test {
 namespace {
 
 /// Cells of 1, 1/2, 1/4 and 1/8 about the origin, and a second patch of 1/2 beside them.
-PmConfig nest(Assignment assignment = Assignment::Tsc) {
+PmConfig nest(Assignment assignment = assignmentOf<Tsc>) {
     PmConfig config{.cells = {64, 32, 32},
                     .box = 58,
                     .assignment = assignment,
@@ -75,9 +75,10 @@ TEST_P(Nested, ThePotentialIsAsUnbiasedAsTheForce) {
     GravityOf<double> exact{};
     for (std::size_t i = sources; i < bodies.size(); ++i) {
         ours += particlesOf(result).potential[i];
-        for (std::size_t j = 0; j < sources; ++j)
+        for (std::size_t j = 0; j < sources; ++j) {
             Pair(bodies[i].position, bodies[j].position, square(0.125))
                 .pullTarget<true>(bodies[j].mass, exact);
+        }
     }
     // What the Green's function makes up for the differences would leave it too deep by more.
     EXPECT_NEAR(ours / exact.potential, 1, 0.0015);

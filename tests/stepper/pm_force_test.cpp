@@ -73,7 +73,8 @@ TEST_P(PmForce, MeshesOfAnyShapeMatchTheReference) {
                              Int3{17, 23, 19}, Int3{4, 4, 4}, Int3{5, 131, 7}}) {
         SCOPED_TRACE(fmt::format("{} x {} x {}", cells.x, cells.y, cells.z));
         expectMatchesReference(
-            input, {.cells = cells, .box = box, .assignment = Assignment::Tsc, .gradientOrder = 4});
+            input,
+            {.cells = cells, .box = box, .assignment = assignmentOf<Tsc>, .gradientOrder = 4});
     }
 }
 
@@ -112,7 +113,7 @@ TEST_P(PmForce, APlaneWaveConvergesAtTheOrderOfTheAssignment) {
             };
             // NGP's force is a staircase. The others are limited to second order by their windows
             // and the Laplacian. The next term in (k h) is worth under 0.1 in the exponent.
-            const double expected = assignment == Assignment::Ngp ? 1 : 2;
+            const double expected = assignment == assignmentOf<Ngp> ? 1 : 2;
             EXPECT_NEAR(std::log2(errorAt(32) / errorAt(64)), expected, 0.1) << name << order;
         }
     }
@@ -122,7 +123,7 @@ TEST_P(PmForce, TheDifferencesOfAPlaneWaveConvergeAtTheirOwnOrder) {
     for (const int order : {2, 4}) {
         const auto errorAt = [&](int cells) {
             const Snapshot result = planeWave(
-                {.box = box, .assignment = Assignment::Ngp, .gradientOrder = order}, cells, 1);
+                {.box = box, .assignment = assignmentOf<Ngp>, .gradientOrder = order}, cells, 1);
             const Particles<float>& particles = particlesOf(result);
             const double phiAmplitude =
                 particles.potential[0] / std::cos(wavenumber * particles.position[0].x);
@@ -193,7 +194,7 @@ TEST_P(PmForce, TwentyNgpStepsLandWhereStarsPmDoes) {
 
     for (const auto& [name, kernel] : pmKernelNames) {
         const PmConfig config{
-            .cells = {32, 32, 32}, .box = box, .assignment = Assignment::Ngp, .kernel = kernel};
+            .cells = {32, 32, 32}, .box = box, .assignment = assignmentOf<Ngp>, .kernel = kernel};
         const Snapshot result = evolve(input, config, 20, 0.01);
         std::vector<double> misses;
         for (std::size_t i = 0; i < expected.size(); ++i) {

@@ -13,8 +13,8 @@ using Mesh = std::vector<std::complex<double>>;
 /// The weight of a node `s` cells from a particle.
 double window(Assignment assignment, double s) {
     const double distance = std::abs(s);
-    if (assignment == Assignment::Ngp) return s > -0.5 && s <= 0.5 ? 1 : 0;
-    if (assignment == Assignment::Cic) return std::max(0.0, 1 - distance);
+    if (assignment == assignmentOf<Ngp>) return s > -0.5 && s <= 0.5 ? 1 : 0;
+    if (assignment == assignmentOf<Cic>) return std::max(0.0, 1 - distance);
     if (distance < 0.5) return 0.75 - s * s;
     return distance < 1.5 ? 0.5 * std::pow(1.5 - distance, 2) : 0;
 }

@@ -1,4 +1,4 @@
-"""A Milky Way on nested meshes, beside a tree code on the same particles, with the error of each."""
+"""A Milky Way on nested meshes, beside a tree code on the same particles, with their errors."""
 
 import os
 from collections.abc import Iterator

@@ -1,6 +1,7 @@
 """Runs pmsim through its command line, and reads times from what it prints and writes."""
 
 import csv
+import os
 import re
 import subprocess
 import time
@@ -26,7 +27,8 @@ class Program:
     def call(self, arguments: str) -> str:
         command = [str(self.build / "pmsim"), *arguments.split()]
         if self.ranks > 1:
-            command = ["mpirun", "-n", str(self.ranks), "--bind-to", "none", *command]
+            cores = f"slot:PE={len(os.sched_getaffinity(0)) // self.ranks}"
+            command = ["mpirun", "-n", str(self.ranks), "--map-by", cores, *command]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RuntimeError(f"pmsim {arguments}: {done.stderr}")

@@ -13,6 +13,8 @@ def main(path: str, particle_type: int) -> None:
     # pynbody joins the types 1 to 3 into its family `dm`, but keeps their order.
     with h5py.File(path) as file:
         counts = file["Header"].attrs["NumPart_ThisFile"].astype(int)
+    if counts[particle_type] == 0:
+        sys.exit(f"{path} has no type {particle_type}. Give one of {counts.nonzero()[0]}.")
     first = counts[:particle_type].sum()
     snapshot = pynbody.load(path)
     snapshot.physical_units()

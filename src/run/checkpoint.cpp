@@ -85,8 +85,9 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     applySettings(settings, changes);
     if (const auto& end = settings.time.end;
         checkpoint && end && end->unit.empty() && end->value < checkpoint->file.snapshot.time) {
-        throw InputError(fmt::format("The run is already at t = {:g}. Give a later --t-end.",
-                                     checkpoint->file.snapshot.time));
+        throw InputError(
+            fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end.",
+                        checkpoint->record.step, checkpoint->file.snapshot.time));
     }
     if (settings.time.integrator && settings.time.dt && settings.time.steps) {
         throw InputError(

@@ -79,11 +79,12 @@ protected:
     /// Sums of doubles in another order differ far less than the floor of this tolerance.
     static void expectSameColumns(const std::string& file, const std::vector<std::string>& names,
                                   double tolerance) {
-        for (const std::string& name : names)
+        for (const std::string& name : names) {
             EXPECT_LE(
                 relativeError(csvColumn("many/" + file, name), csvColumn("one/" + file, name)),
                 tolerance + 1e-9)
                 << name;
+        }
     }
 
     static void expectFailure(int ranks, const std::string& commandLine, int status,

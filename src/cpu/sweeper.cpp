@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 #include <functional>
 
 #include "cpu/simd_clones.hpp"
@@ -26,6 +27,12 @@ constexpr int floatsPerLine = 16;
 
 template <class T>
 using Batch = std::array<T, batchSize>;
+
+template <int Nodes>
+struct NodeRow {
+    static constexpr std::size_t bytes = std::bit_ceil<unsigned>(Nodes) * sizeof(Quad);
+    using Type [[gnu::vector_size(bytes)]] = float;
+};
 
 // These two are the same for every scheme, and are kept out of line so as to be compiled once.
 
@@ -104,6 +111,19 @@ private:
     static constexpr int cloudNodes = support * support * support;
     static constexpr Int3 cloudStride = stridesOf({support, support, support});
 
+    /// A cloud's nodes along z, and for TSC one more that is not used.
+    using Row = NodeRow<support>::Type;
+
+    /// Calls `action` with the simplest geometry that gives the mesh's bits.
+    template <class Action>
+    void withGeometry(const Action& action) const {
+        if (sweep_.isPlain() && !sweep_.mesh.slab.isCut()) {
+            action(PeriodicGeometry(sweep_.mesh));
+        } else {
+            action(sweep_.mesh);
+        }
+    }
+
     /// Calls `action` for each batch, once its gravity is gathered.
     template <class Action>
     void forEachBatch(const Action& action) {
@@ -114,16 +134,16 @@ private:
         for (first_ = chunk_.begin; first_ < end; first_ += batchSize) {
             count_ = static_cast<int>(std::min<std::int64_t>(batchSize, end - first_));
             if (sweep_.moving) {
-                locateClouds();
+                withGeometry([&](const auto& mesh) { locateClouds(mesh); });
                 gather();
             }
             action();
         }
     }
 
-    void locateClouds() {
+    template <class Geometry>
+    void locateClouds(const Geometry mesh) {
         const VectorColumns position = sweep_.particles.position;
-        const MeshGeometry mesh = sweep_.mesh;
         const Window window = window_;
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
@@ -174,8 +194,18 @@ private:
                 continue;
             }
             const GravityWindow::Node* first = nodes + place_[n];
-            gathered_[n] = weightsOf(n).interpolate(
-                [&](const Int3& offset) { return first[dot(offset, windowStride)]; });
+            const Cloud<Scheme> cloud = weightsOf(n);
+            const Row row = cloud.meanOverRows([&](int i, int j) {
+                Row values;
+                std::memcpy(&values, first + dot(Int3{i, j, 0}, windowStride), sizeof(Row));
+                return values;
+            });
+            std::array<Quad, support> quads;
+            unrolled<support>([&](auto k) {
+                constexpr int at = 4 * decltype(k)::value;
+                quads[k] = __builtin_shufflevector(row, row, at, at + 1, at + 2, at + 3);
+            });
+            gathered_[n] = cloud.meanAlongZ([&](int k) { return quads[k]; });
         }
         gravity_.fromRecords(gathered_.data(), count_);
     }
@@ -210,11 +240,11 @@ private:
 
     void deposit(const SharedMassMesh& mesh) {
         const ParticleView& particles = sweep_.particles;
-        if (particles.quanta != nullptr) {
-            computeShares([quanta = particles.quanta + first_](int n) { return quanta[n]; });
-        } else {
-            computeShares([quanta = particles.commonQuanta](int /*n*/) { return quanta; });
-        }
+        Batch<float> common;
+        if (particles.quanta == nullptr) common.fill(particles.commonQuanta);
+        const float* quanta =
+            particles.quanta != nullptr ? particles.quanta + first_ : common.data();
+        withGeometry([&](const auto& geometry) { computeShares(geometry, quanta); });
 
         // Added two at a time, a neighbour's overlapping nodes would stall on each other's stores.
         volatile Quanta* nodes = work_.mass.nodes();
@@ -235,17 +265,16 @@ private:
     }
 
     /// Locates the clouds at the new positions. A particle too heavy for 32 bits gets no place.
-    template <class QuantaOf>
-    void computeShares(const QuantaOf& quantaOf) {
+    template <class Geometry>
+    void computeShares(const Geometry mesh, const float* quantaOf) {
         const VectorColumns position = sweep_.particles.position;
-        const MeshGeometry mesh = sweep_.mesh;
         const Window window = window_;
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
             const Vec3f here = position.load(first_ + n);
             const auto cloud = Cloud<Scheme>::at(here, mesh);
             const int place = window.locate(cloud.first(), windowStride);
-            const float own = quantaOf(n);
+            const float own = quantaOf[n];
             const float quanta = mesh.holds(here) ? own : 0;
             const bool narrow = quanta < narrowQuantaLimit;
             place_[n] = narrow ? place : -1;

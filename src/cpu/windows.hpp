@@ -85,7 +85,8 @@ public:
 private:
     static constexpr int widestReach = FourthOrder::reach;
 
-    alignas(64) std::array<Node, volume(windowNodes)> nodes_;
+    alignas(
+        64) std::array<Node, volume(windowNodes) + 1> nodes_{};  ///< A row may be read one too far.
     std::array<float, volume(windowNodes + Int3{2, 2, 2} * widestReach)> potential_;
 };
 

@@ -123,11 +123,22 @@ struct Cloud {
     /// The weighted mean of `valueAt(offset)`, which may be a number or a vector.
     template <class ValueAt>
     [[nodiscard]] PMSIM_HD auto interpolate(const ValueAt& valueAt) const {
-        return weightedSum(x, [&](int i) {
-            return weightedSum(y, [&](int j) {
-                return weightedSum(z, [&](int k) { return valueAt(Int3{i, j, k}); });
-            });
+        return meanAlongZ([&](int k) {
+            return meanOverRows([&](int i, int j) { return valueAt(Int3{i, j, k}); });
         });
+    }
+
+    // Its two halves, so that SIMD can take a whole row along z through the first.
+
+    template <class RowAt>
+    [[nodiscard]] PMSIM_HD auto meanOverRows(const RowAt& rowAt) const {
+        return weightedSum(
+            x, [&](int i) { return weightedSum(y, [&](int j) { return rowAt(i, j); }); });
+    }
+
+    template <class ValueAt>
+    [[nodiscard]] PMSIM_HD auto meanAlongZ(const ValueAt& valueAt) const {
+        return weightedSum(z, valueAt);
     }
 
     /// Calls `add(offset, share)` with each node's share of `amount`.

@@ -1,18 +1,22 @@
-// The only file that sees MPI. It is a module of its own, which pmsim loads only under a launcher.
+// Only this module sees MPI, and pmsim loads it only under a launcher.
 #include <mpi.h>
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
 
+#include <omp.h>
+
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/transport.hpp"
+#include "mpi/shared_mailboxes.hpp"
 
 namespace pmsim {
 namespace {
@@ -60,17 +64,24 @@ public:
 
     void allToAll(const void* from, std::span<const IndexRange> sends, void* to,
                   std::span<const IndexRange> receives, std::size_t unitBytes) override {
+        const std::array counts{column(sends, &IndexRange::count),
+                                column(receives, &IndexRange::count)};
+        const std::array places{column(sends, &IndexRange::first),
+                                column(receives, &IndexRange::first)};
+        meet();
+        if (const std::int64_t longest = longestIfWorthSharing(sends, unitBytes); longest > 0) {
+            if (!mailboxes_) mailboxes_.emplace(place_);
+            mailboxes_->allToAll(static_cast<const std::byte*>(from), sends,
+                                 static_cast<std::byte*>(to), receives,
+                                 static_cast<std::int64_t>(unitBytes), longest);
+            return;
+        }
         // MPI counts in 32 bits, which is enough for units such as a particle or a plane.
         const bool inWords = unitBytes % 4 == 0;
         MPI_Datatype unit = MPI_DATATYPE_NULL;
         MPI_Type_contiguous(static_cast<int>(inWords ? unitBytes / 4 : unitBytes),
                             inWords ? MPI_UINT32_T : MPI_BYTE, &unit);
         MPI_Type_commit(&unit);
-        const std::array counts{column(sends, &IndexRange::count),
-                                column(receives, &IndexRange::count)};
-        const std::array places{column(sends, &IndexRange::first),
-                                column(receives, &IndexRange::first)};
-        meet();
         MPI_Alltoallv(from, counts[0].data(), places[0].data(), unit, to, counts[1].data(),
                       places[1].data(), unit, MPI_COMM_WORLD);
         MPI_Type_free(&unit);
@@ -91,6 +102,7 @@ public:
 
     void finish() override {
         meet();
+        if (mailboxes_) mailboxes_->close();
         MPI_Finalize();
     }
 
@@ -104,6 +116,17 @@ private:
             values.push_back(static_cast<int>(route.*member));
         }
         return values;
+    }
+
+    /// The longest message of any rank, if threads on one node could copy it faster; otherwise 0.
+    [[nodiscard]] std::int64_t longestIfWorthSharing(std::span<const IndexRange> sends,
+                                                     std::size_t unitBytes) const {
+        if (place_.countOnNode < place_.count || place_.sendsFromGpu) return 0;
+        std::array<std::int64_t, 2> most{std::ranges::max(sends, {}, &IndexRange::count).count *
+                                             static_cast<std::int64_t>(unitBytes),
+                                         omp_get_max_threads()};
+        MPI_Allreduce(MPI_IN_PLACE, most.data(), 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+        return most[0] >= 1 << 16 && most[1] > 2 ? most[0] : 0;
     }
 
     /// Waits for all ranks, so that none is left in a collective call by one that has failed. The
@@ -129,6 +152,7 @@ private:
     }
 
     RankPlace place_;
+    std::optional<SharedMailboxes> mailboxes_;
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ double bytesToExchange(const PmConfig* mesh, double particles, double ranks) {
     // A passport, room to grow, and a vector on its way home with its index. Then 16 ghost planes
     // with their buffers, and a quarter of the spectrum at either end of a transpose.
     const Int3 lengths = mesh->transformLengths();
-    return (4 + 3 + 28) * particles + 16.0 * (16 + 16) * mesh->cells.y * mesh->cells.z +
+    return (4 + 5 + 28) * particles + 16.0 * (16 + 16) * mesh->cells.y * mesh->cells.z +
            2 * static_cast<double>(volume({mesh->cells.x, lengths.y, lengths.z})) / ranks;
 }
 

@@ -87,7 +87,9 @@ private:
     void sort() {
         if (!this->ranks().alone()) this->particles().migrate(this->mesh().geometry());
         this->mesh().setOverhang(overhang_ = 0);
-        const auto tileStarts = this->particles().sortBy(tiling());
+        const auto tileStarts =
+            this->particles().sortBy(tiling()).first(volume(tiling().tiles) + 1);
+        this->particles().keepFirst(tileStarts.back());
         this->sweeper().setChunks(planChunks(tileStarts, tiling(), this->sweeper().policy()));
         strays_ = 0;
         stepsUnsorted_ = 0;

@@ -86,25 +86,31 @@ public:
         return tileStarts;
     }
 
-    /// Sends each particle to the rank whose slab it is in.
+    /// Sends each particle to the rank whose slab it is in. If there is room, those that arrive go
+    /// at the end, and those that left stay behind as copies, for `keepFirst` to drop after a sort.
     void migrate(const MeshGeometry& mesh) {
         Backend::forEach(count_,
                          shuffle::FindOwner{view().position, mesh, ranks().count(), destination()});
-        const auto [sends, receives] = placeByRank();
+        auto [sends, receives] = placeByRank();
+        const IndexRange staying = sends[ranks().rank()];
         const std::int64_t count = receives.back().end();
-        if (count > maxParticlesOnRank)
-            throw std::runtime_error("One rank's slab has over 2^31 particles. Use more ranks.");
+        const std::int64_t withCopies = count_ + count - staying.count;
         const std::int64_t room = std::ssize(inputIndex_);
-        const bool resizes = count > room || count < room / 2;
-        forEachColumn([&](Array<float>& column) {
-            scatterToSpare(column);
-            if (resizes) column = Array<float>();
-            if (resizes) column = Array<float>(count + count / 16);
-            exchange_(wordsOf(spare_), sends, wordsOf(column), receives);
+        if (withCopies > room || count < room / 2) return moveAll(sends, receives);
+
+        sends[ranks().rank()] = receives[ranks().rank()] = {};
+        receives = Ranks::endToEnd(Ranks::countsOf(receives));
+        forEachColumn([&, &sends = sends, &receives = receives](Array<float>& column) {
+            Backend::forEach(count_, shuffle::ScatterExcept{
+                                         {wordsOf(column), destination_.data(), wordsOf(spare_)},
+                                         staying.first,
+                                         staying.end()});
+            exchange_(wordsOf(spare_), sends, wordsOf(column) + count_, receives);
         });
-        count_ = count;
-        if (resizes) shrink();
+        count_ = withCopies;
     }
+
+    void keepFirst(std::int64_t count) { count_ = count; }
 
     /// Gives up the memory that only sorting needs, until the next sort.
     void shrink() {
@@ -157,6 +163,21 @@ private:
     void scatterToSpare(Array<float>& column) {
         Backend::forEach(count_,
                          shuffle::Scatter{wordsOf(column), destination_.data(), wordsOf(spare_)});
+    }
+
+    /// Migrates into new arrays, one at a time, with room to grow.
+    void moveAll(const Ranks::Routes& sends, const Ranks::Routes& receives) {
+        const std::int64_t count = receives.back().end();
+        if (count > maxParticlesOnRank)
+            throw std::runtime_error("One rank's slab has over 2^31 particles. Use more ranks.");
+        forEachColumn([&](Array<float>& column) {
+            scatterToSpare(column);
+            column = Array<float>();
+            column = Array<float>(count + count / 8);
+            exchange_(wordsOf(spare_), sends, wordsOf(column), receives);
+        });
+        count_ = count;
+        shrink();
     }
 
     /// Turns each `destination` from a rank into a place in what is sent. Returns the routes out

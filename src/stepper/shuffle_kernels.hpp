@@ -49,6 +49,16 @@ struct Scatter {
     PMSIM_HD void operator()(std::int64_t i) const { to[destination[i]] = from[i]; }
 };
 
+/// Only what goes outside the places [first, end).
+struct ScatterExcept {
+    Scatter scatter;
+    std::int64_t first, end;
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        if (scatter.destination[i] < first || scatter.destination[i] >= end) scatter(i);
+    }
+};
+
 /// Collects the particles whose input index lies in [first, first + count).
 template <class Source, class T>
 struct RestoreOrder {

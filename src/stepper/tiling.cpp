@@ -44,7 +44,7 @@ std::vector<Chunk> planChunks(std::span<const std::uint32_t> tileStarts, const T
                               const TilingPolicy& policy) {
     std::vector<Chunk> chunks;
     std::uint32_t planned = tileStarts.front();
-    for (std::uint32_t tile = 0; tile < tiling.tileCount(); ++tile) {
+    for (std::uint32_t tile = 0; tile + 1 < tileStarts.size(); ++tile) {
         const std::uint32_t start = tileStarts[tile];
         const std::uint32_t end = tileStarts[tile + 1];
         if (end - start < policy.minWindowLoad) continue;

@@ -31,7 +31,8 @@ struct Chunk {
     bool hasWindow;
 };
 
-/// The tiles of a mesh, numbered with z varying fastest.
+/// The tiles of a mesh, numbered with z varying fastest. A slab has one more, for whatever is in
+/// another rank's.
 struct Tiling {
     MeshGeometry mesh;
     Int3 tileCells;
@@ -41,18 +42,20 @@ struct Tiling {
     static Tiling of(const MeshGeometry& mesh, const Int3& tileCells);
 
     [[nodiscard]] std::uint32_t tileCount() const {
-        return static_cast<std::uint32_t>(volume(tiles));
+        return static_cast<std::uint32_t>(volume(tiles)) + (mesh.slab.isCut() ? 1 : 0);
     }
 
     [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const VectorColumns& position,
                                                 std::int64_t i) const {
         Vec3f u = mesh.coordinatesOf(position.load(i));
         if (mesh.slab.isCut()) u.x = static_cast<float>(mesh.slab.placeOf(static_cast<int>(u.x)));
+        const bool isOwn = !mesh.slab.isCut() || u.x < static_cast<float>(mesh.slab.owned);
         u = productOf(u, tilesPerCell);
         const auto along = [&](int axis) {
             return std::min(static_cast<int>(u[axis]), tiles[axis] - 1);
         };
-        return (along(0) * tiles.y + along(1)) * tiles.z + along(2);
+        return isOwn ? (along(0) * tiles.y + along(1)) * tiles.z + along(2)
+                     : tiles.x * tiles.y * tiles.z;
     }
 
     [[nodiscard]] Int3 cornerOf(std::uint32_t tile) const;

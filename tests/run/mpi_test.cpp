@@ -28,7 +28,7 @@ protected:
             "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
             "OMPI_MCA_rmaps_base_oversubscribe=1 "
             "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 "
-            "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 "
+            "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive "
             "timeout 120 '{}' -n {} '{}' {} >.output 2>.errors",
             PMSIM_MPIEXEC, ranks, PMSIM_PROGRAM, commandLine);
         // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the words are our own.
@@ -118,6 +118,14 @@ TEST_P(OnRanks, APeriodicRunIsTheSerialOne) {
         expectSameColumns("diagnostics.csv", {"kinetic", "potential", "lz"}, meshRounding());
         EXPECT_TRUE(contentsOf("many/density_0000.png") == contentsOf("one/density_0000.png"));
     }
+}
+
+TEST_P(OnRanks, LargeMessagesAreCopiedByThreadsToTheSameEffect) {
+    const std::string command =
+        "--model exp-disc -n 5000 --mesh 16,256,256 --steps 1 --fields acceleration";
+    run(command + " -o one");
+    runOn(2, command + " -o many --threads 3");
+    expectSameData("snapshot_0001.hdf5", {"PartType2/Acceleration"}, meshRounding());
 }
 
 TEST_P(OnRanks, AnIsolatedRunIsTheSerialOneThoughItsOuterSlabsAreEmpty) {

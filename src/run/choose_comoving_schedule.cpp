@@ -65,7 +65,7 @@ void chooseOutputs(Schedule& schedule, Settings::Output& output) {
 
     if (!output.every && !output.redshifts.empty()) {
         schedule.snapshotInterval = std::numeric_limits<double>::infinity();
-    } else if (const auto& every =
+    } else if (const auto every =
                    settle(output.every, Quantity{end > schedule.start
                                                      ? (end - schedule.start) / defaultSnapshotCount
                                                      : 1})) {

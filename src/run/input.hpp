@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 
 #include "analysis/bulk.hpp"
 #include "io/particle_file.hpp"
@@ -27,8 +26,8 @@ Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path,
 
 /// Replaces `auto` by `choice`, and returns the setting's value.
 template <class T>
-T& settle(std::optional<T>& setting, std::type_identity_t<T> choice) {
-    return setting ? *setting : setting.emplace(std::move(choice));
+T& settle(std::optional<T>& setting, const std::type_identity_t<T>& choice) {
+    return setting ? *setting : setting.emplace(choice);
 }
 
 /// `value`, which is positive, to two significant figures: an automatic choice that reads well.

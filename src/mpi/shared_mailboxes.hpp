@@ -70,9 +70,9 @@ private:
             const std::int64_t peer = n / pieces_;
             const std::int64_t inBox = n % pieces_ * pieceBytes;
             const std::int64_t left = routes[peer].count * unitBytes - done - inBox;
-            if (left > 0)
-                copy(peer, inBox, routes[peer].first * unitBytes + done + inBox,
-                     std::min(left, pieceBytes));
+            if (left <= 0) continue;
+            copy(peer, inBox, routes[peer].first * unitBytes + done + inBox,
+                 std::min(left, pieceBytes));
         }
         MPI_Win_fence(0, window_);
     }

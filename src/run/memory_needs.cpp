@@ -82,9 +82,10 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
     if (fits(config, particleCount)) return;
 
     std::string run = fmt::format("{} particles", particleCount);
-    std::string remedy =
-        fmt::format("Use {} particles or fewer",
-                    largestThat(particleCount, [&](std::int64_t n) { return fits(config, n); }));
+    const std::int64_t most =
+        largestThat(particleCount, [&](std::int64_t n) { return fits(config, n); });
+    std::string remedy = most > 0 ? fmt::format("Use {} particles or fewer", most)
+                                  : "Use fewer particles and a smaller --mesh";
     if (const auto* mesh = std::get_if<PmConfig>(&config)) {
         run += fmt::format(" on a {} x {} x {} mesh", mesh->cells.x, mesh->cells.y, mesh->cells.z);
         const auto side = largestThat(
@@ -93,6 +94,7 @@ void checkMemory(const Device& device, const GravityConfig& config, std::int64_t
         if (side >= minIsolatedCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
         if (mesh->isNested()) remedy += ", or a smaller gravity.patch_cells";
     }
+    if (!device.ranks.alone()) remedy += ", or more nodes";
     const MemoryNeeds needs = MemoryNeeds::of(config, particleCount, fields, device);
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);
     throw InputError(fmt::format(

@@ -55,7 +55,8 @@ struct ScatterExcept {
     std::int64_t first, end;
 
     PMSIM_HD void operator()(std::int64_t i) const {
-        if (scatter.destination[i] < first || scatter.destination[i] >= end) scatter(i);
+        const std::int64_t place = scatter.destination[i];
+        if (place < first || place >= end) scatter(i);
     }
 };
 

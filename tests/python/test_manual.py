@@ -50,6 +50,8 @@ def shrunk(words):
         put("-n", SMALL)
     if "--mesh" in words:
         put("--mesh", "32")
+    if "exp128.a.bin" in words and words[0] == "-f":
+        put("--dt", "0.25")
     if words[0] in ("-f", "-c", "--model") and "--t-end" not in words:
         put("--steps", "2")
     return words

@@ -136,7 +136,10 @@ MeshView<float> PlaneTransform::potential() {
 }
 
 void PlaneTransform::forward() {
-    if (byRows_) return forwardByRows();
+    byRows_ ? forwardByRows() : forwardByPlanes();
+}
+
+void PlaneTransform::forwardByPlanes() {
     const std::int64_t pairCount = evenCount(cells_) / 2;
     launch(takeMass,
            {.blocks = dim3(divideRoundingUp<std::int64_t>(pairCount, itemsPerBlock)),

@@ -33,6 +33,7 @@ public:
 
 private:
     [[nodiscard]] MeshView<float> realRows();
+    void forwardByPlanes();
     void forwardByRows();
 
     Int3 cells_;

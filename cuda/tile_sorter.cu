@@ -32,6 +32,7 @@ struct TileCounts {
 template <class Tiles>
 __global__ void __launch_bounds__(blockSize)
     claimPlaces(const ParticleView particles, const Tiles tiling, std::uint32_t* cursors,
+                // NOLINTNEXTLINE(readability-non-const-parameter): it is written to below.
                 std::uint32_t* destination) {
     __shared__ TileCounts counts;
     counts.tile[threadIdx.x] = noTile;

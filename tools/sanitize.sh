@@ -19,6 +19,6 @@ long+=':*WhileItsMeshMoves*:*TheyAreSummedAndEnter*'
 export LD_LIBRARY_PATH=$PWD/build-sanitize${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 # Small tests gain more from a process for each core than from threads.
 export LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp:print_suppressions=0
-export GTEST_TOTAL_SHARDS=$(($(nproc) < 4 ? 2 : 4)) OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
-seq 0 $((GTEST_TOTAL_SHARDS - 1)) | xargs -P 0 -I {} env GTEST_SHARD_INDEX={} \
+export GTEST_TOTAL_SHARDS=12 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+seq 0 $((GTEST_TOTAL_SHARDS - 1)) | xargs -P "$(nproc)" -I {} env GTEST_SHARD_INDEX={} \
   build-sanitize/pmsim_tests --gtest_brief=1 --gtest_filter="-*/gpu:$long"

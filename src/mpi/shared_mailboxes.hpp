@@ -75,6 +75,7 @@ private:
                  std::min(left, pieceBytes));
         }
         MPI_Win_fence(0, window_);
+        MPI_Barrier(MPI_COMM_WORLD);  // A fence need not be one.
     }
 
     std::int64_t rank_, count_, pieces_;

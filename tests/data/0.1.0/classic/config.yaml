@@ -1,8 +1,8 @@
 # The settings of this run, as pmsim resolved them.
 # To repeat it: pmsim -c config.yaml -o NEW_FOLDER
 input: ""
-model: "plummer"
-particles: 200
+model: "exp-disc"
+particles: 256
 seed: auto
 columns: none
 units: auto
@@ -28,36 +28,36 @@ gravity:
   method: pm
   kernel: fused
   block_size: 128
-  mesh: [64, 64, 64]
-  boundary: isolated
-  box: auto
+  mesh: [32, 32, 32]
+  boundary: periodic
+  box: 6
   centre: auto
-  assignment: tsc
-  gradient_order: 4
-  green: auto
-  softening: 0.15
+  assignment: cic
+  gradient_order: 2
+  green: discrete
+  softening: auto
   levels: auto
-  refine_above: 0.12
-  patch_cells: 134217728
+  refine_above: auto
+  patch_cells: auto
   precision: single
 time:
-  dt: 0.1
+  dt: 0.01
   dt_factor: 1
   end: auto
-  steps: 0
+  steps: 4
   final_redshift: auto
   spacing: auto
   integrator: auto
   wall_limit: none
 output:
   directory: "."
-  every: 1
+  every: 0.02
   times: none
   redshifts: none
   power: false
-  fields: none
+  fields: [acceleration, potential]
   frames_every: none
   image_width: auto
   structure: false
-  diagnostics_every: 25
+  diagnostics_every: 2
   timings: false

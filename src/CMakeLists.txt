@@ -37,7 +37,10 @@ target_link_libraries(pmsim_cpu
 add_library(pmsim_io STATIC
   io/abin.cpp
   io/checksum.cpp
+  io/comoving_file.cpp
   io/file.cpp
+  io/files_read.cpp
+  io/foreign_formats.cpp
   io/formats.cpp
   io/gadget_binary_reader.cpp
   io/gadget_binary_writer.cpp
@@ -47,10 +50,15 @@ add_library(pmsim_io STATIC
   io/gadget_hdf5_writer.cpp
   io/hdf5.cpp
   io/losses.cpp
+  io/nemo_reader.cpp
+  io/nemo_writer.cpp
+  io/npy.cpp
   io/png.cpp
   io/power_table.cpp
+  io/step_log.cpp
+  io/table_columns.cpp
+  io/table_particles.cpp
   io/text_cells.cpp
-  io/text_columns.cpp
   io/text_layout.cpp
   io/text_table_reader.cpp
   io/text_table_writer.cpp
@@ -118,6 +126,7 @@ add_library(pmsim_run STATIC
   run/expansion.cpp
   run/force_check.cpp
   run/input.cpp
+  run/isolated_halo.cpp
   run/job.cpp
   run/memory_needs.cpp
   run/mesh_keeper.cpp
@@ -145,6 +154,7 @@ add_library(pmsim_cli STATIC
   cli/ic.cpp
   cli/info.cpp
   cli/list_settings.cpp
+  cli/particle_output.cpp
   cli/render.cpp
   cli/snapshot_options.cpp
   cli/table.cpp

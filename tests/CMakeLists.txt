@@ -12,8 +12,11 @@ add_executable(pmsim_tests
   cosmology/background_test.cpp
   cosmology/cosmological_run_test.cpp
   io/abin_test.cpp
+  io/comoving_file_test.cpp
+  io/for_other_codes_test.cpp
   io/formats_test.cpp
   io/gadget_test.cpp
+  io/other_formats_test.cpp
   io/text_table_test.cpp
   models/exponential_disc_test.cpp
   models/galaxy_test.cpp
@@ -26,6 +29,8 @@ add_executable(pmsim_tests
   run/isolated_run_test.cpp
   run/mpi_test.cpp
   run/nested_run_test.cpp
+  run/nothing_lost_test.cpp
+  run/released_test.cpp
   run/resume_test.cpp
   run/run_test.cpp
   run/timeline_test.cpp
@@ -53,8 +58,9 @@ target_compile_options(pmsim_tests PRIVATE $<IF:$<BOOL:${PMSIM_SANITIZE}>,-O0,-O
 target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h>
   <filesystem> <random>)
 
-# One process for the whole suite: starting CUDA takes longer than most tests do.
-add_test(NAME suite COMMAND pmsim_tests)
+# CTest lists each test, and each skip. On a GPU, pmsim_tests itself is faster: it starts CUDA once.
+include(GoogleTest)
+gtest_discover_tests(pmsim_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # The fuzz targets always compile, so that they cannot rot, but only Clang can link them.
 foreach(parser reader config)

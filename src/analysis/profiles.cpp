@@ -69,6 +69,12 @@ void addToRing(ProfileSums& sums, double mass, const PhasePoint& point, double r
     }
 }
 
+/// The G that gives speeds as a snapshot stores them, from its lengths and masses.
+double effectiveG(const Snapshot& snapshot) {
+    if (!snapshot.units) return undefined;
+    return snapshot.units->gravitationalConstant / (snapshot.cosmology ? square(snapshot.time) : 1);
+}
+
 }  // namespace
 
 double RadialBinning::radiusAt(double place) const {
@@ -143,7 +149,7 @@ RadialBinning Profiler::binningFor(int type, int count) const {
 
 double Profiler::potentialAt(double radius) const {
     if (!snapshot_.units) return undefined;
-    const double g = snapshot_.units->gravitationalConstant;
+    const double g = effectiveG(snapshot_);
     double potential = 0;
     for (const Ring& ring : rings_) {
         // A ring stands for a band a few per cent wide.
@@ -213,7 +219,7 @@ std::vector<ProfileRow> Profiler::profileOf(int type, const RadialBinning& binni
         const double slope = (circularSpeedSquared(row.radius * std::exp(2 * logStep)) -
                               circularSpeedSquared(row.radius * std::exp(-2 * logStep))) /
                              (4 * logStep);
-        const double g = snapshot_.units ? snapshot_.units->gravitationalConstant : undefined;
+        const double g = effectiveG(snapshot_);
         row.circularSpeed = std::sqrt(speedSquared);
         row.toomreQ =
             row.dispersion.x / criticalDispersion(g * row.surfaceDensity,

@@ -12,6 +12,7 @@
 #include "run/choose_mesh.hpp"
 #include "run/device.hpp"
 #include "run/gravity_checks.hpp"
+#include "run/input.hpp"
 #include "run/power_csv.hpp"
 
 namespace pmsim::cli {
@@ -113,7 +114,10 @@ void analyze(const Settings& settings, const AnalyzeOptions& options, const Targ
     std::string table;
     bool lacksUnits = false;
     for (const std::filesystem::path& path : options.common.snapshots()) {
-        Snapshot snapshot = loadSnapshot(settings, path);
+        ParticleFile file = readSnapshot(settings, path);
+        Snapshot& snapshot = file.snapshot;
+        if (!snapshot.cosmology) refuseCosmologyFault(file, path);
+        file.sources.protectFrom(csv.path);
         lacksUnits = lacksUnits || !snapshot.units;
         if (table.empty()) table = fmt::format("snapshot,time,{}", analyzer.start(snapshot));
         for (const std::string& row : analyzer.rowsOf(snapshot, path)) {

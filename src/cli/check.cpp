@@ -64,6 +64,8 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
 
     // A periodic mesh takes no softening, but the sum that it is judged by may.
     ParticleFile input = loadInput(settings);
+    input.sources.protectFrom(csv.path);
+    input.externalGravity.clear();
     const bool onMesh =
         chooseMethod(settings.gravity, input) == Method::Pm && isPeriodic(settings.gravity, input);
     Quantity meshSoftening =

@@ -111,14 +111,15 @@ private:
     }
 
     void declareIc() {
-        CLI::App& command = declare("ic", "Make initial conditions",
-                                    [this] { ic(flags_.typed(), target_, ranks_, console_); });
+        CLI::App& command = declare("ic", "Make initial conditions", [this] {
+            ic(flags_.typed(), target_, output_, ranks_, console_);
+        });
         flags_.addArgument(command, "model", "model",
                            "A YAML model, a config that names one, or cosmological, " +
                                codec::Choice{builtInModels}.expects());
         flags_.addSet(command);
         flags_.add(command, {"particles", "seed", "gravity.box", "device", "threads"});
-        addTarget(command, "-o,--output", targetHelp(), true);
+        addParticleOutput(command, "-o,--output");
     }
 
     static void addText(CLI::App& command, const std::string& name, std::string& text,
@@ -139,7 +140,8 @@ private:
                 "all, or any of halo, disc, bulge, stars and the numbers 1 to 5");
         addText(command, "--centre,--center", options.centre,
                 "X,Y,Z; by default that of the particles");
-        flags_.add(command, {"columns", "units", "threads"});
+        addInputFlags(command);
+        flags_.add(command, {"threads"});
     }
 
     void declareAnalyze() {
@@ -183,19 +185,34 @@ private:
     }
 
     void declareConvertAndInfo() {
-        CLI::App& converting = declare("convert", "Write a particle file in another format",
-                                       [this] { convert(flags_.settings(), target_, console_); });
+        CLI::App& converting =
+            declare("convert", "Write a particle file in another format",
+                    [this] { convert(flags_.settings(), target_, output_, console_); });
         CLI::App& describing = declare("info", "Describe a particle file",
                                        [this] { info(flags_.settings(), console_); });
         for (CLI::App* command : {&converting, &describing}) {
             flags_.addArgument(*command, "file", "input", "A particle file of any format");
-            flags_.add(*command, {"columns", "units"});
+            addInputFlags(*command);
         }
-        addTarget(converting, "output", targetHelp(), true);
+        flags_.add(converting, {"gravity.boundary"});
+        addParticleOutput(converting, "output");
     }
 
-    static std::string targetHelp() {
-        return "The file to write, ending in one of" + writableEndings();
+    /// What a particle file may lack.
+    void addInputFlags(CLI::App& command) {
+        flags_.add(command, {"columns", "units", "gravity.box"});
+        command.get_option("--box")->description(
+            "The side of the periodic box, if the file has none");
+        flags_.addSet(command);
+    }
+
+    void addParticleOutput(CLI::App& command, const std::string& name) {
+        addTarget(command, name, "The file to write, ending in one of" + writableEndings(), true);
+        addText(
+            command, "--output-units", output_.units,
+            "Converts the numbers to these units, named as for --units. For kpc/h, give galactic");
+        addText(command, "--precision", output_.precision,
+                "single or double; by default as it is, but single in GADGET binary");
     }
 
     Ranks ranks_;
@@ -207,6 +224,7 @@ private:
     std::map<std::string, std::function<void()>> actions_;
     SettingFlags flags_;
     Target target_;
+    OutputOptions output_;
     std::filesystem::path resume_;
     std::string sampleSize_ = "1000";
     AnalyzeOptions analyze_;
@@ -230,6 +248,8 @@ int execute(const std::vector<std::string>& arguments, Console& console, std::os
         const Ranks ranks = transport != nullptr ? Ranks(*transport) : Ranks();
         if (!ranks.alone()) console.shareAmongRanks(ranks.isRoot());
         const int status = Program(ranks, console).execute(arguments);
+        if (status == exitDone && ranks.isRoot() && console.hasFailed())
+            throw std::runtime_error("cannot write to the standard output, so some of it is lost.");
         if (transport != nullptr) transport->finish();
         return status;
     } catch (const RankFailure& failure) {

@@ -19,7 +19,14 @@ void compare(Settings settings, const Target& csv, Console& console);
 
 void check(Settings settings, const std::string& sampleSize, const Target& csv, Console& console);
 
-void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks, Console& console);
+/// How `ic` and `convert` write particles. An empty text is an option that was not given.
+struct OutputOptions {
+    std::string units;
+    std::string precision;
+};
+
+void ic(std::vector<SettingText> typed, const Target& target, const OutputOptions& options,
+        const Ranks& ranks, Console& console);
 
 /// An empty text is an option that was not given.
 struct SnapshotOptions {
@@ -59,7 +66,8 @@ struct RenderOptions {
 void render(const Settings& settings, const RenderOptions& options, const Target& output,
             Console& console);
 
-void convert(const Settings& settings, const Target& output, Console& console);
+void convert(const Settings& settings, const Target& target, const OutputOptions& options,
+             Console& console);
 
 void info(const Settings& settings, Console& console);
 

@@ -98,6 +98,8 @@ void compare(Settings settings, const Target& csv, Console& console) {
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
     ParticleFile input = loadInput(settings);
+    input.sources.protectFrom(csv.path);
+    input.externalGravity.clear();
     if (chooseMethod(settings.gravity, input) == Method::Pm &&
         settle(settings.gravity.levels, 1) > 1)
         throw InputError("The kernels that compare times have a single mesh. Drop --levels.");

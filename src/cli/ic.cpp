@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/particle_output.hpp"
 #include "core/error.hpp"
-#include "io/formats.hpp"
 #include "physics/mass_quantum.hpp"
 #include "run/model_input.hpp"
 #include "run/report.hpp"
@@ -15,6 +15,7 @@ Settings settingsOf(std::vector<SettingText> typed) {
     Settings settings = defaultSettings();
     const auto model = std::ranges::find(typed, "model", &SettingText::key);
     if (isModelFile(model->value) && namesAModel(model->value)) {
+        settings.configFile = model->value;
         applySettings(settings, readConfig(model->value));
         typed.erase(model);
     }
@@ -39,15 +40,16 @@ void makeParticles(Snapshot& snapshot, const Settings& settings) {
 
 }  // namespace
 
-void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks,
-        Console& console) {
+void ic(std::vector<SettingText> typed, const Target& target, const OutputOptions& options,
+        const Ranks& ranks, Console& console) {
     const Settings settings = settingsOf(std::move(typed));
-    checkOutputFile(output.path, output.overwrite, ranks);
+    const ParticleOutput output(target, options, ranks);
     takeCores(settings, ranks);
     ParticleFile model = makeModel(settings, ranks);
     Snapshot& snapshot = model.snapshot;
     if (snapshot.lattice) makeParticles(snapshot, settings);
-    const Notes losses = writeSnapshot(output.path, snapshot);
+    model.sources.add(settings.configFile);
+    output.write(model, console);
 
     for (int type = 0; type < particleTypeCount; ++type) {
         const std::uint64_t count = snapshot.countByType[type];
@@ -56,9 +58,6 @@ void ic(std::vector<SettingText> typed, const Target& output, const Ranks& ranks
                       massRangeOf(snapshot, type).total);
     }
     printExternal(console, snapshot.external);
-    printNotes(console, model.notes);
-    printNotes(console, losses);
-    console.print("Wrote {} particles to {}", snapshot.size(), output.path.string());
 }
 
 }  // namespace pmsim::cli

@@ -43,7 +43,8 @@ std::string describeUnits(const ParticleFile& input) {
 /// yt cannot work out a domain for an isolated snapshot.
 std::string describeBoundary(const ParticleFile& input, const Bulk& bulk) {
     if (input.snapshot.box) return fmt::format("periodic, box {:.9g}", *input.snapshot.box);
-    if (input.oblongBox) return "periodic, in a box that is not a cube";
+    if (!input.oblongBox.empty())
+        return fmt::format("periodic, in a box that is not a cube ({})", input.oblongBox);
     double reach = 0;
     for (int axis = 0; axis < 3; ++axis)
         reach = std::max({reach, -bulk.lowest[axis], bulk.highest[axis]});
@@ -54,7 +55,7 @@ std::string describeBoundary(const ParticleFile& input, const Bulk& bulk) {
 }  // namespace
 
 void info(const Settings& settings, Console& console) {
-    const ParticleFile input = loadInput(settings);
+    const ParticleFile input = readInput(settings);
     const Snapshot& snapshot = input.snapshot;
     const Bulk bulk = Bulk::of(snapshot);
 
@@ -71,7 +72,7 @@ void info(const Settings& settings, Console& console) {
         console.print("time       a = {:g}, z = {:g}; Omega0 = {:g}, OmegaLambda = {:g}, h = {:g}",
                       snapshot.time, snapshot.redshift(), cosmology->omegaMatter,
                       cosmology->omegaLambda, cosmology->hubble);
-    } else {
+    } else if (input.cosmologyFault.empty()) {
         console.print("time       {}", snapshot.time);
         if (const std::string ratios = describeVirialRatio(bulk, snapshot.units);
             !ratios.empty() && snapshot.external.empty()) {
@@ -81,6 +82,7 @@ void info(const Settings& settings, Console& console) {
     if (snapshot.softening) console.print("softening  {:g}", *snapshot.softening);
     printExternal(console, snapshot.external);
     printNotes(console, input.notes);
+    if (!input.cosmologyFault.empty()) console.print("note       It {}", input.cosmologyFault);
 }
 
 }  // namespace pmsim::cli

@@ -37,6 +37,8 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
     }
     std::vector<fs::path> pictures;
     std::set<fs::path> taken;
+    FilesRead inputs;
+    for (const fs::path& snapshot : snapshots) inputs.add(snapshot);
     for (const fs::path& snapshot : snapshots) {
         fs::path picture = parseNumber(snapshot.extension().string())
                                ? fs::path(snapshot) += ".png"
@@ -48,6 +50,7 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
                 "{}: two snapshots would both be drawn there. Render them one at a time.",
                 picture.string()));
         }
+        inputs.protectFrom(picture);
         checkNewFile(picture, output.overwrite);
         pictures.push_back(picture);
     }
@@ -67,7 +70,9 @@ void render(const Settings& settings, const RenderOptions& options, const Target
 
     std::optional<DensityCamera> camera;
     for (std::size_t n = 0; n < snapshots.size(); ++n) {
-        const Snapshot snapshot = loadSnapshot(settings, snapshots[n]);
+        const ParticleFile file = readSnapshot(settings, snapshots[n]);
+        const Snapshot& snapshot = file.snapshot;
+        file.sources.protectFrom(pictures[n]);
         view.types = options.common.typesIn(snapshot, snapshots[n]);
         if (!camera) {
             view.centre = options.common.centreIn(snapshot);

@@ -74,6 +74,7 @@ public:
 
     [[nodiscard]] Settings settings() const {
         Settings settings = defaultSettings();
+        settings.configFile = config_;
         if (!config_.empty()) applySettings(settings, readConfig(config_));
         applySettings(settings, typed());
         return settings;

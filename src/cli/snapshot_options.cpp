@@ -63,9 +63,13 @@ std::optional<Vec3d> SnapshotOptions::centreIn(const Snapshot& snapshot) const {
     return toRunUnits(triple, Dimension::Length, unitsOf(snapshot), "--centre");
 }
 
-Snapshot loadSnapshot(Settings settings, const std::filesystem::path& path) {
+ParticleFile readSnapshot(Settings settings, const std::filesystem::path& path) {
     settings.input = path;
-    return loadInput(settings).snapshot;
+    ParticleFile file = readInput(settings);
+    Snapshot& snapshot = file.snapshot;
+    if (auto& box = settings.gravity.box; box && !snapshot.cosmology)
+        snapshot.box = toRunUnits(*box, Dimension::Length, unitsOf(snapshot), "--box");
+    return file;
 }
 
 std::optional<double> parseLength(const std::string& text, std::string_view flag,

@@ -6,11 +6,12 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "io/particle_file.hpp"
 #include "settings/physical_codecs.hpp"
 
 namespace pmsim::cli {
 
-Snapshot loadSnapshot(Settings settings, const std::filesystem::path& path);
+ParticleFile readSnapshot(Settings settings, const std::filesystem::path& path);
 
 // Lengths with a unit are converted to the snapshot's.
 

@@ -25,11 +25,11 @@ struct Rotation {
         return {.x = {c, s, 0}, .y = {-s, c, 0}};
     }
 
-    /// The least turn that takes the z axis to the line along `pole`, on its side of z = 0 or
-    /// above.
+    /// The least turn that takes the z axis to the line along `pole`. It points against the pole
+    /// only if that is well below z = 0, so that noise does not turn an edge-on disc over.
     static Rotation tiltingZTo(const Vec3d& pole) {
         if (norm(pole) == 0) return {};
-        const Vec3d n = pole * ((pole.z < 0 ? -1 : 1) / norm(pole));
+        const Vec3d n = pole * ((pole.z < -0.2 * norm(pole) ? -1 : 1) / norm(pole));
         const Vec3d bisector = (n + Vec3d{0, 0, 1}) * (1 / (1 + n.z));
         return {.x = Vec3d{1, 0, 0} - bisector * n.x, .y = Vec3d{0, 1, 0} - bisector * n.y, .z = n};
     }

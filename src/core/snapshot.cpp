@@ -54,6 +54,19 @@ void Snapshot::reorder(std::span<const IndexRange> places) {
     firstHeld = own.first;
 }
 
+void Snapshot::scale(const Scales& scales) {
+    transform([&](const PhasePoint& point) {
+        return PhasePoint{point.position * scales.length, point.velocity * scales.velocity};
+    });
+    std::visit(
+        [&]<class Real>(Particles<Real>& set) {
+            for (Real& mass : set.mass) mass = static_cast<Real>(mass * scales.mass);
+        },
+        particles);
+    if (box) *box *= scales.length;
+    if (softening) *softening *= scales.length;
+}
+
 void Snapshot::setPrecision(Precision wanted) {
     if (precision() == wanted) return;
     if (wanted == Precision::Single) {

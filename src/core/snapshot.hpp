@@ -15,6 +15,7 @@
 #include "core/lattice.hpp"
 #include "core/names.hpp"
 #include "core/ranks.hpp"
+#include "core/rotation.hpp"
 #include "core/units.hpp"
 #include "core/vec3.hpp"
 
@@ -77,6 +78,13 @@ struct Cosmology {
     double hubble = 1;  ///< h, in units of 100 km/s/Mpc.
     double w0 = -1;     ///< The dark energy has w = w0 + wa (1 - a).
     double wa = 0;
+};
+
+/// Factors for the numbers of each dimension.
+struct Scales {
+    double mass = 1;
+    double length = 1;
+    double velocity = 1;
 };
 
 /// A system at one time: what a file or model gives, and what a run writes.
@@ -156,6 +164,25 @@ struct Snapshot {
 
     /// Drops accelerations and potentials if it converts.
     void setPrecision(Precision wanted);
+
+    /// Multiplies the particles' numbers, the box and the softening.
+    void scale(const Scales& scales);
+
+    /// Replaces each particle's position and velocity by `moved` of them, in double precision.
+    template <class Move>
+    void transform(const Move& moved) {
+        std::visit(
+            [&]<class Real>(Particles<Real>& set) {
+                for (std::size_t i = 0; i < set.size(); ++i) {
+                    const PhasePoint point =
+                        moved(PhasePoint{set.position[i].template as<double>(),
+                                         set.velocity[i].template as<double>()});
+                    set.position[i] = point.position.as<Real>();
+                    set.velocity[i] = point.velocity.as<Real>();
+                }
+            },
+            particles);
+    }
 
     /// Calls `action` with the IDs of `count` held particles from `first` on, in order, as spans.
     template <class Action>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -31,6 +32,11 @@ struct Units {
 
     [[nodiscard]] double time() const { return length / velocity; }
 
+    /// 100 km/s/Mpc, which is H0 in units over h.
+    [[nodiscard]] double hubbleConstant() const {
+        return 100 * cgs::kilometre / cgs::megaparsec * time();
+    }
+
     /// The code unit of any dimension, in cgs.
     [[nodiscard]] double of(Dimension dimension) const;
 
@@ -56,6 +62,13 @@ struct Units {
 
     bool operator==(const Units&) const = default;
 };
+
+/// What cosmological files that do not give their units are in, over h.
+inline std::array<Units, 4> usualComovingUnits() {
+    return {Units::galactic(), Units::cosmological(),
+            Units::physical(cgs::kiloparsec, cgs::solarMass, cgs::kilometre),
+            Units::physical(cgs::megaparsec, cgs::solarMass, cgs::kilometre)};
+}
 
 /// Such as "1 kpc, 1e+10 Msun, 1 km/s, G = 43009".
 std::string describe(const Units& units);

@@ -19,7 +19,7 @@ constexpr double logStep = 1.0 / 256;
 
 Background::Background(const Cosmology& cosmology, const Units& units, double latest)
     : cosmology_(cosmology),
-      hubbleConstant_(100 * cgs::kilometre / cgs::megaparsec * units.time()),
+      hubbleConstant_(units.hubbleConstant()),
       gravitationalConstant_(units.gravitationalConstant),
       growth_{{earliest, earliest, -3 * square(earliest) / 7, -6 * square(earliest) / 7}} {
     const double earlyMatter =

@@ -100,7 +100,7 @@ double LinearPower::mostK() const {
 
 double LinearPower::sigma8() const {
     constexpr int steps = 20'000;
-    const double step = (logK_.back() - logK_.front()) / steps;
+    const double step = (std::max(logK_.back(), std::numbers::ln2) - logK_.front()) / steps;
     double variance = 0;
     for (int n = 0; n < steps; ++n) {
         const double k = std::exp(logK_.front() + (n + 0.5) * step);

@@ -21,7 +21,8 @@ public:
     [[nodiscard]] double leastK() const;
     [[nodiscard]] double mostK() const;
 
-    /// The rms of the density contrast in spheres of 8 Mpc/h, from the k that the samples span.
+    /// The rms of the density contrast in spheres of 8 Mpc/h, from the least k of the samples up to
+    /// their most, or to 2 along the last two.
     [[nodiscard]] double sigma8() const;
 
 private:

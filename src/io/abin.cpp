@@ -13,7 +13,7 @@
 namespace pmsim {
 namespace {
 
-constexpr double box = 6;
+constexpr double classicBox = 6;
 constexpr std::uint64_t headerBytes = sizeof(std::int32_t);
 constexpr std::uint64_t bytesPerParticle = sizeof(float) + 2 * sizeof(Vec3f);
 
@@ -23,18 +23,18 @@ void checkFit(const Snapshot& snapshot, const Particles<Real>& particles) {
         throw InputError(fmt::format(
             "An .a.bin file means G = 1 and the periodic box from 0 to {}, but {}. Write .hdf5 "
             "instead.",
-            box, reason));
+            classicBox, reason));
     };
     if (!snapshot.units) refuse("the input's units are unknown (if G is 1, give --units nbody)");
     if (snapshot.units && snapshot.units->gravitationalConstant != 1) {
         refuse(fmt::format("G is {:g} here", snapshot.units->gravitationalConstant));
     }
     if (snapshot.cosmology) refuse("this is a cosmological snapshot");
-    if (snapshot.box == box) return;
+    if (snapshot.box == classicBox) return;
     if (snapshot.box) refuse(fmt::format("this box has side {:g}", *snapshot.box));
     for (std::size_t i = 0; i < particles.size(); ++i) {
         const auto [x, y, z] = particles.position[i];
-        if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < box) continue;
+        if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < classicBox) continue;
         refuse(fmt::format("particle {} is at ({:g}, {:g}, {:g})", i + 1, x, y, z));
     }
 }
@@ -73,7 +73,7 @@ ParticleFile readAbin(const InputFile& file, const ReadOptions& options) {
     readNumbers<float>(file, file.size() - (count - first) * sizeof(Vec3f), false,
                        componentsOf(particles.velocity, 0, held));
     result.snapshot.countByType[haloType] = count;
-    result.snapshot.box = box;
+    result.snapshot.box = classicBox;
     result.format = ".a.bin";
     result.classic = true;
     return result;

@@ -1,8 +1,10 @@
 #include "io/file.hpp"
 
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -24,12 +26,30 @@ std::string lastSystemError() {
 
 }  // namespace
 
+bool tryToLock(const OpenFile& file, Lock lock) {
+    return flock(fileno(file.get()), (lock == Lock::Shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
+           errno != EWOULDBLOCK;
+}
+
+fs::path unusedName(fs::path path, std::string_view suffix) {
+    std::error_code ignored;
+    path += suffix;
+    while (fs::exists(fs::symlink_status(path, ignored))) path += suffix;
+    return path;
+}
+
 InputFile::InputFile(fs::path path) : path_(std::move(path)) {
     std::error_code error;
     size_ = fs::file_size(path_, error);
     if (error) reject(fmt::format("cannot be read: {}. Check the path.", error.message()));
     file_.reset(std::fopen(path_.c_str(), "rbe"));
     if (!file_) reject(fmt::format("cannot be read: {}.", lastSystemError()));
+}
+
+std::string InputFile::head(std::uint64_t count) const {
+    std::string bytes(std::min(count, size_), '\0');
+    read(0, std::span(bytes));
+    return bytes;
 }
 
 void InputFile::reject(std::string_view problem) const {
@@ -66,7 +86,7 @@ void OutputFile::flush() {
 }
 
 StagedFile::StagedFile(fs::path finalPath)
-    : finalPath_(std::move(finalPath)), path_(fs::path(finalPath_) += suffix) {}
+    : finalPath_(std::move(finalPath)), path_(unusedName(finalPath_, suffix)) {}
 
 StagedFile::~StagedFile() {
     std::error_code ignored;
@@ -74,12 +94,11 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::commit() {
-    const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path_.c_str(), "r+e"));
+    const OpenFile file(std::fopen(path_.c_str(), "r+e"));
     if (!file || fsync(fileno(file.get())) != 0) failToWrite(finalPath_);
     fs::rename(path_, finalPath_);
     // The new name is safe once its folder is synced, which not every file system can do.
-    const std::unique_ptr<std::FILE, FileCloser> folder(
-        std::fopen(fs::absolute(finalPath_).parent_path().c_str(), "re"));
+    const OpenFile folder(std::fopen(fs::absolute(finalPath_).parent_path().c_str(), "re"));
     if (folder) static_cast<void>(fsync(fileno(folder.get())));
 }
 

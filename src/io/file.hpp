@@ -14,6 +14,17 @@ struct FileCloser {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
 
+using OpenFile = std::unique_ptr<std::FILE, FileCloser>;
+
+enum class Lock : std::uint8_t { Shared, Exclusive };
+
+/// Locks a file until it is closed. False only if another holder is in the way: a file system
+/// without locks is no reason not to work.
+bool tryToLock(const OpenFile& file, Lock lock);
+
+/// `path` with `suffix` after it, repeated until no file has that name.
+std::filesystem::path unusedName(std::filesystem::path path, std::string_view suffix);
+
 /// A file that the user named. Every fault in reading it is an InputError that names it.
 class InputFile {
 public:
@@ -34,6 +45,9 @@ public:
         return value;
     }
 
+    /// The first `count` bytes, or all of a shorter file.
+    [[nodiscard]] std::string head(std::uint64_t count) const;
+
     /// Throws an InputError with the file's name before `problem`.
     [[noreturn]] void reject(std::string_view problem) const;
 
@@ -41,7 +55,7 @@ private:
     void readBytes(std::uint64_t offset, std::span<std::byte> bytes) const;
 
     std::filesystem::path path_;
-    std::unique_ptr<std::FILE, FileCloser> file_;
+    OpenFile file_;
     std::uint64_t size_ = 0;
 };
 
@@ -65,7 +79,7 @@ private:
     void writeBytes(std::span<const std::byte> bytes);
 
     std::filesystem::path path_;
-    std::unique_ptr<std::FILE, FileCloser> file_;
+    OpenFile file_;
 };
 
 /// Gives a file its name only once it is whole and on the disk. Write to `path()`, close the

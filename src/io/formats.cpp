@@ -9,8 +9,12 @@
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "io/abin.hpp"
+#include "io/comoving_file.hpp"
+#include "io/foreign_formats.hpp"
 #include "io/gadget_binary.hpp"
 #include "io/gadget_hdf5.hpp"
+#include "io/nemo.hpp"
+#include "io/npy.hpp"
 #include "io/text_table.hpp"
 #include "io/tidy_up.hpp"
 #include "io/tipsy.hpp"
@@ -31,21 +35,30 @@ bool isNamedAbin(const InputFile& file) {
     return file.path().string().ends_with(".a.bin");
 }
 
+/// Text is what is left when no other format claims a file, not even one that we do not read.
+bool isTable(const InputFile& file) {
+    if (!isNamedAbin(file)) rejectForeignFormat(file);
+    return isText(file);
+}
+
 /// From the most to the least distinctive.
 constexpr std::array readers{Reader{"GADGET HDF5", isHdf5, readHdf5},
                              Reader{".a.bin", isAbin, readAbin},
+                             Reader{".npy", isNpy, readNpy},
                              Reader{"GADGET binary", isGadgetBinary, readGadgetBinary},
                              Reader{"Tipsy", isTipsy, readTipsy},
-                             Reader{"a text table", isText, readTextTable},
+                             Reader{"NEMO", isNemo, readNemo},
+                             Reader{"a text table", isTable, readTextTable},
                              Reader{"", isNamedAbin, readAbin}};
 
 using Writer = Notes (*)(const fs::path&, const Snapshot&);
 
-constexpr NameTable<Writer, 7> writers{{{".hdf5", writeHdf5},
+constexpr NameTable<Writer, 8> writers{{{".hdf5", writeHdf5},
                                         {".h5", writeHdf5},
                                         {".a.bin", writeAbin},
                                         {".gadget", writeGadgetBinary},
                                         {".tipsy", writeTipsy},
+                                        {".nemo", writeNemo},
                                         {".txt", writeTextTable},
                                         {".csv", writeCsvTable}}};
 
@@ -83,13 +96,28 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
         std::string names;
         for (const Reader& known : readers)
             names += known.name.empty() ? "" : fmt::format(", {}", known.name);
-        file.reject(fmt::format(
-            "is none of {}. Unpack a compressed file first, and save text as UTF-8, not UTF-16.",
-            names.substr(2)));
+        file.reject(fmt::format("is none of {}. Convert it to one of those.", names.substr(2)));
     }
     ParticleFile result = reader->read(file, options);
+    result.sources.add(file.path());
     tidyUp(result, file);
+    if (!result.snapshot.units && !result.snapshot.box) result.mayHideBox = true;
+    resolveCosmology(result, options);
+    if (options.units) replaceUnits(result, *options.units);
     return result;
+}
+
+void replaceUnits(ParticleFile& file, const Units& units) {
+    if (const auto& own = file.snapshot.units; own && !file.unitsAssumed && *own != units) {
+        file.notes.push_back(fmt::format(
+            "--units replaces the file's own ({}). No number is converted.", describe(*own)));
+    }
+    file.snapshot.units = units;
+    file.unitsAssumed = false;
+}
+
+bool takesDoublesOnlyOnRequest(const fs::path& path) {
+    return writerFor(path) == writeGadgetBinary;
 }
 
 void checkOutputFile(const fs::path& path, bool overwrite, const Ranks& ranks) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -21,23 +22,78 @@ using Label = std::array<char, 4>;
 struct Dialect {
     bool swap;
     bool labelled;
+    std::uint32_t headerBytes;
+
+    /// GADGET-4's own header has three 8-byte numbers for each type that it was built for, and
+    /// then 48 bytes. 0 for any other header.
+    [[nodiscard]] std::uint32_t gadget4Types() const {
+        return headerBytes % 24 == 0 && headerBytes > 48 && headerBytes < 500 ? headerBytes / 24 - 2
+                                                                              : 0;
+    }
 };
 
 std::optional<Dialect> dialectOf(const InputFile& file) {
-    for (const bool labelled : {false, true}) {
-        const std::uint64_t start = labelled ? labelRecordBytes : 0;
-        const std::uint64_t end = start + markerBytes + sizeof(BinaryHeader);
-        if (file.size() < end + markerBytes) break;
-        if (labelled && file.read<Label>(markerBytes) != Label{'H', 'E', 'A', 'D'}) break;
-        for (const bool swap : {false, true}) {
-            const auto marker = swappedIf<std::uint32_t>(swap, sizeof(BinaryHeader));
-            if (file.read<std::uint32_t>(start) == marker &&
-                file.read<std::uint32_t>(end) == marker) {
-                return Dialect{swap, labelled};
-            }
+    if (file.size() < labelRecordBytes + markerBytes) return std::nullopt;
+    const bool labelled = file.read<Label>(markerBytes) == Label{'H', 'E', 'A', 'D'};
+    const std::uint64_t start = labelled ? labelRecordBytes : 0;
+    const auto marker = file.read<std::uint32_t>(start);
+    for (const bool swap : {false, true}) {
+        const Dialect dialect{swap, labelled, swappedIf(swap, marker)};
+        const std::uint64_t end = start + markerBytes + dialect.headerBytes;
+        if ((dialect.headerBytes == sizeof(BinaryHeader) || dialect.gadget4Types() > 0) &&
+            end + markerBytes <= file.size() && file.read<std::uint32_t>(end) == marker) {
+            return dialect;
         }
     }
     return std::nullopt;
+}
+
+BinaryHeader readClassicHeader(const InputFile& file, std::uint64_t start, bool swap) {
+    auto h = file.read<BinaryHeader>(start);
+    const auto correct = [&](auto&... numbers) { ((numbers = swappedIf(swap, numbers)), ...); };
+    correct(h.time, h.redshift, h.fileCount, h.box, h.omegaMatter, h.omegaLambda, h.hubble,
+            h.hubbleInCodeUnits);
+    for (int t = 0; t < particleTypeCount; ++t) correct(h.count[t], h.mass[t], h.totalCount[t]);
+    return h;
+}
+
+BinaryHeader readGadget4Header(const InputFile& file, std::uint64_t start, const Dialect& dialect) {
+    const auto next = [&]<class T>(T& number) {
+        number = swappedIf(dialect.swap, file.read<T>(std::exchange(start, start + sizeof(T))));
+    };
+    BinaryHeader header{};
+    const std::size_t types = dialect.gadget4Types();
+    std::vector<std::uint64_t> counts(2 * types);  // In this file, and then in all.
+    std::vector<double> masses(types);
+    std::ranges::for_each(counts, next);
+    std::ranges::for_each(masses, next);
+    for (double* number : {&header.time, &header.redshift, &header.box}) next(*number);
+    next(header.fileCount);
+    for (std::size_t type = 0; type < types; ++type) {
+        if (counts[type] == 0 && counts[types + type] == 0) continue;
+        if (type >= particleTypeCount || counts[type] > std::numeric_limits<std::uint32_t>::max()) {
+            file.reject(fmt::format(
+                "its GADGET-4 header gives {} particles of type {}, but pmsim takes types 0 to 5, "
+                "and under 2^32 of each in one file.",
+                counts[type], type));
+        }
+        header.count[type] = counts[type];
+        header.totalCount[type] = counts[types + type];
+        header.mass[type] = masses[type];
+    }
+    return header;
+}
+
+StatedCosmology cosmologyIn(const BinaryHeader& header) {
+    StatedCosmology stated{.redshift = header.redshift,
+                           .omegaMatter = gadget::ifPositive(header.omegaMatter),
+                           .hubble = gadget::ifPositive(header.hubble)};
+    if (stated.omegaMatter) stated.omegaLambda = header.omegaLambda;
+    // Without h in its units, GADGET-4 has H0 here, in km/s/Mpc or km/s/kpc.
+    if (const double rate = header.hubbleInCodeUnits;
+        header.hubble == 1 && rate > 0.01 && rate < 200)
+        stated.hubble = rate / (rate > 1 ? 100 : 0.1);
+    return stated;
 }
 
 /// Where a record's numbers start, and how wide each is.
@@ -96,34 +152,34 @@ public:
 private:
     void readHeader(const InputFile& file) {
         const std::uint64_t start = (dialect_.labelled ? labelRecordBytes : 0) + markerBytes;
-        header_ = file.read<BinaryHeader>(start);
-        next_ = start + sizeof(BinaryHeader) + markerBytes;
-        const auto correct = [&](auto&... numbers) {
-            ((numbers = swappedIf(dialect_.swap, numbers)), ...);
-        };
-        BinaryHeader& h = header_;
-        correct(h.time, h.redshift, h.fileCount, h.box, h.omegaMatter, h.omegaLambda, h.hubble);
-        for (int t = 0; t < particleTypeCount; ++t) correct(h.count[t], h.mass[t], h.totalCount[t]);
+        header_ = dialect_.gadget4Types() > 0 ? readGadget4Header(file, start, dialect_)
+                                              : readClassicHeader(file, start, dialect_.swap);
+        firstRecord_ = next_ = start + dialect_.headerBytes + markerBytes;
     }
 
     [[nodiscard]] std::uint32_t markerAt(const InputFile& file, std::uint64_t offset) const {
         return swappedIf(dialect_.swap, file.read<std::uint32_t>(offset));
     }
 
-    /// The next record, or the next one with this label.
+    /// The next record, or the one with this label.
     Record find(const InputFile& file, std::string_view label, std::string_view contents,
                 std::uint64_t numbers) {
+        // Some editors add a line end after the last record.
+        const auto rejectIfAtEnd = [&] {
+            if (next_ > file.size() || file.size() - next_ > 2) return;
+            file.reject(
+                fmt::format("has no {}: it ends after a whole record, without them. Write it again "
+                            "with its {}.",
+                            contents, contents));
+        };
+        if (dialect_.labelled) next_ = firstRecord_;
+        rejectIfAtEnd();
         while (dialect_.labelled) {
-            if (next_ + labelRecordBytes > file.size()) {
-                file.reject(
-                    fmt::format("has no block of {} where one is due. It may be cut short; "
-                                "copy it again.",
-                                contents));
-            }
             const auto found = file.read<Label>(next_ + markerBytes);
             next_ += labelRecordBytes;
             if (std::string_view(found.data(), found.size()) == label) break;
             next_ += markerAt(file, next_) + 2 * markerBytes;
+            rejectIfAtEnd();
         }
         const std::uint32_t marker = markerAt(file, next_);
         for (const std::uint64_t width : {4, 8}) {
@@ -136,10 +192,10 @@ private:
             return {std::exchange(next_, end + markerBytes) + markerBytes, width};
         }
         file.reject(
-            fmt::format("the record of {} at byte {} does not hold the {} numbers that the header "
-                        "promises. The "
-                        "file is damaged; copy or write it again.",
-                        contents, next_, numbers));
+            fmt::format("the record at byte {} has {} bytes, where the header's particles need {} "
+                        "for their {}. "
+                        "It has no {}, or the header's counts are wrong; write it again.",
+                        next_, marker, 4 * numbers, contents, contents));
     }
 
     template <class Narrow, class Wide, class T>
@@ -156,6 +212,7 @@ private:
     std::filesystem::path path_;
     Dialect dialect_{};
     BinaryHeader header_{};
+    std::uint64_t firstRecord_ = 0;
     std::uint64_t next_ = 0;
     Record position_, velocity_, id_, mass_;
 };
@@ -169,15 +226,15 @@ bool isGadgetBinary(const InputFile& file) {
 ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& options) {
     const Piece named(file);
     const BinaryHeader& header = named.header();
+    ParticleFile result;
     std::vector<Piece> pieces;
     std::vector<gadget::TypeCounts> counts;
-    for (const auto& path : gadget::piecesOf(file.path(), header.fileCount)) {
+    for (const auto& path : gadget::piecesOf(file.path(), header.fileCount, result.sources)) {
         const Piece& piece = pieces.emplace_back(InputFile(path));
         gadget::checkSameTime(path, piece.header().time, header.time);
         std::ranges::copy(piece.header().count, counts.emplace_back().begin());
     }
 
-    ParticleFile result;
     Snapshot& snapshot = result.snapshot;
     snapshot.ranks = options.ranks;
     const bool isDouble = std::ranges::any_of(pieces, &Piece::isDouble);
@@ -194,17 +251,12 @@ ParticleFile readGadgetBinary(const InputFile& file, const ReadOptions& options)
     snapshot.time = header.time;
     snapshot.units.reset();
     if (header.box > 0) snapshot.box = header.box;
-    if (header.omegaMatter > 0 && header.box > 0 && header.time > 0) {
-        snapshot.cosmology = {header.omegaMatter, header.omegaLambda, header.hubble};
-        gadget::inferCosmologicalUnits(result);
-        // GADGET itself ignores Redshift, so a mass that fits Omega0 is proof enough.
-        if (!snapshot.units && !gadget::looksCosmological(header.omegaMatter, header.box,
-                                                          header.time, header.redshift))
-            snapshot.cosmology.reset();
-    }
+    result.stated = cosmologyIn(header);
+    const Dialect& dialect = named.dialect();
+    result.mayHideBox = dialect.gadget4Types() > 0;
     result.format =
-        fmt::format("GADGET binary, format {}, {}-endian", named.dialect().labelled ? 2 : 1,
-                    named.dialect().swap ? "big" : "little");
+        fmt::format("GADGET{} binary, format {}, {}-endian", result.mayHideBox ? "-4" : "",
+                    dialect.labelled ? 2 : 1, dialect.swap ? "big" : "little");
     if (pieces.size() > 1) result.format += fmt::format(", in {} files", pieces.size());
     return result;
 }

@@ -1,10 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <functional>
 #include <limits>
-#include <numeric>
 
 #include "io/binary.hpp"
 #include "io/gadget_binary.hpp"
+#include "io/gadget_family.hpp"
 #include "io/gadget_header.hpp"
 #include "io/losses.hpp"
 
@@ -32,17 +33,12 @@ std::span<const Real> massesOf(int type, const Snapshot& snapshot,
         .subspan(snapshot.firstOfType(type), snapshot.countByType[type]);
 }
 
-template <class Real>
-gadget::BinaryHeader headerOf(const Snapshot& snapshot, const Particles<Real>& particles) {
+gadget::BinaryHeader headerOf(const Snapshot& snapshot) {
     gadget::BinaryHeader header{};
-    for (int type = 0; type < particleTypeCount; ++type) {
-        const auto masses = massesOf(type, snapshot, particles);
-        header.count[type] = header.totalCount[type] = masses.size();
-        if (!masses.empty() &&
-            std::ranges::adjacent_find(masses, std::not_equal_to{}) == masses.end()) {
-            header.mass[type] = masses.front();
-        }
-    }
+    for (int type = 0; type < particleTypeCount; ++type)
+        header.count[type] = header.totalCount[type] = snapshot.countByType[type];
+    header.mass = gadget::massTableOf(snapshot);
+    header.doublePrecisionFlag = snapshot.precision() == Precision::Double ? 1 : 0;
     header.time = snapshot.time;
     header.redshift = snapshot.redshift();
     header.fileCount = 1;
@@ -81,10 +77,18 @@ Notes writeGadgetBinary(const std::filesystem::path& path, const Snapshot& snaps
     if (snapshot.units == Units::nbody()) {
         notes.emplace_back("GADGET binary has no units, so give --units nbody to run it.");
     }
+    if (const auto& units = snapshot.units; units && snapshot.cosmology) {
+        notes.push_back(fmt::format(
+            "GADGET binary has no units, so give other codes UnitLength_in_cm {:.7g} and "
+            "UnitMass_in_g {:.6g}.{}",
+            units->length, units->mass,
+            *units == Units::galactic() ? ""
+                                        : " For kpc/h, write it with --output-units galactic."));
+    }
     OutputFile file(path);
     std::visit(
         [&]<class Real>(const Particles<Real>& particles) {
-            const gadget::BinaryHeader header = headerOf(snapshot, particles);
+            const gadget::BinaryHeader header = headerOf(snapshot);
             writeRecord(file, std::span(&header, 1));
             writeRecord(file, std::span(particles.position));
             writeRecord(file, std::span(particles.velocity));

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
+#include <cstring>
 #include <regex>
 
 #include "core/error.hpp"
@@ -12,7 +12,8 @@
 
 namespace pmsim::gadget {
 
-std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count) {
+std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count,
+                                            FilesRead& sources) {
     if (count <= 1) return {path};
     const auto reject = [&](std::string_view problem) {
         throw InputError(fmt::format("{}: its header says that the snapshot has {} files, but {}",
@@ -29,6 +30,7 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
     for (std::int64_t index = 0; index < count; ++index) {
         pieces.push_back(path.parent_path() /
                          fmt::format("{}{}{}", parts.str(1), index, parts.str(2)));
+        sources.add(pieces.back());
         if (std::filesystem::exists(pieces.back())) continue;
         reject(fmt::format("{} is missing. Copy all of them.", pieces.back().string()));
     }
@@ -43,7 +45,9 @@ void checkSameTime(const std::filesystem::path& piece, double time, double expec
 }
 
 void checkTotal(const std::filesystem::path& path, int type, double total, std::uint64_t found) {
-    // GADGET-2 and AREPO keep the bits above 32 elsewhere.
+    // GADGET-2 and AREPO keep the bits above 32 elsewhere. N-GenIC keeps type 1's as type 2's
+    // total.
+    if (type == discType && found == 0 && total <= maxParticles >> 32) return;
     if (total == 0 || total == static_cast<double>(found) ||
         total == static_cast<std::uint32_t>(found))
         return;
@@ -78,29 +82,22 @@ std::vector<TypePlaces> allocate(const std::filesystem::path& path,
     return places;
 }
 
-bool looksCosmological(double omegaMatter, double box, double time, double redshift) {
-    return omegaMatter > 0 && box > 0 && std::abs(time * (1 + redshift) - 1) < 0.01;
-}
-
-void inferCosmologicalUnits(ParticleFile& file) {
-    Snapshot& snapshot = file.snapshot;
-    if (!snapshot.cosmology || !snapshot.box) return;
-    const double mass = massRangeOf(snapshot).total;
-    constexpr double hubble = 100 * cgs::kilometre / cgs::megaparsec;
-    const double wanted = snapshot.cosmology->omegaMatter * 3 * hubble * hubble /
-                          (8 * std::numbers::pi * cgs::gravitationalConstant);
-
-    // The choices are a factor of ten or more apart. The margin admits a file without its baryons.
-    for (const double length : {cgs::kiloparsec, cgs::megaparsec}) {
-        for (const double massUnit : {1e10 * cgs::solarMass, cgs::solarMass}) {
-            const double density = mass * massUnit / std::pow(*snapshot.box * length, 3);
-            if (std::abs(density / wanted - 1) < 0.25) {
-                snapshot.units = Units::physical(length, massUnit, cgs::kilometre);
-                file.notes.emplace_back(
-                    "The units follow from Omega0, the box and the total mass.");
-            }
-        }
+std::array<double, particleTypeCount> massTableOf(const Snapshot& snapshot) {
+    std::array<double, particleTypeCount> table{};
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const auto [skipped, first, count] = snapshot.heldOf(snapshot.ofType(type));
+        const auto ofHeld = [&, first = first, count = count](const auto& particles) {
+            if (count == 0) return MassRange{};
+            const auto* mass = &particles.mass[first];
+            return MassRange{
+                .heaviest = *mass,
+                .allEqual = std::memcmp(mass, mass + 1, (count - 1) * sizeof(*mass)) == 0,
+                .count = 1};
+        };
+        const MassRange masses = snapshot.ranks.sum(std::visit(ofHeld, snapshot.particles));
+        if (masses.allEqual) table[type] = masses.heaviest;
     }
+    return table;
 }
 
 }  // namespace pmsim::gadget

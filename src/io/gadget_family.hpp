@@ -17,8 +17,9 @@ using TypePlaces = std::array<IndexRange, particleTypeCount>;
 inline constexpr std::int64_t maxPieces = 100'000;
 
 /// The files of a snapshot written in `count` pieces, NAME.0, NAME.1, ..., each perhaps with an
-/// ending after the number. `path` is any one of them.
-std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count);
+/// ending after the number. `path` is any one of them. They are added to `sources`.
+std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, std::int64_t count,
+                                            FilesRead& sources);
 
 /// Throws an InputError if a piece is left over from another snapshot.
 void checkSameTime(const std::filesystem::path& piece, double time, double expected);
@@ -32,11 +33,12 @@ std::vector<TypePlaces> allocate(const std::filesystem::path& path,
                                  std::span<const TypeCounts> countsByPiece, Precision precision,
                                  bool withIds, Snapshot& snapshot);
 
-/// For headers that do not say whether the run was comoving. Many other runs have Omega0 set.
-bool looksCosmological(double omegaMatter, double box, double time, double redshift);
+/// Headers have 0 for what they do not know.
+inline std::optional<double> ifPositive(std::optional<double> value) {
+    return value > 0 ? value : std::nullopt;
+}
 
-/// Gives a cosmological snapshot the usual units in which its mean density is Omega0 times the
-/// critical one. If there are none such, the units stay unknown.
-void inferCosmologicalUnits(ParticleFile& file);
+/// For each type, the mass of its particles if they are all equal, and else 0.
+std::array<double, particleTypeCount> massTableOf(const Snapshot& snapshot);
 
 }  // namespace pmsim::gadget

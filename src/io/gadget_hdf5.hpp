@@ -45,6 +45,9 @@ Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot);
 void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
                      const RunRecord& run);
 
+/// The same for a snapshot with a density and no particles.
+void writeGrid(const std::filesystem::path& path, const Snapshot& snapshot);
+
 /// These two read only a little of the file. They throw InputError if they cannot.
 RunRecord readRunRecord(const std::filesystem::path& path);
 double readSnapshotTime(const std::filesystem::path& path);

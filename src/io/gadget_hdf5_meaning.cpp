@@ -8,11 +8,14 @@
 #include <initializer_list>
 #include <set>
 
+#include "core/arithmetic.hpp"
 #include "core/text.hpp"
 #include "io/gadget_family.hpp"
 
 namespace pmsim::gadget {
 namespace {
+
+using Names = std::initializer_list<std::string>;
 
 class Attributes {
 public:
@@ -22,18 +25,26 @@ public:
         return root_.has(group) && root_.openGroup(group).hasAttribute(name);
     }
 
-    /// From the first of `groups` that has it.
-    [[nodiscard]] std::optional<double> number(std::initializer_list<std::string> groups,
-                                               const std::string& name) const {
-        for (const std::string& group : groups) {
-            if (has(group, name)) return root_.openGroup(group).attribute<double>(name);
+    /// The first of `names` that any of `groups` has.
+    [[nodiscard]] std::optional<double> number(Names groups, Names names) const {
+        for (const std::string& name : names) {
+            for (const std::string& group : groups) {
+                if (has(group, name)) return root_.openGroup(group).attribute<double>(name);
+            }
         }
         return std::nullopt;
     }
 
     /// From wherever GADGET's relatives keep their parameters.
-    [[nodiscard]] std::optional<double> parameter(const std::string& name) const {
-        return number({"Header", "Parameters", "Units"}, name);
+    [[nodiscard]] std::optional<double> parameter(Names names) const {
+        return number({"Header", "Parameters", "Units"}, names);
+    }
+
+    /// The first of these options that the code was compiled with; empty if none.
+    [[nodiscard]] std::string compiledWith(Names options) const {
+        const auto* found = std::ranges::find_if(
+            options, [&](const std::string& option) { return has("Config", option); });
+        return found == options.end() ? "" : *found;
     }
 
     [[nodiscard]] const hdf5::Group& root() const { return root_; }
@@ -46,28 +57,64 @@ void setBox(const Attributes& attributes, ParticleFile& file) {
     if (!attributes.has("Header", "BoxSize")) return;
     const auto sides = attributes.root().openGroup("Header").attributes<double>("BoxSize");
     if (sides.front() <= 0) return;
-    file.oblongBox = std::ranges::adjacent_find(sides, std::not_equal_to{}) != sides.end() ||
-                     attributes.has("Config", "LONG_X") || attributes.has("Config", "LONG_Y") ||
-                     attributes.has("Config", "LONG_Z") ||
-                     attributes.has("Config", "GRAVITY_TALLBOX");
-    if (!file.oblongBox) file.snapshot.box = sides.front();
+    file.oblongBox =
+        std::ranges::adjacent_find(sides, std::not_equal_to{}) != sides.end()
+            ? "BoxSize"
+            : attributes.compiledWith({"LONG_X", "LONG_Y", "LONG_Z", "LONG_X_BITS", "LONG_Y_BITS",
+                                       "LONG_Z_BITS", "GRAVITY_TALLBOX"});
+    if (file.oblongBox.empty()) file.snapshot.box = sides.front();
 }
 
-/// SWIFT has no factors of h, and stores peculiar velocities.
+std::optional<bool> asFlag(std::optional<double> number) {
+    return number ? std::optional(*number != 0) : std::nullopt;
+}
+
+/// Its snapshots have a /Cosmology. Initial conditions have part of one, or only a redshift.
+void stateSwiftCosmology(const Attributes& attributes, ParticleFile& file) {
+    const auto number = [&](Names names) {
+        return attributes.number({"Cosmology", "Header"}, names);
+    };
+    StatedCosmology& stated = file.stated;
+    file.convention = ComovingConvention::Swift;
+    stated.comoving = asFlag(number({"Cosmological run"}));
+    if (stated.comoving == false) return;
+    stated.redshift = number({"Redshift"});
+    // Time is the universe's age in a snapshot, and SWIFT ignores it in initial conditions.
+    if (const auto a = attributes.number({"Cosmology"}, {"Scale-factor"}); a && stated.comoving) {
+        file.snapshot.time = *a;
+    } else if (stated.redshift > 0) {
+        file.snapshot.time = 1 / (1 + *stated.redshift);
+    }
+    stated.omegaMatter = ifPositive(number({"Omega_m", "Omega0"}));
+    if (const auto cold = number({"Omega_cdm"}); cold && !stated.omegaMatter)
+        stated.omegaMatter = *cold + number({"Omega_b"}).value_or(0);
+    stated.omegaLambda = number({"Omega_lambda", "OmegaLambda"});
+    stated.hubble = ifPositive(number({"h", "HubbleParam"}));
+    stated.w0 = number({"w_0"});
+    stated.wa = number({"w_a"});
+    stated.omegaRadiationAndNeutrinos =
+        number({"Omega_r"}).value_or(0) + number({"Omega_nu_0"}).value_or(0);
+}
+
 void interpretSwift(const Attributes& attributes, ParticleFile& file) {
-    Snapshot& snapshot = file.snapshot;
     file.format = "SWIFT HDF5";
     const auto unit = [&](const std::string& name) {
-        return attributes.number({"Units"}, name).value_or(0);
+        return attributes.number({"Units"}, {name}).value_or(0);
     };
     const double length = unit("Unit length in cgs (U_L)");
-    const double mass = unit("Unit mass in cgs (U_M)");
-    const double velocity = length / unit("Unit time in cgs (U_t)");
-    snapshot.units = Units::physical(length, mass, velocity);
-    // Test problems replace G. This group gives it in cgs.
+    Units& units = file.snapshot.units.emplace(Units::physical(
+        length, unit("Unit mass in cgs (U_M)"), length / unit("Unit time in cgs (U_t)")));
+
+    // A run's G is in its internal units, which a snapshot's need not be.
     if (attributes.root().has("PhysicalConstants")) {
-        if (const auto g = attributes.number({"PhysicalConstants/CGS"}, "newton_G")) {
-            snapshot.units->gravitationalConstant *= *g / cgs::gravitationalConstant;
+        if (const auto g = attributes.number({"PhysicalConstants/InternalUnits"}, {"newton_G"})) {
+            const auto ratio = [&](const std::string& name) {
+                return attributes.number({"InternalCodeUnits"}, {name}).value_or(unit(name)) /
+                       unit(name);
+            };
+            units.gravitationalConstant = *g * std::pow(ratio("Unit length in cgs (U_L)"), 3) /
+                                          ratio("Unit mass in cgs (U_M)") /
+                                          square(ratio("Unit time in cgs (U_t)"));
         }
     }
 
@@ -75,27 +122,15 @@ void interpretSwift(const Attributes& attributes, ParticleFile& file) {
     const bool periodic =
         attributes.has("Parameters", periodicKey)
             ? trimmed(attributes.root().openGroup("Parameters").textAttribute(periodicKey)) != "0"
-            : attributes.number({"RuntimePars"}, "PeriodicBoundariesOn") != 0;
+            : attributes.number({"RuntimePars"}, {"PeriodicBoundariesOn"}) != 0;
     if (periodic) setBox(attributes, file);
-
-    const auto cosmic = [&](const std::string& name) {
-        return attributes.number({"Cosmology"}, name).value_or(0);
-    };
-    if (cosmic("Cosmological run") == 0) return;
-    const double h = cosmic("h");
-    snapshot.cosmology = {cosmic("Omega_m"), cosmic("Omega_lambda"), h,
-                          attributes.number({"Cosmology"}, "w_0").value_or(-1), cosmic("w_a")};
-    snapshot.time = cosmic("Scale-factor");
-    snapshot.units->length *= h;
-    snapshot.units->mass *= h;
-    std::visit(
-        [&]<class Real>(Particles<Real>& particles) {
-            const auto factor = static_cast<Real>(1 / std::sqrt(snapshot.time));
-            for (auto& v : particles.velocity) v = v * factor;
-        },
-        snapshot.particles);
-    file.notes.emplace_back(
-        "Velocities are divided by sqrt(a), from SWIFT's convention to GADGET's.");
+    if (attributes.number({"Policy"}, {"external gravity"}) > 0)
+        file.externalGravity = "/Policy/external gravity";
+    if (const auto count = attributes.number({"Header"}, {"Dimension"}); count && *count != 3) {
+        file.notes.push_back(
+            fmt::format("The file has {:g} dimensions, but its gravity will have three.", *count));
+    }
+    stateSwiftCosmology(attributes, file);
 }
 
 /// GADGET-4 and AREPO give each type a class, and each class a Plummer-equivalent length.
@@ -104,9 +139,10 @@ void setSoftening(const Attributes& attributes, const std::string& word, Particl
     std::uint64_t largestCount = 0;
     std::set<double> lengths;
     for (int type = 0; type < particleTypeCount; ++type) {
-        const auto index = attributes.parameter(fmt::format("Softening{}OfPartType{}", word, type));
+        const auto index =
+            attributes.parameter({fmt::format("Softening{}OfPartType{}", word, type)});
         const auto length =
-            index ? attributes.parameter(fmt::format("SofteningComoving{}{}", word, *index))
+            index ? attributes.parameter({fmt::format("SofteningComoving{}{}", word, *index)})
                   : std::nullopt;
         if (counts[type] == 0 || !length || !std::isfinite(*length)) continue;
         lengths.insert(*length);
@@ -117,6 +153,41 @@ void setSoftening(const Attributes& attributes, const std::string& word, Particl
     file.notes.push_back(fmt::format(
         "The types' softenings range from {:g} to {:g}; that of the most numerous stands for all.",
         *lengths.begin(), *lengths.rbegin()));
+}
+
+void setUnits(const Attributes& attributes, ParticleFile& file) {
+    const auto length = attributes.parameter({"UnitLength_in_cm", "UnitLength_In_CGS"});
+    const auto mass = attributes.parameter({"UnitMass_in_g", "UnitMass_In_CGS"});
+    const auto velocity = attributes.parameter({"UnitVelocity_in_cm_per_s", "UnitVelocity_In_CGS"});
+    const auto g = ifPositive(attributes.number({"pmsim", "Header", "Parameters"},
+                                                {"GravitationalConstant", "GravityConstantInternal",
+                                                 "Gravitational_Constant_In_Code_Inits"}));
+    if (!length || !mass || !velocity) return;
+    Units& units = file.snapshot.units.emplace(Units::physical(*length, *mass, *velocity));
+    units.gravitationalConstant = g.value_or(units.gravitationalConstant);
+    // GIZMO has divided these by h already.
+    if (!attributes.parameter({"UnitLength_in_cm"})) file.convention = ComovingConvention::WithoutH;
+}
+
+void stateCosmology(const Attributes& attributes, ParticleFile& file) {
+    StatedCosmology& stated = file.stated;
+    stated.comoving = asFlag(attributes.parameter({"ComovingIntegrationOn"}));
+    stated.redshift = attributes.parameter({"Redshift"});
+    stated.omegaMatter = ifPositive(attributes.parameter({"Omega0", "Omega_Matter"}));
+    if (stated.omegaMatter)
+        stated.omegaLambda = attributes.parameter({"OmegaLambda", "Omega_Lambda"});
+    stated.hubble = ifPositive(attributes.parameter({"HubbleParam"}));
+    stated.omegaRadiationAndNeutrinos =
+        attributes.parameter({"Omega_Radiation", "OmegaRadiation"}).value_or(0);
+
+    // GADGET-4 does without h if its Hubble is not 100 km/s/Mpc, in code units.
+    const auto rate = ifPositive(attributes.parameter({"Hubble"}));
+    const std::optional<Units>& units = file.snapshot.units;
+    if (!rate || !units || stated.hubble.value_or(1) != 1) return;
+    if (const double h = *rate / units->hubbleConstant(); std::abs(h - 1) > 1e-3) {
+        stated.hubble = h;
+        file.convention = ComovingConvention::WithoutH;
+    }
 }
 
 ExternalPotentials readExternal(const hdf5::Group& own) {
@@ -135,56 +206,48 @@ ExternalPotentials readExternal(const hdf5::Group& own) {
     return potentials;
 }
 
+void interpretOwnGroup(const hdf5::Group& own, ParticleFile& file) {
+    file.format = "pmsim HDF5";
+    if (own.hasAttribute("Softening")) file.snapshot.softening = own.attribute<double>("Softening");
+    file.snapshot.external = readExternal(own);
+    file.stated.comoving = own.hasAttribute("DarkEnergy");
+    if (file.stated.comoving == false) {
+        file.stated.hubble.reset();
+        return;
+    }
+    std::array<double, 2> w{};
+    own.readAttribute("DarkEnergy", w);
+    file.stated.w0 = w[0];
+    file.stated.wa = w[1];
+}
+
 void interpretGadget(const Attributes& attributes, ParticleFile& file) {
-    Snapshot& snapshot = file.snapshot;
-    const bool ours = attributes.root().has("pmsim");
     const bool gadget4 = attributes.has("Parameters", "SofteningComovingClass0");
-    file.format = ours ? "pmsim HDF5" : "GADGET HDF5";
+    file.format = attributes.has("Header", "GIZMO_version") ? "GIZMO HDF5" : "GADGET HDF5";
     // Both GADGET-4 and AREPO give a box size even where gravity is not periodic.
     if (gadget4 ? attributes.has("Config", "PERIODIC")
                 : !attributes.has("Config", "GRAVITY_NOT_PERIODIC")) {
         setBox(attributes, file);
     }
-    snapshot.softening = attributes.number({"pmsim"}, "Softening");
-    if (ours) snapshot.external = readExternal(attributes.root().openGroup("pmsim"));
+    file.externalGravity = attributes.compiledWith({"EXTERNALGRAVITY"});
     setSoftening(attributes, gadget4 ? "Class" : "Type", file);
-
-    const auto length = attributes.parameter("UnitLength_in_cm");
-    const auto mass = attributes.parameter("UnitMass_in_g");
-    const auto velocity = attributes.parameter("UnitVelocity_in_cm_per_s");
-    if (length && mass && velocity) {
-        snapshot.units = Units::physical(*length, *mass, *velocity);
-        const double g = ours ? attributes.number({"pmsim"}, "GravitationalConstant").value_or(0)
-                              : attributes.parameter("GravityConstantInternal").value_or(0);
-        if (g > 0) snapshot.units->gravitationalConstant = g;
-    }
-
-    const auto value = [&](const std::string& name) {
-        return attributes.parameter(name).value_or(0);
-    };
-    const auto comoving = attributes.parameter("ComovingIntegrationOn");
-    if (comoving ? *comoving != 0
-                 : looksCosmological(value("Omega0"), value("BoxSize"), snapshot.time,
-                                     value("Redshift"))) {
-        snapshot.cosmology = {value("Omega0"), value("OmegaLambda"),
-                              attributes.parameter("HubbleParam").value_or(1)};
-        if (attributes.has("pmsim", "DarkEnergy")) {
-            std::array<double, 2> w{};
-            attributes.root().openGroup("pmsim").readAttribute("DarkEnergy", w);
-            snapshot.cosmology->w0 = w[0];
-            snapshot.cosmology->wa = w[1];
-        }
-        if (!snapshot.units) inferCosmologicalUnits(file);
-    }
+    setUnits(attributes, file);
+    stateCosmology(attributes, file);
+    if (attributes.root().has("pmsim"))
+        interpretOwnGroup(attributes.root().openGroup("pmsim"), file);
 }
 
 }  // namespace
 
+bool isFromSwift(const hdf5::Group& root) {
+    return Attributes(root).has("Units", "Unit length in cgs (U_L)");
+}
+
 void interpretHdf5(const hdf5::Group& root, ParticleFile& file) {
     const Attributes attributes(root);
-    file.snapshot.time = attributes.number({"Header"}, "Time").value_or(0);
+    file.snapshot.time = attributes.number({"Header"}, {"Time"}).value_or(0);
     file.snapshot.units.reset();
-    if (attributes.has("Units", "Unit length in cgs (U_L)")) {
+    if (isFromSwift(root)) {
         interpretSwift(attributes, file);
     } else {
         interpretGadget(attributes, file);

@@ -5,8 +5,10 @@
 
 namespace pmsim::gadget {
 
-/// Sets the time, box, units and cosmology of particles already read from `root`, as the code that
-/// wrote the file meant them. Each code keeps them in its own place.
+bool isFromSwift(const hdf5::Group& root);
+
+/// Sets the time, box, units and stated cosmology of particles already read from `root`, as the
+/// code that wrote the file meant them. Each code keeps them in its own place.
 void interpretHdf5(const hdf5::Group& root, ParticleFile& file);
 
 }  // namespace pmsim::gadget

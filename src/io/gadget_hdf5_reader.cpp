@@ -17,9 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Deflate shrinks data by at most 1032 times, so a dataset that claims more has not been written.
-constexpr double largestCompression = 1100;
-
 [[noreturn]] void reject(const hdf5::Object& object, std::string_view problem) {
     throw InputError(fmt::format("{}: {}", object.name(), problem));
 }
@@ -37,7 +34,7 @@ auto asInput(const Read& read) {
     } catch (const hdf5::Error& error) {
         throw InputError(
             fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "
-                        "must be numbers, and compression must be gzip.",
+                        "must be numbers, and compression must be built into HDF5, as gzip is.",
                         error.what()));
     }
 }
@@ -74,6 +71,7 @@ public:
     TypeGroup(const hdf5::Group& root, int type, std::uint64_t count)
         : group_(root.openGroup(fmt::format("PartType{}", type))),
           count_(count),
+          prefersDataset_(root.has("pmsim") || gadget::isFromSwift(root)),
           coordinates_(open({"Coordinates"}, {count, 3})) {
         if (!coordinates_.holdsFloats())
             reject(coordinates_, "holds integers. Write floating-point coordinates.");
@@ -102,7 +100,7 @@ public:
         fill(open({"Velocities", "Velocity"}, {count_, 3}),
              componentsOf(particles.velocity, place, count));
         const auto masses = std::span(particles.mass).subspan(place, count);
-        if (tableMass != 0) {
+        if (tableMass != 0 && !(prefersDataset_ && group_.has("Masses"))) {
             std::ranges::fill(masses, static_cast<Real>(tableMass));
         } else {
             fill(open({"Masses", "Mass", "DynamicalMasses"}, {count_}), masses);
@@ -123,9 +121,7 @@ private:
                                "NumPart_ThisFile.",
                                count_));
         }
-        const double leastBytes =
-            static_cast<double>(count_) * sizeof(float) * (shape.size() == 1 ? 1 : 3);
-        if (leastBytes > largestCompression * static_cast<double>(dataset.storedBytes())) {
+        if (!dataset.isStored()) {
             reject(dataset, fmt::format("does not store its {} particles. If this file only points "
                                         "to others, give one of those.",
                                         count_));
@@ -150,6 +146,7 @@ private:
 
     hdf5::Group group_;
     std::uint64_t count_;
+    bool prefersDataset_;  ///< For masses. GADGET's other relatives prefer the header's MassTable.
     hdf5::Dataset coordinates_;
 };
 
@@ -190,11 +187,12 @@ double headerNumber(const hdf5::Group& root, const std::string& name, std::size_
 }
 
 /// Returns how many files there are.
-std::size_t readPieces(const fs::path& path, Snapshot& snapshot) {
+std::size_t readPieces(const fs::path& path, ParticleFile& result) {
+    Snapshot& snapshot = result.snapshot;
     const hdf5::Group named = openSnapshot(path);
     const double pieceCount = std::fmin(headerNumber(named, "NumFilesPerSnapshot"), 1e18);
-    const auto pieces =
-        gadget::piecesOf(path, pieceCount > 1 ? static_cast<std::int64_t>(pieceCount) : 1);
+    const auto pieces = gadget::piecesOf(
+        path, pieceCount > 1 ? static_cast<std::int64_t>(pieceCount) : 1, result.sources);
 
     std::vector<gadget::TypeCounts> counts;
     Precision precision = Precision::Single;
@@ -253,7 +251,7 @@ ParticleFile readHdf5(const InputFile& file, const ReadOptions& options) {
     result.snapshot.ranks = options.ranks;
     std::size_t pieces = 0;
     options.ranks.together(
-        [&] { pieces = asInput([&] { return readPieces(file.path(), result.snapshot); }); });
+        [&] { pieces = asInput([&] { return readPieces(file.path(), result); }); });
     asInput([&] { gadget::interpretHdf5(openSnapshot(file.path()), result); });
     if (pieces > 1) result.format += fmt::format(", in {} files", pieces);
     return result;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/checksum.hpp"
+#include "io/gadget_family.hpp"
 #include "io/gadget_hdf5.hpp"
 #include "io/hdf5.hpp"
 
@@ -18,6 +19,7 @@ struct Powers {
     double length = 0;
     double mass = 0;
     double velocity = 0;
+    double scaleFactor = 0;  ///< Of the a that makes a comoving quantity physical.
 };
 
 void setUnit(const hdf5::Dataset& dataset, const Powers& powers, const Snapshot& snapshot) {
@@ -27,24 +29,31 @@ void setUnit(const hdf5::Dataset& dataset, const Powers& powers, const Snapshot&
     dataset.setAttribute("length_scaling", powers.length);
     dataset.setAttribute("mass_scaling", powers.mass);
     dataset.setAttribute("velocity_scaling", powers.velocity);
-    dataset.setAttribute("a_scaling", comoving ? powers.length + powers.velocity / 2 : 0);
+    dataset.setAttribute("a_scaling", comoving ? powers.scaleFactor : 0);
     dataset.setAttribute("h_scaling", comoving ? 0 - powers.length - powers.mass : 0);
     dataset.setAttribute("to_cgs", std::pow(units.length, powers.length) *
                                        std::pow(units.mass, powers.mass) *
                                        std::pow(units.velocity, powers.velocity));
 }
 
-void writeHeader(const hdf5::Group& file, const Snapshot& snapshot) {
+void writeHeader(const hdf5::Group& file, const Snapshot& snapshot,
+                 const std::array<double, particleTypeCount>& massTable) {
     const hdf5::Group header = file.createGroup("Header");
     header.setAttribute("NumPart_ThisFile", snapshot.countByType);
     header.setAttribute("NumPart_Total", snapshot.countByType);
     header.setAttribute("NumPart_Total_HighWord", std::array<std::uint32_t, particleTypeCount>{});
-    header.setAttribute("MassTable", std::array<double, particleTypeCount>{});
+    header.setAttribute("MassTable", massTable);
     header.setAttribute("NumFilesPerSnapshot", std::int32_t{1});
     header.setAttribute("BoxSize", snapshot.box.value_or(0));
     header.setAttribute("Time", snapshot.time);
     header.setAttribute("Redshift", snapshot.redshift());
     header.setAttribute("Code", std::string("pmsim"));
+
+    // SWIFT and AREPO abort without these.
+    for (const char* flag : {"Entropy_ICs", "Sfr", "Cooling", "StellarAge", "Metals", "Feedback"})
+        header.setAttribute(fmt::format("Flag_{}", flag), std::int32_t{0});
+    header.setAttribute("Flag_DoublePrecision",
+                        std::int32_t{snapshot.precision() == Precision::Double ? 1 : 0});
 
     // yt takes OmegaLambda = 0 to mean that there is no cosmology.
     const Cosmology cosmology = snapshot.cosmology.value_or(Cosmology{});
@@ -136,12 +145,13 @@ void writeParticles(const RootsGroup& file, const Snapshot& snapshot,
     for (int type = 0; type < particleTypeCount; ++type) {
         if (snapshot.countByType[type] == 0) continue;
         TypeWriter writer(file, snapshot, type);
-        writer.write("Coordinates", particles.position, {.length = 1});
-        writer.write("Velocities", particles.velocity, {.velocity = 1});
+        writer.write("Coordinates", particles.position, {.length = 1, .scaleFactor = 1});
+        writer.write("Velocities", particles.velocity, {.velocity = 1, .scaleFactor = 0.5});
         writer.write("Masses", particles.mass, {.mass = 1});
         writer.writeIds();
-        writer.write("Acceleration", particles.acceleration, {.length = -1, .velocity = 2});
-        writer.write("Potential", particles.potential, {.velocity = 2});
+        writer.write("Acceleration", particles.acceleration,
+                     {.length = -1, .velocity = 2, .scaleFactor = -2});
+        writer.write("Potential", particles.potential, {.velocity = 2, .scaleFactor = -1});
     }
 }
 
@@ -218,13 +228,23 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
 
 void writeAll(const std::filesystem::path& path, const Snapshot& snapshot, const RunRecord* run) {
     RootsGroup file;
-    if (snapshot.ranks.isRoot()) writeHeader(file.emplace(hdf5::Group::createFile(path)), snapshot);
+    const auto massTable = gadget::massTableOf(snapshot);
+    if (snapshot.ranks.isRoot())
+        writeHeader(file.emplace(hdf5::Group::createFile(path)), snapshot, massTable);
     std::visit([&](const auto& particles) { writeParticles(file, snapshot, particles); },
                snapshot.particles);
     if (snapshot.density) writeDensity(file, *snapshot.density, snapshot.ranks);
     if (!file) return;
     writeOwnGroup(*file, snapshot, run);
     file->close();
+}
+
+void writeStaged(const std::filesystem::path& path, const Snapshot& snapshot,
+                 const RunRecord* run) {
+    std::optional<StagedFile> staged;
+    if (snapshot.ranks.isRoot()) staged.emplace(path);
+    writeAll(staged ? staged->path() : path, snapshot, run);
+    if (staged) staged->commit();
 }
 
 }  // namespace
@@ -237,13 +257,11 @@ Notes writeHdf5(const std::filesystem::path& path, const Snapshot& snapshot) {
 
 void writeCheckpoint(const std::filesystem::path& path, const Snapshot& snapshot,
                      const RunRecord& run) {
-    if (!snapshot.ranks.isRoot()) {
-        writeAll(path, snapshot, &run);
-        return;
-    }
-    StagedFile staged(path);
-    writeAll(staged.path(), snapshot, &run);
-    staged.commit();
+    writeStaged(path, snapshot, &run);
+}
+
+void writeGrid(const std::filesystem::path& path, const Snapshot& snapshot) {
+    writeStaged(path, snapshot, nullptr);
 }
 
 }  // namespace pmsim

@@ -7,7 +7,7 @@
 
 namespace pmsim::gadget {
 
-/// The first record of a binary file, byte for byte.
+/// The first record of a binary file, byte for byte, as GADGET-2 and GADGET-3 have it.
 struct BinaryHeader {
     std::array<std::uint32_t, particleTypeCount> count;
     std::array<double, particleTypeCount> mass;  ///< 0 for a type whose masses are in a record.
@@ -21,7 +21,11 @@ struct BinaryHeader {
     double omegaMatter;
     double omegaLambda;
     double hubble;
-    std::array<std::byte, 96> unused;
+    double hubbleInCodeUnits;  ///< GADGET-4's. The others have two flags here.
+    std::array<std::uint32_t, particleTypeCount> totalCountHighWord;
+    std::int32_t entropyFlag;
+    std::int32_t doublePrecisionFlag;
+    std::array<std::byte, 56> unused;
 
     /// How many masses the mass record holds.
     [[nodiscard]] std::uint64_t listedMasses() const {

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "io/file.hpp"
+
 namespace pmsim::hdf5 {
 namespace {
 
@@ -30,6 +34,14 @@ Handle untimedProperties(hid_t propertyClass, const std::string& subject) {
     Handle properties(H5Pcreate(propertyClass), subject);
     check(H5Pset_obj_track_times(properties.id(), false), subject);
     return properties;
+}
+
+/// HDF5's own locks fail on file systems that have none, such as some NFS and Lustre mounts. We
+/// need none to write, since a file gets its name only when it is whole.
+Handle unlockedAccess(const std::string& subject) {
+    Handle access(H5Pcreate(H5P_FILE_ACCESS), subject);
+    check(H5Pset_file_locking(access.id(), false, true), subject);
+    return access;
 }
 
 }  // namespace
@@ -117,6 +129,22 @@ std::uint64_t Dataset::storedBytes() const {
     return H5Dget_storage_size(id());
 }
 
+bool Dataset::isStored() const {
+    const Shape whole = shape();
+    const Handle properties(H5Dget_create_plist(id()), name());
+    if (H5Pget_layout(properties.id()) != H5D_CHUNKED) return storedBytes() > 0;
+
+    // Filters may shrink a chunk to almost nothing, so its size says nothing.
+    Shape chunk(whole.size());
+    check(H5Pget_chunk(properties.id(), static_cast<int>(chunk.size()), chunk.data()), name());
+    double needed = 1;
+    for (std::size_t n = 0; n < whole.size(); ++n)
+        needed *= std::ceil(static_cast<double>(whole[n]) / static_cast<double>(chunk[n]));
+    hsize_t stored = 0;
+    check(H5Dget_num_chunks(id(), Handle(H5Dget_space(id()), name()).id(), &stored), name());
+    return static_cast<double>(stored) >= needed;
+}
+
 std::string Dataset::readText() const {
     if (!shape().empty() || elementBytes() > storedBytes()) throw Error(name() + ": is not a text");
     std::string text(elementBytes(), '\0');
@@ -142,7 +170,7 @@ Group Group::createFile(const std::filesystem::path& path) {
     prepareLibrary();
     const Handle creation = untimedProperties(H5P_FILE_CREATE, path);
     // Without a sieve buffer, a failure to write shows in the call that writes.
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS), path);
+    const Handle access = unlockedAccess(path);
     check(H5Pset_sieve_buf_size(access.id(), 0), path);
     // From the format of HDF5 1.8 on, the library checksums groups and attributes itself.
     check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18), path);
@@ -151,7 +179,9 @@ Group Group::createFile(const std::filesystem::path& path) {
 
 Group Group::openFile(const std::filesystem::path& path) {
     prepareLibrary();
-    return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), path};
+    if (const OpenFile file(std::fopen(path.c_str(), "re")); file && !tryToLock(file, Lock::Shared))
+        throw SystemError(fmt::format("{}: is locked", path.string()));
+    return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlockedAccess(path).id()), path};
 }
 
 bool Group::isFile(const std::filesystem::path& path) {

@@ -139,6 +139,9 @@ public:
     [[nodiscard]] std::size_t elementBytes() const;
     [[nodiscard]] std::uint64_t storedBytes() const;
 
+    /// Whether all of it has been written, and to this file.
+    [[nodiscard]] bool isStored() const;
+
     /// Reads `rowCount` entries of the first dimension, from `firstRow` on.
     template <class T>
     void readRows(hsize_t firstRow, hsize_t rowCount, T* values) const {

@@ -39,17 +39,22 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
     if (!capacity.time && snapshot.time != 0)
         lost.push_back(fmt::format("the time ({})", snapshot.time));
     if (!capacity.box && snapshot.box) {
-        lost.push_back(
-            fmt::format("the periodic box (--boundary periodic --box {})", *snapshot.box));
+        lost.push_back(fmt::format("the periodic box ({}--box {})",
+                                   snapshot.cosmology ? "" : "--boundary periodic ",
+                                   *snapshot.box));
     }
     if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody() &&
         !(capacity.cosmology && snapshot.cosmology)) {
         lost.push_back(
             fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
     }
-    if (!capacity.cosmology && snapshot.cosmology) lost.emplace_back("the cosmology");
-    if (const auto& c = snapshot.cosmology;
-        capacity.cosmology && c && (c->w0 != -1 || c->wa != 0)) {
+    const auto& c = snapshot.cosmology;
+    if (!capacity.cosmology && c) {
+        lost.push_back(
+            fmt::format("the cosmology (--set cosmology.omega_matter={} --set cosmology.hubble={})",
+                        c->omegaMatter, c->hubble));
+    }
+    if (!capacity.darkEnergy && c && (c->w0 != -1 || c->wa != 0)) {
         lost.push_back(fmt::format("the dark energy (--set cosmology.w0={} --set cosmology.wa={})",
                                    c->w0, c->wa));
     }

@@ -15,6 +15,7 @@ struct Capacity {
     bool box = false;
     bool units = false;
     bool cosmology = false;
+    bool darkEnergy = false;
     bool softening = false;
 };
 

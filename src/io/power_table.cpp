@@ -103,12 +103,11 @@ PowerTable readPowerTable(const std::filesystem::path& path) {
         file.reject(fmt::format("is larger than {}, the limit for a power spectrum.",
                                 formatBytes(maxTableBytes)));
     }
-    std::string contents(file.size(), '\0');
-    file.read(0, std::span(contents));
+    const std::string contents = file.head(maxTableBytes);
     std::string_view rest = contents;
-    if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+    if (rest.starts_with(text::byteOrderMark)) rest.remove_prefix(text::byteOrderMark.size());
 
-    const char lineEnd = rest.find('\n') != std::string_view::npos ? '\n' : '\r';
+    const char lineEnd = text::lineEndOf(rest);
     PowerReader reader(path);
     while (!rest.empty()) reader.addLine(text::takeLine(rest, lineEnd));
     return reader.finish();

@@ -1,22 +1,31 @@
-#include "io/text_columns.hpp"
+#include "io/table_columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <set>
 
 #include "core/text.hpp"
 
-namespace pmsim::text {
+namespace pmsim::table {
 namespace {
 
 /// In the order of Column. The first name of each is the one that messages use.
-constexpr std::array<std::string_view, 9> synonyms{
-    "m mass masses",      "x posx rx xpos", "y posy ry ypos", "z posz rz zpos",
-    "vx velx xvel",       "vy vely yvel",   "vz velz zvel",   "id ids pid particleid particleids",
-    "type ptype parttype"};
+constexpr std::array<std::string_view, 11> synonyms{"m mass masses",
+                                                    "x posx rx xpos positionx",
+                                                    "y posy ry ypos positiony",
+                                                    "z posz rz zpos positionz",
+                                                    "vx velx xvel velocityx",
+                                                    "vy vely yvel velocityy",
+                                                    "vz velz zvel velocityz",
+                                                    "id ids pid particleid particleids",
+                                                    "type ptype parttype",
+                                                    "t time",
+                                                    "step snap snapshot frame"};
 
 /// Properties of one column of the first rows.
 struct Sample {
@@ -54,17 +63,7 @@ bool firstMayNotBeMass(const Sample& first, const Sample& last) {
                           : last.distinctValues() < first.distinctValues();
 }
 
-}  // namespace
-
-Column columnNamed(std::string_view name) {
-    std::string plain = lowerCase(name);
-    std::erase_if(plain, [](char c) { return c == '_' || c == ' '; });
-    const auto* found = std::ranges::find_if(synonyms, [&](std::string_view names) {
-        return std::ranges::count(splitAtAny(names, " "), plain) > 0;
-    });
-    return static_cast<Column>(found - synonyms.begin());
-}
-
+/// What keeps `columns` from describing particles, such as "no column for vz"; else nothing.
 std::optional<std::string> faultIn(std::span<const Column> columns) {
     for (std::size_t index = 0; index < synonyms.size(); ++index) {
         const auto column = static_cast<Column>(index);
@@ -76,7 +75,7 @@ std::optional<std::string> faultIn(std::span<const Column> columns) {
     return std::nullopt;
 }
 
-std::optional<std::vector<Column>> customaryColumns(const std::vector<std::vector<double>>& rows) {
+std::optional<std::vector<Column>> clearCustomOf(const std::vector<std::vector<double>>& rows) {
     using enum Column;
     std::vector columns{Mass, X, Y, Z, Vx, Vy, Vz};
     const std::size_t count = rows.front().size();
@@ -87,12 +86,52 @@ std::optional<std::vector<Column>> customaryColumns(const std::vector<std::vecto
     }
 
     // Some codes write the same placeholder, which no mass could be, for every ID.
-    const bool hasIds = first.whole() && (first.distinctValues() == rows.size() ||
-                                          first.all([](double x) { return x <= 0; }));
+    const bool isPlaceholder = first.all([](double x) { return x <= 0; });
+    const bool hasIds = first.whole() && (first.distinctValues() == rows.size() || isPlaceholder);
     if (count != columns.size() + 1 || !hasIds || firstMayNotBeMass({rows, 1}, last))
         return std::nullopt;
-    columns.insert(columns.begin(), Id);
+    // Zeros may also be the time of the first of several snapshots.
+    const bool mayBeTime = rows.size() > 1 && first.all([](double x) { return x == 0; });
+    columns.insert(columns.begin(), mayBeTime ? Step : Id);
     return columns;
 }
 
-}  // namespace pmsim::text
+}  // namespace
+
+Column columnNamed(std::string_view name) {
+    std::string plain = lowerCase(name);
+    std::erase_if(plain, [](char c) { return c == '_' || c == ' '; });
+    const auto* found = std::ranges::find_if(synonyms, [&](std::string_view names) {
+        return std::ranges::count(splitAtAny(names, " "), plain) > 0;
+    });
+    return static_cast<Column>(found - synonyms.begin());
+}
+
+std::vector<Column> namedColumns(std::span<const std::string_view> names, std::string_view source,
+                                 const InputFile& file, Notes& notes) {
+    std::vector<Column> columns;
+    std::vector<std::string_view> unused;
+    for (const std::string_view name : names) {
+        if (columns.emplace_back(columnNamed(name)) == Column::Unused) unused.push_back(name);
+    }
+    if (const auto fault = faultIn(columns))
+        rejectColumns(file, fmt::format("{} has {}", source, *fault));
+    if (!unused.empty())
+        notes.push_back(fmt::format("These columns are not used: {}.", fmt::join(unused, ", ")));
+    return columns;
+}
+
+std::vector<Column> customaryColumns(const std::vector<std::vector<double>>& rows,
+                                     const InputFile& file) {
+    if (auto columns = clearCustomOf(rows)) return *std::move(columns);
+    rejectColumns(file, fmt::format("no header names its {} columns, and they are not clearly "
+                                    "\"m x y z vx vy vz\", with or without an ID before",
+                                    rows.front().size()));
+}
+
+void rejectColumns(const InputFile& file, std::string_view problem) {
+    file.reject(fmt::format(
+        "{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one to skip.", problem));
+}
+
+}  // namespace pmsim::table

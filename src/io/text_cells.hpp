@@ -12,6 +12,15 @@ inline constexpr std::size_t maxLineBytes = 1 << 16;
 /// Stands for any run of spaces and tabs.
 inline constexpr char blanks = ' ';
 
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+/// LF, which also ends CRLF, unless the text has only CR.
+inline char lineEndOf(std::string_view text) {
+    return text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos
+               ? '\r'
+               : '\n';
+}
+
 /// Takes the first line off `text`, without its end.
 inline std::string_view takeLine(std::string_view& text, char lineEnd) {
     const std::size_t end = text.find(lineEnd);

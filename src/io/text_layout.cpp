@@ -1,26 +1,24 @@
 #include "io/text_layout.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <regex>
 #include <utility>
 
 #include "core/text.hpp"
 #include "io/text_cells.hpp"
-#include "io/text_columns.hpp"
 #include "io/text_table.hpp"
 
 namespace pmsim::text {
 namespace {
 
+using table::Column;
 using Cells = std::vector<std::string_view>;
 
 constexpr std::string_view separators = ";,| ";
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-constexpr std::size_t sampleRows = 1000;
 
 /// A line with this many numbers is a row, even if a broken one; a title or `N time` has fewer.
 constexpr std::ptrdiff_t fewestNumbersInARow = 4;
@@ -79,24 +77,29 @@ std::string withoutBrackets(std::string_view line) {
 class LayoutFinder {
 public:
     LayoutFinder(const InputFile& file, ParticleFile& result)
-        : file_(file),
-          result_(result),
-          head_(std::min<std::uint64_t>(file.size(), maxPreambleBytes), '\0') {
-        file.read(0, std::span(head_));
-        if (head_.find('\n') == std::string::npos) layout_.lineEnd = '\r';
+        : file_(file), result_(result), head_(file.head(maxPreambleBytes)) {
+        layout_.lineEnd = lineEndOf(head_);
         if (file.size() > head_.size()) head_.resize(head_.rfind(layout_.lineEnd) + 1);
     }
 
     Layout find(const ReadOptions& options) {
         findFirstRow();
-        for (const std::string_view line : preamble_) readCountAndTime(line);
+        readCountAndTime();
         if (!options.columns.empty()) {
             useNames({options.columns.begin(), options.columns.end()}, "--columns");
         } else if (!readHeader()) {
             useCustomaryColumns();
         }
-        if (!preamble_.empty() && preamble_.front().starts_with(ownTableHeading)) {
-            for (const std::string_view line : preamble_) readOwnComment(line);
+        const bool isOurs = std::ranges::any_of(preamble_, [](std::string_view line) {
+            return line.find(ownTableHeading) != std::string_view::npos;
+        });
+        result_.mayHideBox = !isOurs;
+        for (const std::string_view line : preamble_) {
+            if (isOurs) {
+                readOwnComment(line);
+            } else {
+                readRedshift(line);
+            }
         }
         return layout_;
     }
@@ -111,6 +114,7 @@ private:
                 layout_.separator = *separator;
                 layout_.firstRowOffset = head_.size() - rows_.size();
                 layout_.firstRowLine = preamble_.size() + 1;
+                layout_.firstRow = line;
                 width_ = cellsOf(line, *separator).size();
                 return;
             }
@@ -123,16 +127,33 @@ private:
                         formatBytes(maxPreambleBytes)));
     }
 
-    /// N, then perhaps the time, on one line or two.
-    void readCountAndTime(std::string_view line) {
-        for (const double number : numbersIn(line)) {
-            if (++numbersBeforeRows_ == 1) layout_.declaredCount = number;
-            if (numbersBeforeRows_ == 2) result_.snapshot.time = number;
+    /// N, then perhaps the time, on one line or two. On three lines, the snapshot's number comes
+    /// before N, as in phi-GRAPE's files, or else three dimensions after it, as in NEMO's.
+    void readCountAndTime() {
+        std::vector<double> numbers;
+        std::size_t lines = 0;
+        for (const std::string_view line : preamble_) {
+            const std::vector<double> some = numbersIn(line);
+            numbers.insert(numbers.end(), some.begin(), some.end());
+            lines += some.empty() ? 0 : 1;
         }
-        if (numbersBeforeRows_ <= 2) return;
-        file_.reject(
-            "more numbers than N and the time come before its rows. Start the others' lines with "
-            "#.");
+        if (numbers.size() == 3 && lines == 3)
+            numbers.erase(numbers.begin() + (numbers[1] == 3 && numbers[0] > 0 ? 1 : 0));
+        if (numbers.size() > 2) {
+            file_.reject(
+                "more numbers than N and the time come before its rows. Start the others' lines "
+                "with #.");
+        }
+        if (!numbers.empty()) layout_.declaredCount = numbers[0];
+        if (numbers.size() == 2) result_.snapshot.time = numbers[1];
+    }
+
+    void readRedshift(std::string_view line) {
+        static const std::regex pattern(
+            R"(\bredshift\s{0,9}(z\s{0,9})?[=:]?\s{0,9}([0-9][0-9.]{0,30}))");
+        const std::string lower = lowerCase(line.substr(0, 500));
+        if (std::smatch match; std::regex_search(lower, match, pattern))
+            result_.stated.redshift = parseNumber(match.str(2));
     }
 
     /// Whether a line has one word for each column, as a header or a row of units does.
@@ -142,14 +163,30 @@ private:
     }
 
     void readOwnComment(std::string_view line) {
+        if (line.starts_with('"')) line.remove_prefix(1);  // A spreadsheet quotes what has a comma.
         const std::string_view key = line.substr(0, line.find(':'));
         const std::vector<double> n = numbersIn(line.substr(std::min(key.size() + 1, line.size())));
         Snapshot& snapshot = result_.snapshot;
         if (key == "# time" && n.size() == 1) snapshot.time = n[0];
         if (key == "# box" && n.size() == 1) snapshot.box = n[0];
         if (key == "# softening" && n.size() == 1) snapshot.softening = n[0];
-        if (key.starts_with("# cosmology") && n.size() == 3)
-            snapshot.cosmology = {n[0], n[1], n[2]};
+        if (key == "# particles" && n.size() == 1) {
+            layout_.declaredCount = n[0];
+            if (file_.read<char>(file_.size() - 1) > ' ' &&
+                file_.read<char>(file_.size() - 1) != '"') {
+                file_.reject(
+                    "its last line has no end, so it may be cut short. Copy it again, or end that "
+                    "line.");
+            }
+        }
+        if (key.starts_with("# cosmology") && n.size() == 3) {
+            result_.stated = {
+                .comoving = true, .omegaMatter = n[0], .omegaLambda = n[1], .hubble = n[2]};
+        }
+        if (key.starts_with("# dark energy") && n.size() == 2) {
+            result_.stated.w0 = n[0];
+            result_.stated.wa = n[1];
+        }
         if (key.starts_with("# units")) {
             snapshot.units =
                 n.size() == 4 ? std::optional(Units{n[0], n[1], n[2], n[3]}) : std::nullopt;
@@ -165,11 +202,12 @@ private:
             for (const char separator : separators) {
                 Cells names = cellsOf(plain, separator);
                 const auto known = [](std::string_view name) {
-                    return columnNamed(name) != Column::Unused;
+                    return table::columnNamed(name) < Column::Time;
                 };
                 if (std::ranges::count_if(names, known) < 3) continue;
                 // Words may come first, as in "Columns: m x y z vx vy vz".
-                while (names.size() > width_ && !known(names.front())) names.erase(names.begin());
+                while (names.size() > width_ && table::columnNamed(names.front()) == Column::Unused)
+                    names.erase(names.begin());
                 useNames(names, fmt::format("the header on line {}", index + 1));
                 const bool unitsFollow =
                     index + 1 < preamble_.size() && hasAWordPerColumn(preamble_[index + 1]);
@@ -184,31 +222,24 @@ private:
     }
 
     void useNames(const Cells& names, std::string_view source) {
-        Cells unused;
-        for (const std::string_view name : names) {
-            layout_.columns.push_back(columnNamed(name));
-            if (layout_.columns.back() == Column::Unused) unused.push_back(name);
-        }
-        std::optional<std::string> fault = faultIn(layout_.columns);
         if (names.size() != width_) {
-            fault = fmt::format("{} columns, but line {} has {}", names.size(),
-                                layout_.firstRowLine, width_);
+            table::rejectColumns(file_, fmt::format("{} has {} columns, but line {} has {}", source,
+                                                    names.size(), layout_.firstRowLine, width_));
         }
-        if (fault) rejectColumns(fmt::format("{} has {}", source, *fault));
-        if (unused.empty()) return;
-        result_.notes.push_back(
-            fmt::format("These columns are not used: {}.", fmt::join(unused, ", ")));
+        layout_.columns = table::namedColumns(names, source, file_, result_.notes);
     }
 
     /// A cell that is no number is left for the reading of the rows to name.
     void useCustomaryColumns() {
         for (std::size_t index = 0; index < preamble_.size(); ++index) {
             if (!hasAWordPerColumn(preamble_[index])) continue;
-            rejectColumns(fmt::format(
-                "line {} may be a header, but its names are not ones that pmsim knows", index + 1));
+            table::rejectColumns(
+                file_,
+                fmt::format("line {} may be a header, but its names are not ones that pmsim knows",
+                            index + 1));
         }
         std::vector<std::vector<double>> sample;
-        for (std::string_view rest = rows_; !rest.empty() && sample.size() < sampleRows;) {
+        for (std::string_view rest = rows_; !rest.empty() && sample.size() < table::sampleRows;) {
             const std::string_view line = takeLine(rest, layout_.lineEnd);
             const Cells cells = cellsOf(line, layout_.separator);
             if (!hasCells(line) || cells.size() != width_) continue;
@@ -221,21 +252,7 @@ private:
                             "as m,x,y,z,vx,vy,vz.",
                             layout_.firstRowLine));
         }
-        auto columns = customaryColumns(sample);
-        if (!columns) {
-            rejectColumns(
-                fmt::format("no header names its {} columns, and they are not clearly "
-                            "\"m x y z vx vy vz\", with or without an ID before",
-                            width_));
-        }
-        layout_.columns = std::move(columns).value_or(std::vector<Column>{});
-    }
-
-    [[noreturn]] void rejectColumns(std::string_view problem) const {
-        file_.reject(
-            fmt::format("{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one "
-                        "to skip.",
-                        problem));
+        layout_.columns = table::customaryColumns(sample, file_);
     }
 
     const InputFile& file_;
@@ -244,7 +261,6 @@ private:
     std::string_view rows_;  ///< The part of the head from the first row on.
     Cells preamble_;
     std::size_t width_ = 0;
-    int numbersBeforeRows_ = 0;
     Layout layout_;
 };
 

@@ -6,23 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "io/file.hpp"
-#include "io/particle_file.hpp"
+#include "io/table_columns.hpp"
 
 namespace pmsim::text {
 
 /// The first row must lie within this many bytes.
 inline constexpr std::size_t maxPreambleBytes = 1 << 20;
 
-enum class Column : std::uint8_t { Mass, X, Y, Z, Vx, Vy, Vz, Id, Type, Unused };
-
 struct Layout {
     char lineEnd = '\n';
     char separator = ' ';
-    std::vector<Column> columns;
+    std::vector<table::Column> columns;
     std::uint64_t firstRowOffset = 0;
     std::uint64_t firstRowLine = 1;
-    std::optional<double> declaredCount;  ///< From an `N time` line.
+    std::string firstRow;
+    std::optional<double> declaredCount;  ///< From an `N time` line, or our own heading.
 };
 
 /// Also gives `result` the time, units and whatever else comes before the rows.

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/parallel_blocks.hpp"
+#include "io/table_particles.hpp"
 #include "io/text_cells.hpp"
 #include "io/text_layout.hpp"
 #include "io/text_table.hpp"
@@ -17,7 +17,7 @@
 namespace pmsim {
 namespace {
 
-using text::Column;
+using table::Column;
 
 constexpr std::uint64_t blockBytes = 1 << 20;
 
@@ -35,7 +35,7 @@ std::string_view adviceFor(std::string_view cell) {
     if (cell.empty()) return "Fill it in.";
     if (cell.find(',') != std::string_view::npos)
         return "Use a decimal point, and no comma inside a number.";
-    if (std::ranges::any_of(cell, [](char c) { return c < 0; })) {
+    if (std::ranges::any_of(cell, [](char c) { return static_cast<unsigned char>(c) > 127; })) {
         return "It has a character outside ASCII, such as a typographic minus or space.";
     }
     return "Correct it, or start the line with #.";
@@ -50,13 +50,8 @@ public:
     }
 
     void read(Snapshot& snapshot) {
-        const std::uint64_t count = countRows();
-        checkRoomForParticles(file_.path().string(), count, 8 * sizeof(double), snapshot.ranks);
-        particles_ = &snapshot.allocate<double>(static_cast<std::int64_t>(count));
+        table::TableParticles particles(file_, layout_.columns, countRows(), firstRow(), snapshot);
         const IndexRange held = snapshot.held();
-        ids_.resize(has(Column::Id) ? held.count : 0);
-        types_.resize(has(Column::Type) ? held.count : 0);
-
         std::erase_if(blocks_,
                       [&](const Block& block) { return held.partOf(block.rows).count == 0; });
         inParallel([&](const Block& block, std::string_view lines) {
@@ -69,20 +64,23 @@ public:
                     file_.reject("changed while it was being read. Try again.");
                 if (!held.contains(row++)) continue;
                 text::splitCells(text, layout_.separator, cells);
-                parseRow(cells, line, row - 1 - held.first);
+                particles.store(row - 1 - held.first, parseRow(cells, line, particles));
             }
         });
-        snapshot.ids = std::move(ids_);
-        if (has(Column::Type)) {
-            groupByType(snapshot);
-        } else {
-            snapshot.countByType[haloType] = count;
-        }
+        particles.finish();
     }
 
 private:
-    [[nodiscard]] bool has(Column column) const {
-        return std::ranges::count(layout_.columns, column) > 0;
+    /// A cell that is no number is left for `parseRow` to name.
+    [[nodiscard]] table::Row firstRow() const {
+        std::vector<std::string_view> cells;
+        text::splitCells(layout_.firstRow, layout_.separator, cells);
+        table::Row row;
+        for (std::size_t c = 0; c < cells.size(); ++c) {
+            if (const Column column = layout_.columns[c]; column != Column::Unused)
+                row[column] = parseNumber(cells[c]).value_or(0);
+        }
+        return row;
     }
 
     std::uint64_t countRows() {
@@ -99,10 +97,10 @@ private:
             row = block.rows.end();
         }
         if (layout_.declaredCount && *layout_.declaredCount != static_cast<double>(row)) {
-            file_.reject(
-                fmt::format("the number before its rows says that there are {} particles, but "
-                            "there are {}. Correct it, or start that line with #.",
-                            *layout_.declaredCount, row));
+            file_.reject(fmt::format(
+                "the number before its rows says that there are {} particles, but "
+                "there are {}. If it is cut short, copy it again; else correct that number.",
+                *layout_.declaredCount, row));
         }
         return row;
     }
@@ -137,91 +135,48 @@ private:
         return lines;
     }
 
-    void parseRow(const std::vector<std::string_view>& cells, std::uint64_t line,
-                  std::uint64_t row) {
+    [[nodiscard]] table::Row parseRow(const std::vector<std::string_view>& cells,
+                                      std::uint64_t line,
+                                      const table::TableParticles& particles) const {
         if (cells.size() != layout_.columns.size()) {
             file_.reject(
                 fmt::format("line {} has {} columns, where the first row has {}. Correct it, or "
                             "start the line with #.",
                             line, cells.size(), layout_.columns.size()));
         }
-        std::array<double, static_cast<std::size_t>(Column::Unused)> values{};
+        table::Row row;
         for (std::size_t c = 0; c < cells.size(); ++c) {
             const Column column = layout_.columns[c];
             if (column == Column::Unused) continue;
-            const auto reject = [&](std::string_view problem, std::string_view advice) {
-                file_.reject(fmt::format("line {}, column {}: \"{}\" {}. {}", line, c + 1,
-                                         cells[c].substr(0, 40), problem, advice));
+            const std::string_view cell = cells[c];
+            const auto reject = [&](std::string_view problem) {
+                file_.reject(fmt::format("line {}, column {}: \"{}\" {}", line, c + 1,
+                                         cell.substr(0, 40), problem));
             };
-            const double value = parseNumber(cells[c]).value_or(NAN);
-            if (!std::isfinite(value)) reject("is not a finite number", adviceFor(cells[c]));
-            if (column == Column::Mass && value < 0) {
-                reject("is a negative mass", "If that column is something else, give --columns.");
-            }
-            if (column == Column::Type &&
-                (value < 0 || value >= particleTypeCount || value != std::floor(value))) {
-                reject("is not a particle type", "Use 0 to 5.");
-            }
-            if (column == Column::Id) ids_[row] = idOf(cells[c], value);
-            values[static_cast<std::size_t>(column)] = value;
+            const double value = row[column] = parseNumber(cell).value_or(NAN);
+            if (!std::isfinite(value))
+                reject(fmt::format("is not a finite number. {}", adviceFor(cell)));
+            if (const char* fault = particles.faultIn(column, value)) reject(fault);
+            if (std::uint64_t id = 0;
+                column == Column::Id &&
+                std::from_chars(cell.begin(), cell.end(), id).ptr == cell.end())
+                row.exactId = id;
         }
-        const auto of = [&](Column column) { return values[static_cast<std::size_t>(column)]; };
-        particles_->mass[row] = of(Column::Mass);
-        particles_->position[row] = {of(Column::X), of(Column::Y), of(Column::Z)};
-        particles_->velocity[row] = {of(Column::Vx), of(Column::Vy), of(Column::Vz)};
-        if (!types_.empty()) types_[row] = static_cast<std::uint8_t>(of(Column::Type));
-    }
-
-    /// Digits are read exactly, beyond what a double holds. A placeholder such as -1 becomes 0.
-    static std::uint64_t idOf(std::string_view cell, double value) {
-        std::uint64_t id = 0;
-        if (std::from_chars(cell.begin(), cell.end(), id).ptr == cell.end()) return id;
-        return value >= 0 && value < 0x1p63 ? static_cast<std::uint64_t>(value) : 0;
-    }
-
-    void groupByType(Snapshot& snapshot) {
-        std::vector<std::int64_t> own(particleTypeCount);
-        for (const std::uint8_t type : types_) ++own[type];
-        const auto regroup = [&]<class T>(HostArray<T>& values) {
-            Ranks::Routes next = Ranks::endToEnd(own);
-            HostArray<T> grouped(values.size());
-            for (std::size_t i = 0; i < values.size(); ++i)
-                grouped[next[types_[i]].first++] = values[i];
-            values.swap(grouped);
-        };
-        if (!std::ranges::is_sorted(types_)) {
-            regroup(particles_->mass);
-            regroup(particles_->position);
-            regroup(particles_->velocity);
-            regroup(snapshot.ids);
-        }
-
-        std::vector<IndexRange> places;
-        for (int type = 0; type < particleTypeCount; ++type) {
-            const Ranks::Routes byRank = Ranks::endToEnd(snapshot.ranks.gather(own[type]));
-            snapshot.countByType[type] = byRank.back().end();
-            places.push_back(
-                {snapshot.ofType(type).first + byRank[snapshot.ranks.rank()].first, own[type]});
-        }
-        if (!snapshot.ranks.alone()) snapshot.reorder(places);
+        return row;
     }
 
     const InputFile& file_;
     const text::Layout& layout_;
     std::vector<Block> blocks_;
-    Particles<double>* particles_ = nullptr;
-    HostArray<std::uint64_t> ids_;
-    HostArray<std::uint8_t> types_;
 };
 
 }  // namespace
 
 bool isText(const InputFile& file) {
-    std::string start(std::min<std::uint64_t>(file.size(), 4096), '\0');
-    file.read(0, std::span(start));
     // Text has no control characters but those that lay it out, and DOS's end of file.
-    return std::ranges::none_of(
-        start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1a'); });
+    return std::ranges::none_of(file.head(4096), [](unsigned char c) {
+        return c < '\t' || (c > '\r' && c < ' ' && c != '\x1a');
+    });
 }
 
 ParticleFile readTextTable(const InputFile& file, const ReadOptions& options) {

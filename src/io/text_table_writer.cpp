@@ -68,14 +68,17 @@ Notes writeTextTable(const std::filesystem::path& path, const Snapshot& snapshot
                             .box = true,
                             .units = true,
                             .cosmology = true,
+                            .darkEnergy = true,
                             .softening = true},
                            snapshot);
-    std::string heading = fmt::format("{}\n# time: {}\n", ownTableHeading, snapshot.time);
+    std::string heading = fmt::format("{}\n# particles: {}\n# time: {}\n", ownTableHeading,
+                                      snapshot.size(), snapshot.time);
     if (snapshot.box) heading += fmt::format("# box: {}\n", *snapshot.box);
     if (snapshot.softening) heading += fmt::format("# softening: {}\n", *snapshot.softening);
     if (const auto& c = snapshot.cosmology) {
         heading += fmt::format("# cosmology, as Omega0 OmegaLambda h: {} {} {}\n", c->omegaMatter,
                                c->omegaLambda, c->hubble);
+        heading += fmt::format("# dark energy, as w0 wa: {} {}\n", c->w0, c->wa);
     }
     const auto& u = snapshot.units;
     heading += u ? fmt::format("# units of length, mass and velocity in cgs, then G: {} {} {} {}\n",

@@ -48,7 +48,8 @@ void checkParticles(const Particles<Real>& particles, const Snapshot& snapshot,
     }
 }
 
-void checkHeader(const Snapshot& snapshot, const InputFile& source) {
+void checkHeader(const ParticleFile& file, const InputFile& source) {
+    const Snapshot& snapshot = file.snapshot;
     const auto require = [&](std::string_view name, double value, bool inRange) {
         if (std::isfinite(value) && inRange) return;
         source.reject(fmt::format("its header gives {} as {}. Correct it.", name, value));
@@ -56,7 +57,14 @@ void checkHeader(const Snapshot& snapshot, const InputFile& source) {
     const auto positive = [&](std::string_view name, double value) {
         require(name, value, value > 0);
     };
-    require("the time", snapshot.time, !snapshot.cosmology || snapshot.time > 0);
+    require("the time", snapshot.time, true);
+    if (const StatedCosmology& stated = file.stated; stated.comoving != false) {
+        require("the redshift", stated.redshift.value_or(0), true);
+        for (const auto& number : {stated.omegaMatter, stated.hubble})
+            positive("Omega0 or h", number.value_or(1));
+        for (const auto& number : {stated.omegaLambda, stated.w0, stated.wa})
+            require("the dark energy", number.value_or(0), true);
+    }
     if (snapshot.box) positive("the box size", *snapshot.box);
     if (snapshot.softening) require("the softening", *snapshot.softening, *snapshot.softening >= 0);
     if (const auto& units = snapshot.units) {
@@ -128,7 +136,7 @@ void tidyUp(ParticleFile& file, const InputFile& source) {
         std::visit([&](const auto& particles) { checkParticles(particles, snapshot, source); },
                    snapshot.particles);
     });
-    checkHeader(snapshot, source);
+    checkHeader(file, source);
     makeGasCollisionless(file);
     if (hasRepeats(snapshot.ids, snapshot.ranks)) {
         HostArray<std::uint64_t>().swap(snapshot.ids);

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <limits>
+#include <cstring>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/memory.hpp"
 #include "io/binary.hpp"
+#include "io/comoving_file.hpp"
 #include "io/losses.hpp"
+#include "io/softening_range.hpp"
 
 namespace pmsim {
 namespace {
@@ -27,6 +30,9 @@ constexpr std::array<Family, 3> families{{{gasType, 12, {}}, {haloType, 9, 7}, {
 constexpr std::uint64_t shortHeaderBytes = 28;
 constexpr std::uint64_t paddedHeaderBytes = 32;
 constexpr std::size_t recordsPerBlock = 1 << 12;
+
+/// Tipsy's eps is that of a spline whose central potential is -1.4 / eps.
+constexpr double epsOverPlummer = 1.4;
 
 struct Header {
     bool swap;
@@ -48,59 +54,42 @@ std::optional<Header> readHeader(const InputFile& file) {
     return std::nullopt;
 }
 
-/// Tipsy gives each particle a softening, where pmsim has one for all.
-struct SofteningRange {
-    float least = std::numeric_limits<float>::infinity();
-    float most = 0;
-    double sum = 0;
-    double count = 0;
+/// ChaNGa and PKDGRAV may write positions, or those and velocities, in double precision.
+enum class Doubles : std::uint8_t { None = 0, Positions = 3, PositionsAndVelocities = 6 };
 
-    void add(float softening) { *this += {softening, softening, softening, 1}; }
-
-    SofteningRange& operator+=(const SofteningRange& other) {
-        least = std::min(least, other.least);
-        most = std::max(most, other.most);
-        sum += other.sum;
-        count += other.count;
-        return *this;
-    }
-
-    void applyTo(ParticleFile& result) const {
-        if (most == 0) return;
-        if (!std::isfinite(sum) || least < 1e-30F || most > 2 * least) {
-            result.notes.push_back(
-                fmt::format("The file's softenings range from {:g} to {:g}, so they are not used.",
-                            least, most));
-            return;
-        }
-        result.snapshot.softening = least == most ? least : sum / count;
-        if (least == most) return;
-        result.notes.push_back(
-            fmt::format("The file's softenings range from {:g} to {:g}; their mean stands for all.",
-                        least, most));
-    }
-};
+std::size_t recordBytes(const Family& family, Doubles doubles) {
+    return (family.fields + static_cast<std::size_t>(doubles)) * sizeof(float);
+}
 
 /// Reads `count` records at `offset` into the particles from `first` on.
-template <bool Swap>
+template <bool Swap, class Real>
 SofteningRange readRecords(const InputFile& file, std::uint64_t offset, const Family& family,
-                           std::size_t first, std::size_t count, Particles<float>& particles) {
+                           Doubles doubles, std::size_t first, std::size_t count,
+                           Particles<Real>& particles) {
     constexpr std::size_t recordsPerTask = numbersPerTask / 4;
+    const std::size_t bytes = recordBytes(family, doubles);
     std::vector<SofteningRange> byTask(divideRoundingUp(count, recordsPerTask));
-    forEachBlockInParallel<float>(
-        count, recordsPerTask, [&](std::size_t start, std::size_t size, HostArray<float>& block) {
+    forEachBlockInParallel<char>(
+        count, recordsPerTask, [&](std::size_t start, std::size_t size, HostArray<char>& block) {
             SofteningRange softenings;
             for (std::size_t n = start; n < start + size;) {
-                block.resize(std::min(recordsPerBlock, start + size - n) * family.fields);
-                file.read(offset + n * family.fields * sizeof(float), std::span(block));
-                for (std::size_t at = 0; at < block.size(); at += family.fields, ++n) {
-                    const auto field = [&](std::size_t index) {
-                        return swappedIf(Swap, block[at + index]);
+                block.resize(std::min(recordsPerBlock, start + size - n) * bytes);
+                file.read(offset + n * bytes, std::span(block));
+                for (std::size_t at = 0; at < block.size(); at += bytes, ++n) {
+                    const char* next = &block[at];
+                    const auto take = [&]<class T>(T number) {
+                        std::memcpy(&number, std::exchange(next, next + sizeof(T)), sizeof(T));
+                        return swappedIf(Swap, number);
                     };
-                    particles.mass[first + n] = field(0);
-                    particles.position[first + n] = {field(1), field(2), field(3)};
-                    particles.velocity[first + n] = {field(4), field(5), field(6)};
-                    if (family.softeningField) softenings.add(field(*family.softeningField));
+                    particles.mass[first + n] = take(0.0F);
+                    particles.position[first + n] = {take(Real{}), take(Real{}), take(Real{})};
+                    particles.velocity[first + n] =
+                        doubles == Doubles::Positions
+                            ? Vec3<Real>{take(0.0F), take(0.0F), take(0.0F)}
+                            : Vec3<Real>{take(Real{}), take(Real{}), take(Real{})};
+                    if (!family.softeningField) continue;
+                    next += (*family.softeningField - 7) * sizeof(float);
+                    softenings.add(static_cast<float>(take(0.0F) / epsOverPlummer));
                 }
             }
             byTask[start / recordsPerTask] = softenings;
@@ -142,53 +131,76 @@ bool isTipsy(const InputFile& file) {
 
 ParticleFile readTipsy(const InputFile& file, const ReadOptions& options) {
     const Header header = readHeader(file).value_or(Header{});
-    std::uint64_t total = 0;
-    std::uint64_t recordBytes = 0;
-    for (std::size_t f = 0; f < families.size(); ++f) {
-        total += header.counts[f];
-        recordBytes += header.counts[f] * families[f].fields * sizeof(float);
-    }
-    if (file.size() != recordBytes + paddedHeaderBytes &&
-        file.size() != recordBytes + shortHeaderBytes) {
+    const std::uint64_t total = header.counts[0] + header.counts[1] + header.counts[2];
+    const auto bytesWith = [&](Doubles doubles) {
+        std::uint64_t bytes = 0;
+        for (std::size_t f = 0; f < families.size(); ++f)
+            bytes += header.counts[f] * recordBytes(families[f], doubles);
+        return bytes;
+    };
+    constexpr std::array choices{Doubles::None, Doubles::Positions,
+                                 Doubles::PositionsAndVelocities};
+    const auto* doubles = std::ranges::find_if(choices, [&](Doubles choice) {
+        const std::uint64_t rest = file.size() - bytesWith(choice);
+        return rest == paddedHeaderBytes || rest == shortHeaderBytes;
+    });
+    if (doubles == choices.end()) {
         file.reject(fmt::format(
-            "its Tipsy header gives {} particles, which take {} bytes, but it has {}. It is cut "
-            "short, or not in single precision; copy or write it again.",
-            total, recordBytes + paddedHeaderBytes, file.size()));
+            "its Tipsy header gives {} particles, which take {} bytes, or {} in double precision, "
+            "but it has {}. It may be cut short; copy or write it again.",
+            total, bytesWith(Doubles::None) + paddedHeaderBytes,
+            bytesWith(choices.back()) + paddedHeaderBytes, file.size()));
     }
-    checkRoomForParticles(file.path().string(), total, 7 * sizeof(float), options.ranks);
+    const bool single = *doubles == Doubles::None;
+    checkRoomForParticles(file.path().string(), total,
+                          7 * (single ? sizeof(float) : sizeof(double)), options.ranks);
 
     ParticleFile result;
-    result.snapshot.ranks = options.ranks;
-    auto& particles = result.snapshot.allocate<float>(static_cast<std::int64_t>(total));
+    Snapshot& snapshot = result.snapshot;
+    snapshot.ranks = options.ranks;
     SofteningRange softenings;
-    const auto read = header.swap ? readRecords<true> : readRecords<false>;
-    std::uint64_t offset = file.size() - recordBytes;
-    for (std::size_t f = 0; f < families.size(); ++f) {
-        const Family& family = families[f];
-        result.snapshot.countByType[family.type] = header.counts[f];
-        const auto [skipped, place, count] =
-            result.snapshot.heldOf(result.snapshot.ofType(family.type));
-        const std::size_t bytes = family.fields * sizeof(float);
-        softenings += read(file, offset + skipped * bytes, family, place, count, particles);
-        offset += header.counts[f] * bytes;
+    const auto fill = [&]<class Real>(Particles<Real>& particles) {
+        const auto read = header.swap ? readRecords<true, Real> : readRecords<false, Real>;
+        std::uint64_t offset = file.size() - bytesWith(*doubles);
+        for (std::size_t f = 0; f < families.size(); ++f) {
+            const Family& family = families[f];
+            snapshot.countByType[family.type] = header.counts[f];
+            const auto [skipped, place, count] = snapshot.heldOf(snapshot.ofType(family.type));
+            const std::size_t bytes = recordBytes(family, *doubles);
+            softenings +=
+                read(file, offset + skipped * bytes, family, *doubles, place, count, particles);
+            offset += header.counts[f] * bytes;
+        }
+    };
+    if (single) {
+        fill(snapshot.allocate<float>(static_cast<std::int64_t>(total)));
+    } else {
+        fill(snapshot.allocate<double>(static_cast<std::int64_t>(total)));
     }
     options.ranks.sum(softenings).applyTo(result);
-    result.snapshot.time = header.time;
+    snapshot.time = header.time;
+    result.convention = ComovingConvention::Tipsy;
     result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");
     result.unitsAssumed = true;
     result.mayHideBox = true;
     return result;
 }
 
-Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot) {
-    const auto& counts = snapshot.countByType;
+Notes writeTipsy(const std::filesystem::path& path, const Snapshot& given) {
+    const auto& counts = given.countByType;
     const std::size_t stars = counts[starType] + counts[starType + 1];
-    const std::size_t dark = snapshot.size() - stars;
-    const bool keepsTypes = counts[haloType] + counts[starType] == snapshot.size();
-    Notes notes =
-        lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, snapshot);
+    const std::size_t dark = given.size() - stars;
+    const bool keepsTypes = counts[haloType] + counts[starType] == given.size();
+    Notes notes = lossesIn("Tipsy", {.types = keepsTypes, .time = true, .softening = true}, given);
+    if (!given.units) notes.emplace_back(unknownUnitsNote);
 
-    if (!snapshot.units) notes.emplace_back(unknownUnitsNote);
+    std::optional<Snapshot> inUnitBox;
+    if (given.cosmology && given.box && given.units) {
+        toTipsyUnits(inUnitBox.emplace(given));
+        notes.emplace_back(
+            "It is in Tipsy's cosmological units: the box, G and the critical density are 1.");
+    }
+    const Snapshot& snapshot = inUnitBox ? *inUnitBox : given;
 
     OutputFile file(path);
     const double time = swappedIf(true, snapshot.time);
@@ -198,7 +210,7 @@ Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot) {
         const std::uint32_t word = swappedIf(true, static_cast<std::uint32_t>(number));
         file.write(std::span(&word, 1));
     }
-    const auto softening = static_cast<float>(snapshot.softening.value_or(0));
+    const auto softening = static_cast<float>(snapshot.softening.value_or(0) * epsOverPlummer);
     std::visit(
         [&](const auto& particles) {
             writeRecords(file, families[1], particles, 0, dark, softening);

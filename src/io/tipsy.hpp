@@ -1,4 +1,4 @@
-// Tipsy: a header with the time and three counts, then records of float32 for gas, dark matter
+// Tipsy: a header with the time and three counts, then records for gas, dark matter
 // and stars. Standard files are big-endian. There are no IDs, units or box.
 #pragma once
 
@@ -11,6 +11,6 @@ namespace pmsim {
 
 bool isTipsy(const InputFile& file);
 ParticleFile readTipsy(const InputFile& file, const ReadOptions& options);
-Notes writeTipsy(const std::filesystem::path& path, const Snapshot& snapshot);
+Notes writeTipsy(const std::filesystem::path& path, const Snapshot& given);
 
 }  // namespace pmsim

@@ -73,16 +73,29 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
                       parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
         const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
         settings.time.steps = latest.steps;
-        settings.time.finalRedshift = latest.finalRedshift;
+        const std::optional<double> formerRedshift =
+            std::exchange(settings.time.finalRedshift, latest.finalRedshift);
         settings.time.wallLimit = latest.wallLimit;
         // The former end was a step boundary. Listing it lets the new config repeat the whole run.
-        auto& times = settings.output.times;
-        if (formerEnd && formerEnd->value == checkpoint->file.snapshot.time &&
-            std::ranges::count(times, formerEnd->value, &Quantity::value) == 0) {
-            times.push_back(*formerEnd);
-        }
+        const double now = checkpoint->file.snapshot.time;
+        const bool hadEnded = formerRedshift ? 1 / (1 + *formerRedshift) == now
+                                             : formerEnd && formerEnd->value == now;
+        if (hadEnded) settings.time.formerEnds.push_back(now);
     }
+    const auto isChanged = [&](std::string_view key) {
+        return std::ranges::any_of(
+            changes, [&](const SettingText& change) { return lowerCase(change.key) == key; });
+    };
+    // Only in a cosmological run can --steps 0 stand beside an end, which it then overrides.
+    if (settings.time.steps == 0 && isChanged("time.final_redshift")) settings.time.steps.reset();
+    const auto isOnGpu = [&] { return settings.device && settings.device->gpu; };
+    const bool wasOnGpu = isOnGpu();
     applySettings(settings, changes);
+    // Each kind of device has its own kernels for direct summation.
+    if (settings.gravity.method != Method::Pm && (!settings.device || isOnGpu() != wasOnGpu)) {
+        if (!isChanged("gravity.kernel")) settings.gravity.kernel.reset();
+        if (!isChanged("gravity.block_size")) settings.gravity.blockSize.reset();
+    }
     if (const auto& end = settings.time.end;
         checkpoint && end && end->unit.empty() && end->value < checkpoint->file.snapshot.time) {
         throw InputError(

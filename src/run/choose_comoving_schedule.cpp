@@ -59,16 +59,13 @@ void chooseOutputs(Schedule& schedule, Settings::Output& output) {
         // A list may go on beyond where this run stops, and a file's time is often rounded.
         if (a > schedule.start * (1 + 1e-6) && a <= end) schedule.outputTimes.push_back(a);
     }
-    std::ranges::sort(schedule.outputTimes);
     if (output.framesEvery)
         schedule.frameInterval = plainNumber(*output.framesEvery, "output.frames_every");
 
-    if (!output.every && !output.redshifts.empty()) {
+    if (!output.every && (!output.redshifts.empty() || end == schedule.start)) {
         schedule.snapshotInterval = std::numeric_limits<double>::infinity();
     } else if (const auto every =
-                   settle(output.every, Quantity{end > schedule.start
-                                                     ? (end - schedule.start) / defaultSnapshotCount
-                                                     : 1})) {
+                   settle(output.every, Quantity{(end - schedule.start) / defaultSnapshotCount})) {
         schedule.snapshotInterval = plainNumber(*every, "output.every");
     } else {
         schedule.withoutSnapshots = true;
@@ -98,6 +95,7 @@ Schedule chooseComovingSchedule(Settings& settings, const PmConfig& mesh, const 
                     1 / start - 1, finalRedshift));
     chooseStep(schedule, time, automaticStepCount(mesh, units));
     chooseOutputs(schedule, settings.output);
+    addFormerEnds(schedule, time);
     return schedule;
 }
 

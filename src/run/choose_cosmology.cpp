@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cosmology/background.hpp"
-#include "physics/mass_quantum.hpp"
+#include "io/comoving_file.hpp"
 #include "run/gravity_checks.hpp"
 #include "run/input.hpp"
 #include "settings/setting_table.hpp"
@@ -13,16 +13,12 @@
 namespace pmsim {
 namespace {
 
-void refuseIgnoredSettings(const Settings& settings, bool cosmological) {
+/// Refuses any setting that `isUnused` by its key, and that is not at its default.
+template <class IsUnused>
+void refuseUnused(const Settings& settings, std::string_view use, const IsUnused& isUnused) {
     for (const Setting& setting : settingTable()) {
-        const bool ofModel = setting.key.starts_with("cosmology.");
-        const bool ofRun = setting.key == "cosmology.w0" || setting.key == "cosmology.wa" ||
-                           setting.key == "time.final_redshift" || setting.key == "time.spacing" ||
-                           setting.key == "time.integrator" || setting.key == "output.redshifts";
-        if (ofRun ? cosmological : !ofModel) continue;
-        refuseIf(setting.format(settings) != setting.defaultValue,
-                 fmt::format("{} is for {}, which {} is not. Drop it.", setting.key,
-                             ofRun ? "a cosmological input" : "the model `cosmological`",
+        refuseIf(isUnused(setting.key) && setting.format(settings) != setting.defaultValue,
+                 fmt::format("{} is for {}, which {} is not. Drop it.", setting.key, use,
                              settings.source().string()));
     }
 }
@@ -31,6 +27,8 @@ void refuseIgnoredSettings(const Settings& settings, bool cosmological) {
 
 /// Planck's, rounded. Omega_Lambda stays `auto`, so that space stays flat when Omega_m is changed.
 Settings::Universe withDefaults(Settings::Universe universe) {
+    refuseIf(universe.comoving == false,
+             "The cosmological model is comoving. Drop cosmology.comoving.");
     const bool fromTable = !universe.powerSpectrum.empty();
     refuseIf(fromTable && !universe.omegaMatter,
              "A power spectrum's table does not say which universe it is for. Give "
@@ -56,33 +54,64 @@ Settings::Universe withDefaults(Settings::Universe universe) {
     return universe;
 }
 
-void settleCosmology(Settings& settings, ParticleFile& input, const Units& units) {
-    Snapshot& snapshot = input.snapshot;
+void refuseUnusedCosmology(const Settings& settings, const ParticleFile& input) {
+    if (settings.isCosmologicalModel()) return;
+    constexpr std::array<std::string_view, 6> ofAnyUniverse{
+        "omega_matter", "omega_lambda", "hubble", "w0", "wa", "start_redshift"};
+    constexpr std::string_view section = "cosmology.";
+    const auto isOfAnyUniverse = [&](std::string_view key) {
+        return key.starts_with(section) &&
+               std::ranges::count(ofAnyUniverse, key.substr(section.size())) > 0;
+    };
+    refuseUnused(settings, "the model `cosmological`", [&](std::string_view key) {
+        return key.starts_with(section) && !isOfAnyUniverse(key) && key != "cosmology.comoving";
+    });
+    if (input.snapshot.cosmology || !input.cosmologyFault.empty()) return;
+    refuseUnused(settings, "a cosmological input", [&](std::string_view key) {
+        return isOfAnyUniverse(key) ||
+               (key == "cosmology.comoving" && settings.universe.comoving == true);
+    });
+}
+
+void checkComovingBox(const ParticleFile& input, const std::filesystem::path& path) {
+    if (!input.snapshot.cosmology) return;
+    const std::string name = path.string();
+    refuseIf(!input.oblongBox.empty(),
+             fmt::format("{}: its {} says that its box is not a cube, which comoving runs need.",
+                         name, input.oblongBox));
+    refuseIf(
+        !input.snapshot.box,
+        fmt::format("{}: is cosmological, but has no periodic box. Give its side with --box, as "
+                    "a plain number, or --boundary isolated for a single halo.",
+                    name));
+}
+
+void settleCosmology(Settings& settings, const ParticleFile& input, const Units& units) {
+    const Snapshot& snapshot = input.snapshot;
     if (settings.isCosmologicalModel()) {
         settings.universe = withDefaults(settings.universe);
         settle(settings.seed, 1);
         return;
     }
-    refuseIgnoredSettings(settings, snapshot.cosmology.has_value());
-    if (!snapshot.cosmology) return;
+    if (!snapshot.cosmology) {
+        refuseUnused(settings, "a cosmological input", [](std::string_view key) {
+            return key == "time.final_redshift" || key == "time.spacing" ||
+                   key == "time.integrator" || key == "output.redshifts";
+        });
+        return;
+    }
 
     const std::string name = settings.source().string();
-    refuseIf(
-        !snapshot.box,
-        fmt::format("{}: is cosmological, but has no cubic periodic box, which comoving runs need.",
-                    name));
     refuseIf(snapshot.time < Background::earliest,
              fmt::format("{}: starts at a = {:g}, before the limit of {:g}.", name, snapshot.time,
                          Background::earliest));
-    snapshot.cosmology->w0 = settings.universe.w0.value_or(snapshot.cosmology->w0);
-    snapshot.cosmology->wa = settings.universe.wa.value_or(snapshot.cosmology->wa);
-    const double ratio = massRangeOf(snapshot).total / std::pow(snapshot.box.value(), 3) /
-                         Background(*snapshot.cosmology, units).meanDensity();
-    refuseIf(std::abs(ratio - 1) > 0.01,
-             fmt::format("{}: its particles make Omega0 = {:.4g}, but its header says {:g}. Check "
-                         "--units, and that no kind of particle is missing.",
-                         name, ratio * snapshot.cosmology->omegaMatter,
-                         snapshot.cosmology->omegaMatter));
+    const double omega = omegaOfParticles(snapshot, units);
+    refuseIf(
+        std::abs(omega / snapshot.cosmology->omegaMatter - 1) > 0.01,
+        fmt::format("{}: its particles make Omega0 = {:.4g}, but it is given as {:g}. Check the "
+                    "units and h, and that no kind of particle is missing. For a single halo, give "
+                    "--boundary isolated.",
+                    name, omega, snapshot.cosmology->omegaMatter));
 }
 
 }  // namespace pmsim

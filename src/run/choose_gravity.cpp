@@ -34,17 +34,6 @@ double automaticSoftening(const Snapshot& snapshot) {
     return massRangeOf(snapshot).isFewBodySystem() ? 0 : softeningForSpacing(snapshot);
 }
 
-/// Half of a uniform cube lies beyond 0.49 of its side from the centre, and half of a ball beyond
-/// 0.40.
-bool looksLikeComovingBox(const Snapshot& snapshot) {
-    if (snapshot.time <= 0 || snapshot.time > 1.001) return false;
-    const Bulk bulk = Bulk::of(snapshot);
-    const auto [x, y, z] = bulk.highest - bulk.lowest;
-    const double side = std::max({x, y, z});
-    return std::min({x, y, z}) > 0.98 * side &&
-           medianDistanceFrom((bulk.lowest + bulk.highest) * 0.5, snapshot) > 0.44 * side;
-}
-
 void checkKernelAndBlockSize(const DirectConfig& config, const Device& device) {
     const auto kernels = directKernelsOn(device.isGpu());
     if (std::ranges::count(kernels, config.kernel) == 0) {
@@ -74,7 +63,7 @@ DirectConfig chooseDirect(Settings::Gravity& gravity, ParticleFile& input, const
              "--method pm.");
     refuseIf(gravity.green.has_value(), "Direct summation has no Green's function. Drop --green.");
     gravity.boundary = Boundary::Isolated;
-    if (snapshot.box || input.oblongBox) {
+    if (snapshot.box || !input.oblongBox.empty()) {
         input.notes.emplace_back(
             "The input has a periodic box, but direct summation has open boundaries.");
     }
@@ -121,7 +110,7 @@ double softeningForSpacing(const Snapshot& snapshot) {
 
 bool isPeriodic(const Settings::Gravity& gravity, const ParticleFile& input) {
     return gravity.boundary ? *gravity.boundary == Boundary::Periodic
-                            : input.snapshot.box || input.oblongBox;
+                            : input.snapshot.box || !input.oblongBox.empty();
 }
 
 Method chooseMethod(const Settings::Gravity& gravity, const ParticleFile& input) {
@@ -145,10 +134,6 @@ GravityConfig chooseGravity(Settings::Gravity& gravity, ParticleFile& input, con
                                     !isPeriodic(gravity, input) || !snapshot.external.empty()),
              "A cosmological run has a periodic mesh and no external potentials. Drop what asks "
              "for anything else.");
-    refuseIf(
-        input.mayHideBox && !gravity.boundary && looksLikeComovingBox(snapshot),
-        "The input fills a cube at a time under 1, like a cosmological box, but its format holds "
-        "no box or cosmology. Convert it to a GADGET format with those, or else give --boundary.");
     if (settle(gravity.method, chooseMethod(gravity, input)) == Method::Pm)
         return chooseMesh(gravity, input, units, device);
     return chooseDirect(gravity, input, units, device);

@@ -79,9 +79,11 @@ Int3 automaticPeriodicMesh(const ParticleFile& input, double box) {
 void choosePeriodic(PmConfig& config, Settings::Gravity& gravity, ParticleFile& input,
                     const Units& units, bool boxIsCertain) {
     Snapshot& snapshot = input.snapshot;
-    refuseIf(input.oblongBox && !gravity.box,
-             "The input's periodic box is not a cube, which pmsim needs. Give --box, or --boundary "
-             "isolated.");
+    refuseIf(
+        !input.oblongBox.empty() && !gravity.box,
+        fmt::format("The input's {} says that its periodic box is not a cube, which pmsim needs. "
+                    "Give --box, or --boundary isolated.",
+                    input.oblongBox));
     refuseIf(
         !snapshot.box && !gravity.box,
         "A periodic mesh needs a box, and the input has none. Give --box, or --boundary isolated.");

@@ -85,7 +85,6 @@ void chooseOutputTimes(Schedule& schedule, std::vector<Quantity>& listed, const 
         }
         schedule.outputTimes.push_back(time > end - rounding ? end : time);
     }
-    std::ranges::sort(schedule.outputTimes);
 }
 
 void chooseSnapshots(Schedule& schedule, std::optional<std::optional<Quantity>>& every,
@@ -96,8 +95,9 @@ void chooseSnapshots(Schedule& schedule, std::optional<std::optional<Quantity>>&
         return;
     }
     const double duration = schedule.end.value_or(schedule.start) - schedule.start;
-    if (auto& interval =
-            settle(every, Quantity{duration > 0 ? duration / defaultSnapshotCount : 1})) {
+    if (!every && duration == 0) {  // It stays open, for when the run is resumed.
+        schedule.snapshotSteps = 1;
+    } else if (auto& interval = settle(every, Quantity{duration / defaultSnapshotCount})) {
         schedule.snapshotInterval = toRunUnits(*interval, Dimension::Time, units, "output.every");
     }
 }
@@ -124,6 +124,14 @@ void noteRoundedDrift(ParticleFile& input, double dt) {
 
 }  // namespace
 
+void addFormerEnds(Schedule& schedule, const Settings::Time& time) {
+    for (const double end : time.formerEnds) {
+        if (end > schedule.start && end < schedule.end.value_or(INFINITY))
+            schedule.outputTimes.push_back(end);
+    }
+    std::ranges::sort(schedule.outputTimes);
+}
+
 Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& units, double start) {
     Schedule schedule;
     schedule.start = start;
@@ -134,6 +142,7 @@ Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& un
     }
     chooseEnd(schedule, settings.time, input, units);
     chooseOutputTimes(schedule, settings.output.times, units);
+    addFormerEnds(schedule, settings.time);
     chooseSnapshots(schedule, settings.output.every, units);
     if (auto& every = settings.output.framesEvery)
         schedule.frameInterval = toRunUnits(*every, Dimension::Time, units, "output.frames_every");

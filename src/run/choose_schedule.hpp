@@ -8,6 +8,9 @@ namespace pmsim {
 
 inline constexpr std::int64_t defaultSnapshotCount = 5;
 
+/// Adds those within the run to its output times, and sorts these.
+void addFormerEnds(Schedule& schedule, const Settings::Time& time);
+
 /// Resolves the time and output settings for a run that begins, or began, at `start`.
 Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& units, double start);
 

@@ -21,6 +21,9 @@ public:
         if (!isRoot) out_.setstate(std::ios::failbit);
     }
 
+    /// Whether any output was lost, as on a full disk.
+    [[nodiscard]] bool hasFailed() const { return out_.bad(); }
+
     /// Prints a line that stays.
     template <class... Arguments>
     void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {

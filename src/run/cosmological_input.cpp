@@ -47,15 +47,20 @@ NormalisedPower powerOf(const Universe& universe, const Background& background, 
     const std::string name = universe.powerSpectrum.string();
     const PowerTable table = readPowerTable(universe.powerSpectrum);
     LinearPower shape(table.samples);
-    // These bounds leave out under 0.1% of sigma_8.
+    // A power law stands in for the rest of sigma_8, which is then good to 0.05%, or to a few per
+    // cent where it only guards the amplitude.
     leastK = std::min(leastK, 0.01);
-    mostK = std::max(mostK, 2.0);
+    mostK = std::max(mostK, universe.sigma8 ? 1.0 : 0.3);
     refuseIf(shape.leastK() > leastK || shape.mostK() < mostK,
              fmt::format("{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
                          "{:.3g} to {:.3g}. Compute it over a wider range.",
                          name, shape.leastK(), shape.mostK(), leastK, mostK));
-    refuseIf(std::abs(table.samples[0].power - 1) < 0.02 && shape(2) < 0.1,
-             fmt::format("{}: starts at 1 and falls, like a transfer function. Give P(k) itself.",
+    // A spectrum rises as k^n_s up to its peak, unless it is a power law throughout.
+    const auto slopeAt = [&](double k) { return std::log2(shape(2 * k) / shape(k)); };
+    const double firstSlope = slopeAt(shape.leastK() / 2);
+    refuseIf(firstSlope < 0.1 && slopeAt(0.15) < firstSlope - 0.3,
+             fmt::format("{}: is flat at low k and then falls, like a transfer function. Give P(k) "
+                         "itself.",
                          name));
     refuseIf(shape(2) > 100 * shape(0.02),
              fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));

@@ -9,7 +9,7 @@ Driver::Driver(const Parts& parts)
     : parts_(parts), progress_(parts.console, parts.timeline, parts.expansion != nullptr) {}
 
 void Driver::recordStart(const std::optional<ForceError>& error) {
-    writeFrameAndSpectrum();
+    writeLightOutputs();
     record(parts_.timeline.snapshotDue(), error);
 }
 
@@ -23,13 +23,14 @@ std::optional<int> Driver::run(const StopRequest& stop) {
         step();
         if (parts_.expansion != nullptr)
             parts_.expansion->afterStep(parts_.stepper, timeline.time());
-        writeFrameAndSpectrum();
+        writeLightOutputs();
         if (!timeline.finished()) signal = stop.signal();
         const bool withSnapshot = timeline.snapshotDue() || signal;
         if (withSnapshot || diagnosticsDue()) record(withSnapshot);
         progress_.update();
     }
     const double stepping = loop.seconds() - outputSeconds_;
+    if (!signal) parts_.writer.dropStopSnapshot();
     parts_.writer.finish();
 
     progress_.printSummary(stepping);
@@ -76,13 +77,18 @@ double Driver::nextStepLength() {
     return timeline.advance(longest);
 }
 
-void Driver::writeFrameAndSpectrum() {
+void Driver::writeLightOutputs() {
     const Timeline& timeline = parts_.timeline;
     if (parts_.settings.output.power == true && timeline.outputDue()) {
         const Stopwatch measuring;
         parts_.log.add(timeline, parts_.stepper.powerSpectrum(),
                        parts_.expansion != nullptr ? 1 / timeline.time() - 1 : 0);
         outputSeconds_ += measuring.seconds();
+    }
+    if (parts_.settings.output.fields.density && timeline.outputDue() && !timeline.snapshotDue()) {
+        const Stopwatch writing;
+        parts_.writer.writeGrid(parts_.stepper, timeline);
+        outputSeconds_ += writing.seconds();
     }
     if (const auto index = parts_.timeline.frameDue())
         parts_.writer.writeFrame(parts_.stepper, *index, parts_.timeline.time());

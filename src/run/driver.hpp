@@ -39,7 +39,8 @@ private:
     void step();
     StepFactors nextStep();
     double nextStepLength();
-    void writeFrameAndSpectrum();
+    /// The spectrum, the grid and the frame, as far as they are due.
+    void writeLightOutputs();
     void record(bool withSnapshot, std::optional<ForceError> error = {});
     [[noreturn]] void fail(std::string_view problem);
 

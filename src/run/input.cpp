@@ -1,40 +1,85 @@
 #include "run/input.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
 
 #include "analysis/bulk.hpp"
+#include "analysis/sample.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/formats.hpp"
+#include "run/choose_cosmology.hpp"
+#include "run/isolated_halo.hpp"
 #include "run/model_input.hpp"
 
 namespace pmsim {
 namespace {
 
-/// A collapse from rest has a ratio of 0 and a fly-by a few. The usual mistakes in G, from years,
-/// parsecs or kiloparsecs, give 39, 0.004 and 43,000.
-bool isAbsurd(double virialRatio) {
-    return virialRatio > 20 || (virialRatio > 0 && virialRatio < 0.01);
+constexpr std::array<std::string_view, 6> usualUnits{
+    "nbody", "galactic", "cosmological", "pc,Msun,km/s", "kpc,Msun,km/s", "AU,Msun,AU/yr"};
+
+double virialRatioIn(std::string_view units, const Bulk& bulk) {
+    return bulk.virialRatio(codec::UnitSystem::parse(units).value().units.gravitationalConstant)
+        .value_or(0);
+}
+
+/// Half of a uniform cube lies beyond 0.49 of its side from the centre, and half of a ball beyond
+/// 0.40.
+bool looksLikeComovingBox(const Snapshot& snapshot) {
+    if (snapshot.time <= 0 || snapshot.time > 1.001) return false;
+    const Bulk bulk = Bulk::of(snapshot);
+    const auto [x, y, z] = bulk.highest - bulk.lowest;
+    const double side = std::max({x, y, z});
+    return std::min({x, y, z}) > 0.98 * side &&
+           medianDistanceFrom((bulk.lowest + bulk.highest) * 0.5, snapshot) > 0.44 * side;
+}
+
+ReadOptions readOptionsOf(const Settings& settings, const Ranks& ranks) {
+    const Settings::Universe& universe = settings.universe;
+    ReadOptions options{
+        .columns = settings.columns,
+        .cosmology = {universe.comoving, universe.startRedshift, universe.omegaMatter,
+                      universe.omegaLambda, universe.hubble, universe.w0, universe.wa},
+        .ranks = ranks};
+    if (settings.units) options.units = settings.units->units;
+    // An isolated run's box is only its mesh's.
+    if (const auto& box = settings.gravity.box;
+        box && box->unit.empty() && settings.gravity.boundary != Boundary::Isolated) {
+        options.comovingBox = box->value;
+    }
+    return options;
 }
 
 }  // namespace
 
+/// A collapse from rest has a ratio of 0 and a fly-by a few. The usual mistakes in G, from years,
+/// parsecs or kiloparsecs, give 39, 0.004 and 43,000 times the true ratio.
 bool contradictsNbodyUnits(const Snapshot& snapshot) {
-    return isAbsurd(Bulk::of(snapshot).virialRatio(1).value_or(1));
+    const Bulk bulk = Bulk::of(snapshot);
+    if (bulk.virialRatio(1).value_or(0) <= 0) return false;
+    const auto misfit = [&](std::string_view units) {
+        const double ratio = virialRatioIn(units, bulk);
+        return std::max(ratio, 1 / ratio);
+    };
+    const double best = misfit(std::ranges::min(usualUnits, {}, misfit));
+    return misfit("nbody") > 5 * best || virialRatioIn("nbody", bulk) > 20 || misfit("nbody") > 100;
 }
 
 std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& units) {
     if (!bulk.virialRatio(1)) return "";
-    const auto ratio = [&](const Units& choice) {
-        return bulk.virialRatio(choice.gravitationalConstant).value_or(0);
-    };
-    if (units) return fmt::format("{:.3g}", ratio(*units));
-    return fmt::format("{:.3g} with nbody, {:.3g} with galactic and {:.3g} with cosmological",
-                       ratio(Units::nbody()), ratio(Units::galactic()),
-                       ratio(Units::cosmological()));
+    if (units)
+        return fmt::format("{:.3g}", bulk.virialRatio(units->gravitationalConstant).value_or(0));
+    std::vector<std::string> ratios(usualUnits.size());
+    std::ranges::transform(usualUnits, ratios.begin(), [&](std::string_view name) {
+        return fmt::format("{:.3g} with {}", virialRatioIn(name, bulk), name);
+    });
+    return fmt::format("{}", fmt::join(ratios, "; "));
 }
 
-ParticleFile loadInput(const Settings& settings, const Ranks& ranks) {
+ParticleFile readInput(const Settings& settings, const Ranks& ranks) {
     if (settings.source().empty()) {
         throw InputError(
             "No input was given. Pass -f FILE, or set `input` or `model` in the config.");
@@ -45,19 +90,33 @@ ParticleFile loadInput(const Settings& settings, const Ranks& ranks) {
             fmt::format("{}: is a particle file, and -n and --seed are for models. Drop them.",
                         settings.input.string()));
     }
-    ParticleFile input =
-        fromModel ? makeModel(settings, ranks)
-                  : readParticleFile(settings.input, {.columns = settings.columns, .ranks = ranks});
-    if (!settings.units) return input;
-
-    const std::optional<Units>& own = input.snapshot.units;
-    if (own && !input.unitsAssumed && *own != settings.units->units) {
-        input.notes.push_back(fmt::format(
-            "--units replaces the file's own ({}). No number is converted.", describe(*own)));
-    }
-    input.snapshot.units = settings.units->units;
-    input.unitsAssumed = false;
+    ParticleFile input = fromModel
+                             ? makeModel(settings, ranks)
+                             : readParticleFile(settings.input, readOptionsOf(settings, ranks));
+    if (fromModel && settings.units) replaceUnits(input, settings.units->units);
+    input.sources.add(settings.configFile);
+    refuseUnusedCosmology(settings, input);
     return input;
+}
+
+ParticleFile loadInput(const Settings& settings, const Ranks& ranks) {
+    ParticleFile input = readInput(settings, ranks);
+    const Snapshot& snapshot = input.snapshot;
+    refuseCosmologyFault(input, settings.source());
+    if (snapshot.cosmology && settings.gravity.boundary == Boundary::Isolated &&
+        isCutOutOfItsBox(snapshot))
+        isolateHalo(input, settings.source());
+    return input;
+}
+
+bool seemsToHideABox(const ParticleFile& input, const Settings& settings) {
+    return input.mayHideBox && !input.snapshot.cosmology && !settings.gravity.boundary &&
+           !settings.universe.comoving && looksLikeComovingBox(input.snapshot);
+}
+
+void refuseCosmologyFault(const ParticleFile& input, const std::filesystem::path& path) {
+    if (!input.cosmologyFault.empty())
+        throw InputError(fmt::format("{}: {}", path.string(), input.cosmologyFault));
 }
 
 Units unitsToRunIn(const ParticleFile& input, const std::filesystem::path& path,

@@ -8,11 +8,26 @@
 
 namespace pmsim {
 
-/// Reads the input, or makes the model. The `units` setting says what its numbers mean, and changes
-/// none of them.
+/// Reads the input or makes the model, with what the settings add to it, to be looked at.
+ParticleFile readInput(const Settings& settings, const Ranks& ranks = {});
+
+/// The same, to be run or converted. It refuses an input whose expansion is in doubt, and isolates
+/// a halo from a box if that is asked for.
 ParticleFile loadInput(const Settings& settings, const Ranks& ranks = {});
 
-/// Whether the virial ratio with G = 1 is absurd.
+/// Whether it fills a cube at a time under 1, and neither its format nor the settings say whether
+/// it is cosmological.
+bool seemsToHideABox(const ParticleFile& input, const Settings& settings);
+
+inline constexpr std::string_view hiddenBoxAdvice =
+    "fills a cube at a time under 1, like a cosmological box, but holds no cosmology. Give --box "
+    "and "
+    "--set cosmology.omega_matter=..., or if it is not comoving, --boundary.";
+
+/// Throws an InputError with the input's `cosmologyFault`, if it has one.
+void refuseCosmologyFault(const ParticleFile& input, const std::filesystem::path& path);
+
+/// Whether the virial ratio with G = 1 is absurd, or far nearer 1 in some usual units.
 bool contradictsNbodyUnits(const Snapshot& snapshot);
 
 /// The virial ratio in `units`, or under each usual choice if they are unknown; empty if it has

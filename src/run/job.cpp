@@ -20,8 +20,15 @@ namespace {
 
 /// A model's rigid components always stay. The settings' potentials replace those of the input's
 /// run.
-void chooseExternal(Settings& settings, Snapshot& snapshot, const Units& units) {
+void chooseExternal(Settings& settings, ParticleFile& input, const Units& units) {
+    if (!settings.external && !input.externalGravity.empty()) {
+        throw InputError(fmt::format(
+            "{}: its {} says that its run had an external potential, which the file does not hold. "
+            "Give it with --external, or give --external none.",
+            settings.source().string(), input.externalGravity));
+    }
     if (!settings.external) return;
+    Snapshot& snapshot = input.snapshot;
     std::erase_if(snapshot.external,
                   [](const ExternalPotential& potential) { return !potential.partOfModel; });
     for (PotentialRequest& request : *settings.external)
@@ -52,9 +59,12 @@ Job resolve(const Settings& requested, const Device& device, ParticleFile input)
     job.settings = requested;
     job.device = device;
     job.input = std::move(input);
+    if (seemsToHideABox(job.input, requested))
+        throw InputError(fmt::format("{}: {}", requested.source().string(), hiddenBoxAdvice));
+    checkComovingBox(job.input, requested.source());
     job.units = unitsToRunIn(job.input, requested.source(),
                              !requested.external || requested.external->empty());
-    chooseExternal(job.settings, job.input.snapshot, job.units);
+    chooseExternal(job.settings, job.input, job.units);
     settleCosmology(job.settings, job.input, job.units);
     job.gravity = chooseGravity(job.settings.gravity, job.input, job.units, device);
     job.meshIsAutomatic = job.settings.gravity.method == Method::Pm && !job.input.snapshot.box &&

@@ -55,11 +55,15 @@ PhasePoint placeOf(const Snapshot& snapshot) {
 }
 
 Part readPart(const std::filesystem::path& path, const Units& units, const Ranks& ranks,
-              Notes& notes) {
+              ParticleFile& model) {
     ParticleFile file = readParticleFile(path, {.ranks = ranks});
-    if (file.snapshot.cosmology) {
+    Notes& notes = model.notes;
+    model.sources.add(file.sources);
+    if (file.snapshot.cosmology || !file.cosmologyFault.empty()) {
         throw InputError(
-            fmt::format("{} is cosmological, and cannot be placed as a galaxy.", path.string()));
+            fmt::format("{} is cosmological, and cannot be placed as a galaxy. Make a halo "
+                        "physical first, with pmsim convert --boundary isolated.",
+                        path.string()));
     }
     const std::optional<Units> own = file.unitsAssumed ? std::nullopt : file.snapshot.units;
     if (own && (*own == Units::nbody()) != (units == Units::nbody())) {
@@ -82,10 +86,10 @@ Part readPart(const std::filesystem::path& path, const Units& units, const Ranks
     return {std::move(file.snapshot), place};
 }
 
-Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, Notes& notes) {
+Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, ParticleFile& model) {
     const auto& source = recipe.members[number].source;
     if (const auto* path = std::get_if<std::filesystem::path>(&source))
-        return readPart(*path, recipe.units, ranks, notes);
+        return readPart(*path, recipe.units, ranks, model);
     if (const auto* galaxy = std::get_if<GalaxyModel>(&source)) {
         return {makeGalaxy(*galaxy, recipe.units, recipe.seed, number, ranks), {}};
     }
@@ -97,15 +101,7 @@ Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, Note
     return {std::move(snapshot), {{middle, middle, middle}, {}}};
 }
 
-}  // namespace
-
-bool isModelFile(const std::filesystem::path& path) {
-    const std::string ending = lowerCase(path.extension().string());
-    return ending == ".yaml" || ending == ".yml";
-}
-
-ParticleFile makeModel(const Settings& settings, const Ranks& ranks) {
-    if (settings.isCosmologicalModel()) return makeCosmologicalModel(settings, ranks);
+ParticleFile makeGalaxies(const Settings& settings, const Ranks& ranks) {
     const Recipe recipe = recipeOf(settings, ranks);
     const bool asItIs =
         recipe.members.size() == 1 && !isMoved(recipe.members.front()) &&
@@ -115,7 +111,7 @@ ParticleFile makeModel(const Settings& settings, const Ranks& ranks) {
     std::vector<Part> parts;
     for (const Member& member : recipe.members) {
         try {
-            parts.push_back(makePart(recipe, parts.size(), ranks, result.notes));
+            parts.push_back(makePart(recipe, parts.size(), ranks, result));
             if (!asItIs && std::ranges::any_of(parts.back().snapshot.external,
                                                &ExternalPotential::partOfModel)) {
                 throw InputError(
@@ -129,6 +125,21 @@ ParticleFile makeModel(const Settings& settings, const Ranks& ranks) {
     result.snapshot = asItIs ? std::move(parts.front().snapshot) : assemble(recipe, parts);
     result.classic = result.snapshot.box.has_value();
     return result;
+}
+
+}  // namespace
+
+bool isModelFile(const std::filesystem::path& path) {
+    const std::string ending = lowerCase(path.extension().string());
+    return ending == ".yaml" || ending == ".yml";
+}
+
+ParticleFile makeModel(const Settings& settings, const Ranks& ranks) {
+    ParticleFile model = settings.isCosmologicalModel() ? makeCosmologicalModel(settings, ranks)
+                                                        : makeGalaxies(settings, ranks);
+    model.sources.add(settings.source());
+    model.sources.add(settings.universe.powerSpectrum);
+    return model;
 }
 
 }  // namespace pmsim

@@ -168,7 +168,7 @@ void printEnding(Console& console, const std::filesystem::path& folder, bool has
     }
     console.print("Done in {:.2f} s. {} in {}", seconds,
                   hasSnapshots ? "The snapshots and their pictures (density_*.png) are"
-                               : "No snapshots were asked for. The diagnostics are",
+                               : "No snapshots were asked for. The other output is",
                   (folder / "").string());
 }
 

@@ -1,7 +1,6 @@
 #include "run/run_folder.hpp"
 
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -24,8 +23,8 @@ constexpr std::string_view lockName = ".pmsim-lock";
 
 bool isRunFile(const fs::path& file) {
     static const std::regex names(
-        R"((snapshot_\d{4,9}\.(hdf5|xmf2)|(density|frame)_\d{4,}\.png|run\.xmf2|)"
-        R"((diagnostics|timings|power)\.csv|config\.yaml)(\.partial)?)");
+        R"(((snapshot|grid)_\d{4,9}\.(hdf5|xmf2)|(density|frame)_\d{4,}\.png|run\.xmf2|)"
+        R"((diagnostics|timings|power)\.csv|config\.yaml)(\.partial)*)");
     return std::regex_match(file.filename().string(), names);
 }
 
@@ -41,7 +40,8 @@ fs::path makeNumberedFolder(const fs::path& input) {
 
 }  // namespace
 
-RunFolder RunFolder::create(const Settings& settings, bool overwrite, const Ranks& ranks) {
+RunFolder RunFolder::create(const Settings& settings, const FilesRead& inputs, bool overwrite,
+                            const Ranks& ranks) {
     RunFolder folder(settings.output.directory);
     if (!ranks.isRoot()) return folder;
     try {
@@ -52,7 +52,7 @@ RunFolder RunFolder::create(const Settings& settings, bool overwrite, const Rank
                                      error.path1().string(), error.code().message()));
     }
     folder.lock();
-    folder.checkMayBeCleared(settings.source(), overwrite);
+    folder.checkMayBeCleared(inputs, overwrite);
     // The config stays until it is replaced, so that the folder is a run's at every moment.
     for (const fs::path& file : folder.runFiles()) {
         if (file != folder.config()) fs::remove(file);
@@ -60,12 +60,12 @@ RunFolder RunFolder::create(const Settings& settings, bool overwrite, const Rank
     return folder;
 }
 
-void RunFolder::checkAvailable(const Settings& settings, bool overwrite) {
+void RunFolder::checkAvailable(const Settings& settings, const FilesRead& inputs, bool overwrite) {
     RunFolder folder(settings.output.directory);
     std::error_code ignored;
     if (!fs::is_directory(folder.path_, ignored)) return;
     if (fs::exists(folder.path_ / lockName, ignored)) folder.lock();
-    folder.checkMayBeCleared(settings.source(), overwrite);
+    folder.checkMayBeCleared(inputs, overwrite);
 }
 
 RunFolder RunFolder::reopen(const fs::path& path, const Ranks& ranks) {
@@ -88,6 +88,10 @@ fs::path RunFolder::picture(int index) const {
     return path_ / fmt::format("density_{:04}.png", index);
 }
 
+fs::path RunFolder::grid(int index) const {
+    return path_ / fmt::format("grid_{:04}.hdf5", index);
+}
+
 fs::path RunFolder::frame(std::int64_t index) const {
     return path_ / fmt::format("frame_{:05}.png", index);
 }
@@ -103,11 +107,15 @@ std::vector<int> RunFolder::snapshotIndices() const {
     std::vector<int> indices;
     for (const fs::path& file : runFiles()) {
         const std::string stem = file.stem();
-        if (file.extension() == ".hdf5")
+        if (file.extension() == ".hdf5" && stem.starts_with("snapshot"))
             indices.push_back(std::stoi(stem.substr(stem.find('_') + 1)));
     }
     std::ranges::sort(indices);
     return indices;
+}
+
+void RunFolder::removeSnapshot(int index) const {
+    for (const fs::path& file : {picture(index), sidecar(index), snapshot(index)}) fs::remove(file);
 }
 
 void RunFolder::setAsideFrom(int firstIndex) const {
@@ -117,9 +125,8 @@ void RunFolder::setAsideFrom(int firstIndex) const {
     }
     for (const int index : snapshotIndices()) {
         if (index < firstIndex) continue;
-        fs::rename(snapshot(index), snapshot(index) += damagedSuffix);
-        fs::remove(sidecar(index));
-        fs::remove(picture(index));
+        fs::rename(snapshot(index), unusedName(snapshot(index), damagedSuffix));
+        removeSnapshot(index);
     }
 }
 
@@ -144,8 +151,7 @@ void RunFolder::lock() {
         throw InputError(fmt::format("{}: cannot be written to: {}. Give another folder with -o.",
                                      path_.string(), std::generic_category().message(errno)));
     }
-    // Any other failure means a file system without locks, which is no reason not to run.
-    if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!tryToLock(lock_, Lock::Exclusive)) {
         throw InputError(fmt::format(
             "{}: another run is writing there. Wait for it, or give another folder with -o.",
             path_.string()));
@@ -158,7 +164,7 @@ std::vector<fs::path> RunFolder::runFiles() const {
     return files;
 }
 
-void RunFolder::checkMayBeCleared(const fs::path& input, bool overwrite) const {
+void RunFolder::checkMayBeCleared(const FilesRead& inputs, bool overwrite) const {
     const std::vector<fs::path> files = runFiles();
     // A partial file is what a killed run leaves, and holds nothing worth keeping.
     const auto whole = std::ranges::find_if(
@@ -172,10 +178,11 @@ void RunFolder::checkMayBeCleared(const fs::path& input, bool overwrite) const {
         refuse(
             "holds a run already. Give another folder with -o, --resume it, or pass --overwrite.");
     }
-    std::error_code absent;
-    if (std::ranges::any_of(
-            files, [&](const fs::path& file) { return fs::equivalent(file, input, absent); })) {
-        refuse("holds the input, which --overwrite would remove. Give another folder with -o.");
+    for (const fs::path& file : files) {
+        if (!inputs.contains(file)) continue;
+        refuse(fmt::format(
+            "holds the input {}, which this run would remove. Give another folder with -o.",
+            file.filename().string()));
     }
 }
 
@@ -186,7 +193,7 @@ void RunFolder::refuse(std::string_view reason) const {
 bool RunFolder::holdsOurConfig() const {
     std::string firstLine;
     std::getline(std::ifstream(config()), firstLine);
-    return firstLine == configHeading;
+    return firstLine.find(configHeading) != std::string::npos;  // An editor may add a BOM or a CR.
 }
 
 }  // namespace pmsim

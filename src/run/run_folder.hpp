@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "io/file.hpp"
+#include "io/files_read.hpp"
 #include "settings/settings.hpp"
 
 namespace pmsim {
@@ -18,10 +18,11 @@ public:
 
     /// Takes `settings.output.directory`, or makes a new numbered folder if that is empty. A
     /// folder that holds a run is refused, unless `overwrite` lets us remove that run's files.
-    static RunFolder create(const Settings& settings, bool overwrite, const Ranks& ranks);
+    static RunFolder create(const Settings& settings, const FilesRead& inputs, bool overwrite,
+                            const Ranks& ranks);
 
     /// Throws what `create` would for a folder that exists, but changes nothing.
-    static void checkAvailable(const Settings& settings, bool overwrite);
+    static void checkAvailable(const Settings& settings, const FilesRead& inputs, bool overwrite);
 
     /// Takes a folder that holds a run, and changes nothing in it.
     static RunFolder reopen(const std::filesystem::path& path, const Ranks& ranks);
@@ -34,6 +35,7 @@ public:
     [[nodiscard]] std::filesystem::path snapshot(int index) const;
     [[nodiscard]] std::filesystem::path sidecar(int index) const;
     [[nodiscard]] std::filesystem::path picture(int index) const;
+    [[nodiscard]] std::filesystem::path grid(int index) const;
     [[nodiscard]] std::filesystem::path frame(std::int64_t index) const;
     [[nodiscard]] std::filesystem::path runSidecar() const { return path_ / "run.xmf2"; }
     [[nodiscard]] std::filesystem::path diagnostics() const { return path_ / "diagnostics.csv"; }
@@ -43,6 +45,9 @@ public:
 
     /// In ascending order.
     [[nodiscard]] std::vector<int> snapshotIndices() const;
+
+    /// With its sidecar and its picture.
+    void removeSnapshot(int index) const;
 
     /// Removes partial files, and renames the snapshots from `firstIndex` on, which are damaged.
     void setAsideFrom(int firstIndex) const;
@@ -57,12 +62,12 @@ private:
 
     void lock();
     [[nodiscard]] std::vector<std::filesystem::path> runFiles() const;
-    void checkMayBeCleared(const std::filesystem::path& input, bool overwrite) const;
+    void checkMayBeCleared(const FilesRead& inputs, bool overwrite) const;
     [[nodiscard]] bool holdsOurConfig() const;
     [[noreturn]] void refuse(std::string_view reason) const;
 
     std::filesystem::path path_;
-    std::unique_ptr<std::FILE, FileCloser> lock_;
+    OpenFile lock_;
 };
 
 }  // namespace pmsim

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "io/file.hpp"
+#include "io/step_log.hpp"
 #include "run/run_folder.hpp"
 #include "run/timeline.hpp"
 #include "stepper/power_spectrum.hpp"
@@ -11,7 +11,7 @@
 
 namespace pmsim {
 
-/// diagnostics.csv, timings.csv and power.csv. Each row can be read as soon as it is added.
+/// diagnostics.csv, timings.csv and power.csv.
 class RunLog {
 public:
     /// A resumed run keeps the rows up to `lastStepKept`.
@@ -24,9 +24,9 @@ public:
 
 private:
     // Only the root has these.
-    std::optional<OutputFile> diagnostics_;
-    std::optional<OutputFile> timings_;
-    std::optional<OutputFile> power_;
+    std::optional<StepLog> diagnostics_;
+    std::optional<StepLog> timings_;
+    std::optional<StepLog> power_;
 };
 
 }  // namespace pmsim

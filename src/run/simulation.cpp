@@ -54,6 +54,7 @@ public:
     /// Says what was chosen, and then computes the first forces, which may take long.
     void start(Console& console) {
         printSetUp(console, job_);
+        noteUnwrittenFields();
         printRunChoices(console, job_, timeline_.schedule());
         printNotes(console, job_.input.notes);
         if (origin_.snapshotIndex) {
@@ -118,6 +119,14 @@ public:
     }
 
 private:
+    void noteUnwrittenFields() {
+        const Fields& fields = job_.settings.output.fields;
+        if (timeline_.schedule().hasSnapshots() || !(fields.acceleration || fields.potential))
+            return;
+        job_.input.notes.emplace_back(
+            "Only snapshots hold accelerations and potentials, and this run writes none.");
+    }
+
     PmConfig* isolatedMesh() {
         auto* mesh = std::get_if<PmConfig>(&job_.gravity);
         return mesh != nullptr && mesh->boundary == Boundary::Isolated ? mesh : nullptr;
@@ -144,11 +153,12 @@ std::optional<int> runSimulation(const Settings& requested, bool overwrite, cons
     const Stopwatch sinceLaunch;
     Job job = prepareJob(requested, ranks);
     const Origin origin = veryStartOf(job);
+    const FilesRead inputs = job.input.sources;
     Simulation simulation(std::move(job), origin);
-    if (ranks.isRoot()) RunFolder::checkAvailable(simulation.settings(), overwrite);
+    if (ranks.isRoot()) RunFolder::checkAvailable(simulation.settings(), inputs, overwrite);
     simulation.start(console);
-    return simulation.run(RunFolder::create(simulation.settings(), overwrite, ranks), sinceLaunch,
-                          console);
+    return simulation.run(RunFolder::create(simulation.settings(), inputs, overwrite, ranks),
+                          sinceLaunch, console);
 }
 
 std::optional<int> resumeSimulation(const std::filesystem::path& directory,

@@ -73,6 +73,33 @@ void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
     ++count_;
 }
 
+void SnapshotWriter::writeGrid(Stepper& stepper, const Timeline& timeline) {
+    take(stepper, timeline.time(), false);
+    Snapshot grid;
+    grid.ranks = snapshot_.ranks;
+    grid.time = snapshot_.time;
+    grid.box = snapshot_.box;
+    grid.units = snapshot_.units;
+    grid.cosmology = snapshot_.cosmology;
+    grid.density = snapshot_.density;
+    std::filesystem::path path = folder_.grid(timeline.landingNumber());
+    pmsim::writeGrid(path, grid);
+    if (!folder_.isWritable()) return;
+    const std::string sidecar = xdmfGrid(grid, path.filename().string(), grid.time);
+    writeFile(path.replace_extension(".xmf2"), xdmfDocument(std::span(&sidecar, 1)));
+}
+
+void SnapshotWriter::dropStopSnapshot() {
+    if (!std::exchange(record_.offSchedule, false)) return;
+    wait();
+    --count_;
+    grids_.pop_back();
+    if (!folder_.isWritable()) return;
+    if (grids_.empty()) std::filesystem::remove(folder_.runSidecar());
+    seriesIsCurrent_ = grids_.empty();
+    folder_.removeSnapshot(count_);
+}
+
 void SnapshotWriter::writeFrame(Stepper& stepper, std::int64_t index, double time) {
     pictures().write(folder_.frame(index), stepper, time);
 }

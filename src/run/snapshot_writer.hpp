@@ -37,6 +37,12 @@ public:
     void noteMesh(const RunRecord::Mesh& state) { record_.mesh = state; }
     void noteExpansionWork(double work) { record_.expansionWork = work; }
 
+    /// The density alone, where no snapshot holds it.
+    void writeGrid(Stepper& stepper, const Timeline& timeline);
+
+    /// At the end of a run, removes a snapshot that a stop saved and no later one has replaced.
+    void dropStopSnapshot();
+
     void writeFrame(Stepper& stepper, std::int64_t index, double time);
 
     /// Throws if a write has failed, without waiting for one.

@@ -7,26 +7,29 @@ namespace {
 
 std::atomic<int> received = 0;
 
-void install(int signal, int flags, struct sigaction& previous) {
-    struct sigaction action{};
-    action.sa_handler = [](int number) { received = number; };
-    action.sa_flags = SA_RESTART | flags;
-    sigaction(signal, &action, &previous);  // It fails only for a signal that does not exist.
-}
-
 }  // namespace
 
 StopRequest::StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch,
                          const Ranks& ranks)
     : wallLimit_(wallLimit), sinceLaunch_(sinceLaunch), ranks_(ranks) {
     received = 0;
-    install(SIGINT, static_cast<int>(SA_RESETHAND), previousInterrupt_);
-    install(SIGTERM, 0, previousTerminate_);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2, SIGXCPU}) {
+        struct sigaction& previous = previousActions_[signal];
+        sigaction(signal, nullptr, &previous);  // It fails only for a signal that does not exist.
+        // What nohup ignores stays ignored.
+        if (previous.sa_handler != SIG_DFL && signal != SIGINT && signal != SIGTERM) continue;
+        struct sigaction action{};
+        action.sa_handler = [](int number) {
+            int none = 0;
+            received.compare_exchange_strong(none, number);
+        };
+        action.sa_flags = SA_RESTART | (signal == SIGINT ? static_cast<int>(SA_RESETHAND) : 0);
+        sigaction(signal, &action, nullptr);
+    }
 }
 
 StopRequest::~StopRequest() {
-    sigaction(SIGINT, &previousInterrupt_, nullptr);
-    sigaction(SIGTERM, &previousTerminate_, nullptr);
+    for (const auto& [signal, previous] : previousActions_) sigaction(signal, &previous, nullptr);
 }
 
 std::optional<int> StopRequest::signal() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <optional>
 
 #include "core/ranks.hpp"
@@ -8,8 +9,8 @@
 
 namespace pmsim {
 
-/// While this lives, SIGINT and SIGTERM ask the run to save and stop, in place of killing it. A
-/// second SIGINT kills; batch systems repeat SIGTERM, so that never does.
+/// While this lives, signals that would kill the run ask it to save and stop. A second SIGINT
+/// kills; batch systems repeat the others, so they never do.
 class StopRequest {
 public:
     /// The limit is in seconds on `sinceLaunch`.
@@ -27,8 +28,7 @@ private:
     std::optional<double> wallLimit_;
     Stopwatch sinceLaunch_;
     Ranks ranks_;
-    struct sigaction previousInterrupt_{};
-    struct sigaction previousTerminate_{};
+    std::map<int, struct sigaction> previousActions_;
 };
 
 }  // namespace pmsim

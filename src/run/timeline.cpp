@@ -49,6 +49,12 @@ bool Timeline::outputDue() const {
            std::ranges::binary_search(schedule_.outputTimes, time_);
 }
 
+int Timeline::landingNumber() const {
+    const auto passed = std::ranges::count_if(
+        schedule_.outputTimes, [&](double time) { return time > schedule_.start && time < time_; });
+    return step_ == 0 ? 0 : static_cast<int>(passed) + 1;
+}
+
 bool Timeline::snapshotDue() const {
     if (schedule_.withoutSnapshots) return false;
     if (std::ranges::binary_search(schedule_.outputTimes, time_)) return true;

@@ -18,6 +18,10 @@ struct Schedule {
     std::optional<double> frameInterval{};
     bool logarithmic = false;       ///< dt is a step in the logarithm of the time.
     bool withoutSnapshots = false;  ///< Not even at `outputTimes`.
+
+    [[nodiscard]] bool hasSnapshots() const {
+        return !withoutSnapshots && (snapshotInterval || snapshotSteps || !outputTimes.empty());
+    }
 };
 
 /// Walks through a schedule. Fixed steps end on the grid start + n dt, so time never comes from a
@@ -45,6 +49,9 @@ public:
 
     /// Whether it is the start, the end, a listed time or a snapshot's.
     [[nodiscard]] bool outputDue() const;
+
+    /// Of the start, the listed times and the end, which this is.
+    [[nodiscard]] int landingNumber() const;
 
     /// If it gets a movie's frame, the number of frame intervals since the start.
     [[nodiscard]] std::optional<std::int64_t> frameDue() const;

@@ -55,21 +55,21 @@ std::optional<double> Between::parse(std::string_view text) const {
     return number && *number >= least && *number <= most ? number : std::nullopt;
 }
 
-std::string RedshiftList::expects() {
-    return "none, or a list of redshifts such as 2,1,0.5";
+std::string NumberList::expects() const {
+    return fmt::format("none, or a list of {} such as 2,1,0.5", ofWhat);
 }
 
-std::optional<RedshiftList::Value> RedshiftList::parse(std::string_view text) {
-    Value redshifts;
+std::optional<NumberList::Value> NumberList::parse(std::string_view text) const {
+    Value numbers;
     for (const std::string_view item : listItems(text)) {
-        const std::optional<double> value = redshift.parse(item);
+        const std::optional<double> value = number.parse(item);
         if (!value) return std::nullopt;
-        redshifts.push_back(*value);
+        numbers.push_back(*value);
     }
-    return redshifts;
+    return numbers;
 }
 
-std::string RedshiftList::format(const Value& value) {
+std::string NumberList::format(const Value& value) {
     std::vector<std::string> items(value.size());
     std::ranges::transform(value, items.begin(), Number::format);
     return formatList(items);

@@ -80,11 +80,13 @@ struct Between {
 
 inline constexpr Between redshift{-0.99, 10'000};
 
-struct RedshiftList {
+struct NumberList {
     using Value = std::vector<double>;
+    Between number;
+    std::string_view ofWhat;
 
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
+    [[nodiscard]] std::string expects() const;
+    [[nodiscard]] std::optional<Value> parse(std::string_view text) const;
     static std::string format(const Value& value);
 };
 

@@ -73,6 +73,9 @@ private:
         std::string value;
         if (setting.kind == Setting::Kind::Potentials && (node.IsSequence() || node.IsMap())) {
             value = codec::PotentialList::format(readPotentials(node, source_));
+        } else if (node.IsScalar() && node.Tag() == "tag:yaml.org,2002:binary") {
+            const std::vector<unsigned char> bytes = YAML::DecodeBase64(node.Scalar());
+            value.assign(bytes.begin(), bytes.end());
         } else if (const auto text = flatTextOf(node);
                    text && (node.IsScalar() || setting.kind == Setting::Kind::Word)) {
             value = *text;
@@ -95,7 +98,14 @@ private:
 
 void emitValue(YAML::Emitter& out, const Setting& setting, const std::string& value) {
     if (setting.kind == Setting::Kind::Path) {
-        out << YAML::DoubleQuoted << value;
+        // YAML is Unicode, and a path is any bytes.
+        YAML::Emitter quoted;
+        quoted << YAML::DoubleQuoted << value;
+        if (YAML::Load(quoted.c_str()).Scalar() == value) {
+            out << YAML::DoubleQuoted << value;
+        } else {
+            out << YAML::Binary(reinterpret_cast<const unsigned char*>(value.data()), value.size());
+        }
     } else if (setting.kind == Setting::Kind::Potentials) {
         out << YAML::Load(value);
     } else if (value.find(',') != std::string::npos) {

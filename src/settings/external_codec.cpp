@@ -73,6 +73,15 @@ ExternalPotential toRunUnits(PotentialRequest& request, const Units& units) {
     return potential;
 }
 
+ExternalPotential converted(ExternalPotential potential, const Units& from, const Units& to) {
+    for (std::size_t n = 0; const shapes::Parameter& parameter : parametersOf(potential.shape)) {
+        const auto dimension = parameter.dimension;
+        potential.parameters[n++] *= dimension ? from.of(*dimension) / to.of(*dimension) : 1;
+    }
+    potential.centre = potential.centre * (from.length / to.length);
+    return potential;
+}
+
 std::string describe(const ExternalPotential& potential) {
     std::vector<std::string> values;
     for (const shapes::Parameter& parameter : parametersOf(potential.shape)) {

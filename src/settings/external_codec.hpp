@@ -21,6 +21,9 @@ std::vector<PotentialRequest> readPotentials(const YAML::Node& list,
 /// Rewrites `request` with plain numbers in `units`, and returns those.
 ExternalPotential toRunUnits(PotentialRequest& request, const Units& units);
 
+/// The same potential in other units.
+ExternalPotential converted(ExternalPotential potential, const Units& from, const Units& to);
+
 /// Such as "plummer (mass 1, scale_radius 0.5)".
 std::string describe(const ExternalPotential& potential);
 

@@ -53,6 +53,7 @@ struct NamedUnits {
 /// What the user asked for. An empty optional is `auto`; setting_table.cpp declares each member's
 /// key, flag, default, range and help.
 struct Settings {
+    std::filesystem::path configFile;  ///< Not a setting, but where some came from.
     std::filesystem::path input;
     std::filesystem::path model;  ///< A file, or the name of a built-in model.
     std::optional<std::int64_t> particles;
@@ -68,7 +69,7 @@ struct Settings {
         std::filesystem::path powerSpectrum;
         std::optional<double> tableRedshift, spectralIndex, sigma8, startRedshift;
         std::optional<int> lptOrder;
-        std::optional<bool> fixed, paired;
+        std::optional<bool> comoving, fixed, paired;
     } universe;
 
     struct Gravity {
@@ -99,6 +100,7 @@ struct Settings {
         /// gave `steps`. Empty if one source gave both.
         std::optional<bool> stepsCameLater;
         std::optional<double> finalRedshift;
+        std::vector<double> formerEnds;
         std::optional<StepSpacing> spacing;
         std::optional<Integrator> integrator;
         std::optional<double> wallLimit;  ///< In seconds; empty is none.

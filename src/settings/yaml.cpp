@@ -54,9 +54,7 @@ std::string readYamlText(const std::filesystem::path& path) {
             "is larger than {}, the limit for a config or a model. Particle files go after -f.",
             formatBytes(maxYamlBytes)));
     }
-    std::string text(file.size(), '\0');
-    file.read(0, std::span(text));
-    return text;
+    return file.head(maxYamlBytes);
 }
 
 YAML::Node parseYaml(const std::string& text, const std::filesystem::path& source) {

@@ -71,6 +71,33 @@ class Analysis : public testing::Test {
     Workspace workspace_;
 };
 
+TEST_F(Analysis, AnEdgeOnDiscTurnsOneWayWhateverItsNoise) {
+    for (const double inclination : {88, 90, 92}) {
+        const Rotation tilt = Rotation::aboutX(inclination * degree);
+        std::vector<Body> ring;
+        for (int i = 0; i < 100; ++i) {
+            const Rotation turn = tilt.after(Rotation::aboutZ(2 * pi * i / 100));
+            ring.push_back({0.01, turn.x, turn.y * 3.0});
+        }
+        Snapshot disc = isolatedOf(ring);
+        disc.countByType = {0, 0, ring.size()};
+        writeSnapshot("disc.hdf5", disc);
+        mustRun("analyze disc.hdf5 --centre 0,0,0 --bins 1 --range 0,2 -o out.csv --overwrite");
+        EXPECT_NEAR(csvColumn("out.csv", "v_rot").at(0), 3, 1e-5) << inclination;
+    }
+}
+
+TEST_F(Analysis, AComovingCircularSpeedIsInTheUnitOfTheVelocities) {
+    Snapshot point = snapshotOf({{1, {3, 3, 3}}});
+    point.units = Units::cosmological();
+    point.time = 0.25;
+    point.cosmology = {0.3, 0.7, 0.7};
+    writeSnapshot("point.hdf5", point);
+    mustRun("analyze point.hdf5 --profiles --centre 3,3,3 --bins 1 --range 0,2 -o out.csv");
+    // sqrt(G M / (a x)) over sqrt(a), at x = 1. The slope of the potential is a finite difference.
+    EXPECT_NEAR(csvColumn("out.csv", "v_circ").at(0) / (std::sqrt(43.009) / 0.25), 1, 1e-2);
+}
+
 TEST_F(Analysis, ProfilesRecoverTheModel) {
     writeFile("model.yaml", R"(units: nbody
 inclination: 40

@@ -346,6 +346,33 @@ TEST_P(Cosmological, TheMeshSuitsTheLatticeAndFlagsOverrideASavedStep) {
     EXPECT_THAT(run("-f twice.gadget --steps 0"), HasSubstr("16 x 16 x 16"));
 }
 
+TEST_P(Cosmological, ATableNeedReachOnlyTheLatticeAndIsNoTransferFunction) {
+    const auto writeTable = [](const std::string& name, double mostK, double amplitude,
+                               double index) {
+        std::string table;
+        for (int n = 0; 1e-5 * std::pow(1.05, n) < mostK; ++n) {
+            const double k = 1e-5 * std::pow(1.05, n);
+            table += fmt::format(
+                "{} {}\n", k,
+                amplitude * std::pow(k, index) / std::pow(1 + std::pow(k / 0.025, 1.5), 2.1));
+        }
+        writeFile(name, table);
+    };
+    writeTable("long.txt", 100, 3e6, 1);
+    writeTable("short.txt", 1.1, 3e6, 1);
+    writeTable("transfer.txt", 100, 2e7, 0);
+    const std::string model =
+        "--model cosmological -n 8^3 --box 100 --steps 0 --set cosmology.omega_matter=0.3 "
+        "--set cosmology.sigma8=0.8 --set cosmology.power_spectrum=";
+    run(model + "long.txt -o long");
+    run(model + "short.txt -o short");
+    // Without the tail beyond the table, sigma_8 would be 0.2% low.
+    EXPECT_LT(relativeError(hdf5Dataset("short/snapshot_0000.hdf5", "PartType1/Velocities"),
+                            hdf5Dataset("long/snapshot_0000.hdf5", "PartType1/Velocities")),
+              5e-4);
+    expectRefusal(on(model + "transfer.txt"), {"transfer.txt", "flat at low k"});
+}
+
 TEST_P(Cosmological, WhatWouldBeWrongOrIgnoredIsRefused) {
     const std::string model = "--model cosmological -n 8^3 --box 50 ";
     expectRefusal(on("--model cosmological -n 128 --box 50"), {"cubic lattice", "-n 128^3"});

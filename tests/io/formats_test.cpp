@@ -69,6 +69,11 @@ TEST_F(Formats, EachKeepsWhatItCanHold) {
                       std::pair(original.units, original.softening));
         }
     }
+    for (const auto& [width, precision] : precisionNames) {
+        const Snapshot nemo = throughFile(rich(precision), "file.nemo");
+        expectSameParticles(nemo, rich(precision));
+        EXPECT_EQ(std::pair(nemo.time, nemo.softening.value()), std::pair(1.0 / 3, 0.125));
+    }
     const Snapshot original = rich(Precision::Single);
     const Snapshot tipsy = throughFile(original, "file.tipsy");
     expectSameParticles(tipsy, original);
@@ -133,7 +138,8 @@ TEST_F(Formats, GasTakesAFreeTypeAndRepeatedIdsAreReplaced) {
 /// Any other exception, a crash or a huge allocation fails the test.
 TEST_F(Formats, AFileCutShortAnywhereIsRefusedAndACorruptOneDoesNoHarm) {
     std::mt19937 engine(1);
-    for (const std::string name : {"file.a.bin", "file.gadget", "file.tipsy", "file.hdf5"}) {
+    for (const std::string name :
+         {"file.a.bin", "file.gadget", "file.tipsy", "file.nemo", "file.hdf5"}) {
         writeSnapshot(name, snapshotOf(clumpyBodies(20, 1)));
         const std::string whole = contentsOf(name);
         const auto readsAs = [&](const std::string& bytes) {

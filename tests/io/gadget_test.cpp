@@ -1,11 +1,10 @@
 // GADGET's dialects, in files that these tests lay out themselves.
-#include <bit>
-
 #include "io/file.hpp"
 #include "io/formats.hpp"
 #include "io/gadget_hdf5.hpp"
 #include "io/hdf5.hpp"
 #include "stepper/pm_config.hpp"
+#include "tests/support/bytes.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -39,19 +38,12 @@ public:
 private:
     template <class T>
     [[nodiscard]] std::string bytes(std::initializer_list<T> numbers) const {
-        std::string text;
-        for (const T number : numbers) {
-            auto raw = std::bit_cast<std::array<char, sizeof(T)>>(number);
-            if (bigEndian_) std::ranges::reverse(raw);
-            text.append(raw.data(), raw.size());
-        }
-        return text;
+        return bytesOf<T>(numbers, bigEndian_);
     }
 
     [[nodiscard]] std::string record(const std::string& label, const std::string& contents) const {
         const auto framed = [&](const std::string& inside) {
-            const std::string marker = bytes({static_cast<std::uint32_t>(inside.size())});
-            return marker + inside + marker;
+            return fortranRecord(inside, bigEndian_);
         };
         return (labelled_ ? framed(label + bytes({static_cast<std::uint32_t>(contents.size() + 8)}))
                           : "") +
@@ -89,6 +81,26 @@ TEST_F(Gadget, BinaryPiecesInEveryDialectAreJoinedByType) {
 TEST_F(Gadget, ABinaryHeaderThatClaimsTooMuchIsRefused) {
     writeFile("boast", BinaryFile(false, false).make(1, 1.0F, 1U, 2'000'000'000));
     expectRefusal("info boast", {"boast", "positions", "byte 264"});
+}
+
+TEST_F(Gadget, ABinaryFileWithoutVelocitiesIsNotCalledCutShort) {
+    for (const bool labelled : {false, true}) {
+        const std::string whole = BinaryFile(false, labelled).make(1, 1.0F, 1U);
+        const std::size_t label = labelled ? 16 : 0;
+        const std::size_t afterPositions = 264 + 32 + 2 * label;
+        for (const std::string& rest : {std::string(), whole.substr(afterPositions + label + 32)}) {
+            writeFile("still", whole.substr(0, afterPositions) + rest);
+            expectRefusal("info still", {"has no velocities"});
+        }
+    }
+}
+
+TEST_F(Gadget, NGenicsHighWordIsNoTotalOfType2) {
+    std::string file = BinaryFile(false, false).make(1, 1.0F, 1U);
+    writeFile("high", file.replace(4 + 104, 4, bytesOf<int>({2})));
+    EXPECT_EQ(readParticleFile("high").snapshot.size(), 2);
+    writeFile("missing", file.replace(4 + 104, 4, bytesOf<int>({2000})));
+    expectRefusal("info missing", {"2000 particles of type 2"});
 }
 
 /// An HDF5 file with one particle of type 1 in a box of 50, whose mass of 2 is in the MassTable.
@@ -172,6 +184,7 @@ TEST_F(Gadget, SwiftsCosmologicalConventionsAreTranslated) {
         units.setAttribute("Unit time in cgs (U_t)", cgs::megaparsec / 1e5);
         const hdf5::Group cosmology = root.createGroup("Cosmology");
         cosmology.setAttribute("Cosmological run", 1);
+        cosmology.setAttribute("Omega_m", 0.3);
         cosmology.setAttribute("h", 0.5);
         cosmology.setAttribute("Scale-factor", 0.0625);
     }
@@ -179,6 +192,32 @@ TEST_F(Gadget, SwiftsCosmologicalConventionsAreTranslated) {
     EXPECT_EQ(snapshot.time, 0.0625);
     EXPECT_EQ(snapshot.units.value().length / 0.5, cgs::megaparsec);
     EXPECT_EQ(std::get<Particles<double>>(snapshot.particles).velocity[0].x, 12);
+}
+
+TEST_F(Gadget, SwiftsGIsTheOneThatItRanWith) {
+    {
+        const hdf5::Group root = makeHdf5("swift.hdf5", 3);
+        for (const auto& [name, length] : {std::pair{"Units", 1.0}, {"InternalCodeUnits", 2.0}}) {
+            const hdf5::Group units = root.createGroup(name);
+            units.setAttribute("Unit length in cgs (U_L)", length);
+            units.setAttribute("Unit mass in cgs (U_M)", 1.0);
+            units.setAttribute("Unit time in cgs (U_t)", 1.0);
+        }
+        const hdf5::Group constants = root.createGroup("PhysicalConstants");
+        constants.createGroup("CGS").setAttribute("newton_G", 6.6743e-8);
+        constants.createGroup("InternalUnits").setAttribute("newton_G", 1.0);
+    }
+    EXPECT_EQ(readParticleFile("swift.hdf5").snapshot.units.value().gravitationalConstant, 8);
+}
+
+TEST_F(Gadget, ARunThatHadAnExternalPotentialDoesNotGoOnWithoutItUnasked) {
+    {
+        const hdf5::Group root = makeHdf5("held.hdf5", 1);
+        addParameters(root, 0);
+        root.createGroup("Config").setAttribute("EXTERNALGRAVITY", std::string());
+    }
+    expectRefusal("-f held.hdf5", {"EXTERNALGRAVITY", "--external none"});
+    mustRun("-f held.hdf5 --external none --steps 0 --device cpu");
 }
 
 TEST_F(Gadget, Hdf5PiecesAreJoined) {

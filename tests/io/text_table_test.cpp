@@ -75,6 +75,27 @@ TEST_F(TextTable, KeepsIdsAndTheTime) {
     EXPECT_EQ(snapshot.time, 0.5);
 }
 
+TEST_F(TextTable, ThreeLinesOfNumbersMayComeFirst) {
+    for (const std::string lines : {"0\n2\n0.5\n", "2\n3\n0.5\n"}) {
+        expectTheTwoBodies(lines + rows_);
+        EXPECT_EQ(read(lines + rows_).snapshot.time, 0.5);
+    }
+    expectRefused("2\n0.5\n0.01\n" + rows_, {"there are 2"});
+}
+
+TEST_F(TextTable, SeveralSnapshotsAreNotMergedIntoOne) {
+    const std::string first = "4 1 0 0 0 0 0 0\n4 1 1 0 0 0 0 0\n";
+    EXPECT_EQ(read("t m x y z vx vy vz\n" + first).snapshot.time, 4);
+    for (const std::string name : {"Time", "step"}) {
+        expectRefused(name + " m x y z vx vy vz\n" + first + "5 1 0 0 0 0 0 0\n",
+                      {"line 4, column 1", "several snapshots"});
+    }
+    std::string unnamed;
+    for (int row = 0; row < 3000; ++row)
+        unnamed += fmt::format("{} 0.1 {} 0 0 0 0 -1\n", row / 1500, row);
+    expectRefused(unnamed, {"line 1501", "several snapshots"});
+}
+
 TEST_F(TextTable, UnitsInAHeaderAreNotTakenForG1) {
     EXPECT_FALSE(read("m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n" + rows_).snapshot.units);
     EXPECT_FALSE(read("m [Msun] x [pc] y [pc] z [pc] vx (km/s) vy (km/s) vz (km/s)\n" + rows_)

@@ -121,7 +121,7 @@ TEST_F(BadInput, OverwriteSparesTheUsersOwnFilesOfTheSameName) {
 TEST_F(BadInput, AFolderThatAnotherRunIsWritingTo) {
     Settings settings = defaultSettings();
     settings.output.directory = "busy";
-    const RunFolder folder = RunFolder::create(settings, false, {});
+    const RunFolder folder = RunFolder::create(settings, {}, false, {});
     expectRefusal("-f good.a.bin -o busy --overwrite", {"another run"});
 }
 

@@ -1,18 +1,14 @@
 // A run that is stopped, killed or starved of disk loses nothing, and goes on to the same bits.
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <csignal>
 #include <random>
 #include <thread>
 
-#include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
-#include "io/gadget_hdf5.hpp"
+#include "tests/support/child.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -27,45 +23,6 @@ using testing::ElementsAre;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
-
-/// The real program, in a process of its own.
-class Child {
-public:
-    explicit Child(const std::string& commandLine) {
-        std::vector<std::string> words{PMSIM_PROGRAM};
-        for (const auto word : splitAtAny(commandLine, " ")) words.emplace_back(word);
-        std::vector<char*> arguments;
-        for (std::string& word : words) arguments.push_back(word.data());
-        arguments.push_back(nullptr);
-        posix_spawn_file_actions_t quiet;
-        posix_spawn_file_actions_init(&quiet);
-        posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-        const int error =
-            posix_spawn(&id_, PMSIM_PROGRAM, &quiet, nullptr, arguments.data(), environ);
-        posix_spawn_file_actions_destroy(&quiet);
-        if (error != 0) throw std::runtime_error("cannot start " PMSIM_PROGRAM);
-    }
-
-    /// Returns early if the child ends.
-    void waitForFile(const fs::path& path) const {
-        siginfo_t info{};
-        while (!fs::exists(path) && waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-               info.si_pid == 0) {
-            std::this_thread::sleep_for(std::chrono::microseconds(200));
-        }
-    }
-
-    /// Returns the exit status, or minus the signal if that killed it.
-    [[nodiscard]] int stopWith(int signal) const {
-        kill(id_, signal);
-        int status = 0;
-        waitpid(id_, &status, 0);
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-    }
-
-private:
-    pid_t id_ = 0;
-};
 
 class Resume : public CommandsOnEachDevice {
 protected:
@@ -170,23 +127,25 @@ TEST_P(Resume, ASnapshotThatIsOnlyLockedIsNotSetAside) {
     EXPECT_TRUE(fs::exists("out/snapshot_0002.hdf5"));
 }
 
-TEST_P(Resume, ASnapshotOfFormatOneStillOpensWholeAndGoesOn) {
-    // Written by 0.1.0 with: --model plummer -n 200 --method pm --dt 0.1 --steps 0
-    fs::copy(fs::path(PMSIM_SOURCE_DIR) / "tests/data/format-1", "out");
-    const Snapshot start = readParticleFile("out/snapshot_0000.hdf5").snapshot;
-    ASSERT_EQ(start.size(), 200);
-    EXPECT_EQ(particlesOf(start).position.back().z,
-              hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Coordinates").back());
-    EXPECT_FALSE(readRunRecord("out/snapshot_0000.hdf5").mesh.patches.empty());
-    EXPECT_THAT(run("--resume out --steps 2"), HasSubstr("Resuming from snapshot_0000.hdf5"));
-    // It is in equilibrium, so two short steps hardly change its energy.
-    EXPECT_NEAR(csvColumn("out/diagnostics.csv", "total").back() /
-                    readRunRecord("out/snapshot_0000.hdf5").startEnergy,
-                1, 0.01);
+TEST_P(Resume, AnotherKernelOrDeviceGoesOnWithTheSameRun) {
+    for (const auto& [kind, change] :
+         {std::pair{"-f disc.a.bin", "--kernel pm3 --block-size 64"},
+          {"-f disc.a.bin", "--device cpu"},
+          {"-f sphere.hdf5 --dt 0.02", "--device cpu"},
+          {"-f sphere.hdf5 --dt 0.02", "--device cpu --kernel scalar"}}) {
+        SCOPED_TRACE(change);
+        run(fmt::format("{} --steps 20 -o whole --overwrite", kind));
+        run(fmt::format("{} --steps 10 -o parts --overwrite", kind));
+        mustRun(fmt::format("--resume parts --steps 20 {}", change));
+        // Only the rounding of ten steps differs. One step moves the velocities by over 1e-3.
+        EXPECT_LT(relativeError(hdf5Dataset(newestSnapshot("parts"), "PartType1/Velocities"),
+                                hdf5Dataset(newestSnapshot("whole"), "PartType1/Velocities")),
+                  1e-5);
+    }
 }
 
 TEST_P(Resume, ASignalFinishesTheStepSavesAndExits) {
-    for (const int signal : {SIGINT, SIGTERM}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1}) {
         fs::remove_all("out");
         const Child child(on("-f disc.a.bin --steps 1e9 --snapshot-every none -o out"));
         child.waitForFile("out/timings.csv");

@@ -28,6 +28,22 @@ TEST_F(UnitsOfARun, TextMeansG1UnlessThatIsAbsurd) {
     EXPECT_THAT(mustRun("info orbit.txt"), HasSubstr("2K/|W|     4.3e+04"));
 }
 
+TEST_F(UnitsOfARun, TextIsRefusedWhenUsualUnitsFitFarBetter) {
+    // Two bodies of mass 1, a distance 1 apart, have 2K/|W| = 2 v^2 / G.
+    const auto writePair = [](double ratio) {
+        writeFile("pair.txt",
+                  fmt::format("1 0 0 0 0 {0} 0\n1 1 0 0 0 -{0} 0\n", std::sqrt(ratio / 2)));
+    };
+    writePair(3 * 0.0043009);
+    expectRefusal("-f pair.txt", {"0.0129 with nbody", "3 with pc,Msun,km/s"});
+    writePair(0.4 * 39.477);
+    expectRefusal("-f pair.txt", {"0.4 with AU,Msun,AU/yr"});
+    for (const double coldOrHot : {0.0, 0.05, 10.0}) {
+        writePair(coldOrHot);
+        EXPECT_THAT(mustRun("-f pair.txt --steps 0 --device cpu"), HasSubstr("G = 1"));
+    }
+}
+
 TEST_F(UnitsOfARun, GadgetBinaryNeedsThemToRunButNotToBeReadOrConverted) {
     mustRun("convert orbit.txt orbit.gadget");
     expectRefusal("-f orbit.gadget", {"--units", "1 with galactic"});

@@ -27,6 +27,13 @@ struct Pack {
 
     hn::Vec<Tag> value;
 
+#if HWY_ARCH_ARM
+    // GCC compiles a defaulted constructor without this pass's instruction set, and then cannot
+    // inline that of a NEON vector.
+    Pack() {}
+    Pack(hn::Vec<Tag> vector) : value(vector) {}
+#endif
+
     static Pack all(Real x) { return {hn::Set(Tag{}, x)}; }
     static Pack load(const Real* from) { return {hn::LoadU(Tag{}, from)}; }
     static Vec3<Pack> all(const Vec3<HostArray<Real>>& columns, int i) {

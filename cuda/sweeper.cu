@@ -181,13 +181,12 @@ TilingPolicy choosePolicy(std::int64_t particleCount) {
 
 }  // namespace
 
-Sweeper::Sweeper(std::int64_t particleCount, const ConservedBounds& bounds)
+Sweeper::Sweeper(std::int64_t particleCount)
     : policy_(choosePolicy(particleCount)),
       strays_(1),
       straysOnHost_(makePinned<Quanta>()),
       stepped_(makeEvent()),
       sideStream_(makeStream()),
-      splitters_(bounds, particleCount),
       totals_(1),
       totalsOnHost_(makePinned<ExactTotals>()) {
     strays_.setToZero();
@@ -217,11 +216,12 @@ std::uint64_t Sweeper::takeStrayCount() {
     return *straysOnHost_ - std::exchange(straysTaken_, *straysOnHost_);
 }
 
-Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
+Conserved Sweeper::synchronise(const Sweep& sweep, const ExactTotals::Splitters& splitters,
+                               Gravity* gravity) {
     totals_.setToZero();
     withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
         launchWithSharedMemory(synchroniseKernel<Scheme, Stencil>, gridWith(1), launchOf(sweep),
-                               splitters_, totals_.data(), gravity);
+                               splitters, totals_.data(), gravity);
     });
     copyAsync(totals_.data(), 1, totalsOnHost_.get());
     waitForStream();

@@ -16,7 +16,7 @@ struct SweepLaunch;
 /// The fused particle kernel of the GPU. cpu::Sweeper documents the members.
 class Sweeper {
 public:
-    Sweeper(std::int64_t particleCount, const ConservedBounds& bounds);
+    explicit Sweeper(std::int64_t particleCount);
 
     [[nodiscard]] TilingPolicy policy() const { return policy_; }
     void setChunks(const std::vector<Chunk>& chunks);
@@ -26,7 +26,8 @@ public:
     /// Waits for the last `step`, but not for work given after it, so the device never idles.
     std::uint64_t takeStrayCount();
 
-    Conserved synchronise(const Sweep& sweep, Gravity* gravity);
+    Conserved synchronise(const Sweep& sweep, const ExactTotals::Splitters& splitters,
+                          Gravity* gravity);
 
 private:
     [[nodiscard]] SweepLaunch launchOf(const Sweep& sweep) const;
@@ -42,7 +43,6 @@ private:
     Event stepped_;
     Stream sideStream_;
 
-    ExactTotals::Splitters splitters_;
     DeviceArray<ExactTotals> totals_;
     Pinned<ExactTotals> totalsOnHost_;
 };

@@ -309,9 +309,7 @@ private:
 
 }  // namespace
 
-// Chunks are summed in a fixed order, so the CPU needs no bounds to be reproducible.
-Sweeper::Sweeper(std::int64_t /*particleCount*/, const ConservedBounds& /*bounds*/)
-    : workspaces_(omp_get_max_threads()) {
+Sweeper::Sweeper(std::int64_t /*particleCount*/) : workspaces_(omp_get_max_threads()) {
     for (auto& work : workspaces_) work = std::make_unique<SweepWorkspace>();
 }
 
@@ -338,7 +336,9 @@ void Sweeper::step(const Sweep& sweep) {
     });
 }
 
-Conserved Sweeper::synchronise(const Sweep& sweep, Gravity* gravity) {
+// Chunks are summed in a fixed order, so the CPU needs no splitters to be reproducible.
+Conserved Sweeper::synchronise(const Sweep& sweep, const ExactTotals::Splitters& /*splitters*/,
+                               Gravity* gravity) {
     std::vector<Conserved> byChunk(chunks_.size());
     withSchemeAndStencil(sweep, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
         shareOut(chunks_.size(), workspaces_.size(), [&](std::size_t c, std::size_t thread) {

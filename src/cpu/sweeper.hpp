@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "stepper/exact_totals.hpp"
 #include "stepper/pm_config.hpp"
 #include "stepper/sweep.hpp"
 #include "stepper/tiling.hpp"
@@ -17,7 +18,7 @@ struct SweepWorkspace;
 /// The fused particle kernel of the CPU.
 class Sweeper {
 public:
-    Sweeper(std::int64_t particleCount, const ConservedBounds& bounds);
+    explicit Sweeper(std::int64_t particleCount);
     Sweeper(const Sweeper&) = delete;
     Sweeper& operator=(const Sweeper&) = delete;
     Sweeper(Sweeper&&) = delete;
@@ -35,7 +36,8 @@ public:
 
     /// Kicks every particle and sums the conserved quantities, with masses in quanta. Unless
     /// `gravity` is null, it receives what each particle feels.
-    Conserved synchronise(const Sweep& sweep, Gravity* gravity);
+    Conserved synchronise(const Sweep& sweep, const ExactTotals::Splitters& splitters,
+                          Gravity* gravity);
 
 private:
     std::vector<Chunk> chunks_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "core/exact_sum.hpp"
@@ -8,6 +9,30 @@
 #include "stepper/sweep.hpp"
 
 namespace pmsim {
+
+/// Upper bounds on the size of a particle's energy, momentum and angular momentum after a kick,
+/// with its mass in quanta.
+struct TermBounds {
+    /// Covers the mesh's departures from Newton's law, and numerical heating.
+    static constexpr double margin = 16;
+
+    Sweep kick;
+    double cell;   ///< The smallest.
+    double depth;  ///< Of the potential of one such cell that holds all the mass.
+    double box;
+
+    PMSIM_HD std::array<double, 3> operator()(std::int64_t i) const {
+        const Vec3f position = kick.particles.position.load(i);
+        const Gravity external = kick.external.gravityAt(position);
+        const double pull = depth / cell + norm(external.acceleration.as<double>());
+        const double speed =
+            margin * (norm(kick.particles.velocity.load(i).as<double>()) + std::sqrt(depth) +
+                      std::abs(kick.leap.closingKick.push) * pull);
+        const double quanta = kick.particles.quantaOf(i);
+        return {quanta * (speed * speed + margin * std::abs(external.potential)), quanta * speed,
+                quanta * speed * (norm((position - kick.mesh.pivot()).as<double>()) + box)};
+    }
+};
 
 /// The conserved sums in two parts that add without rounding, so that threads may add their
 /// shares in any order and still give the same bits.
@@ -17,10 +42,13 @@ struct ExactTotals {
     struct Splitters {
         ExactSplitter energy, momentum, angularMomentum;
 
-        Splitters(const ConservedBounds& bounds, std::int64_t count)
-            : energy(bounds.energy, count),
-              momentum(bounds.momentum, count),
-              angularMomentum(bounds.angularMomentum, count) {}
+        /// For `count` particles, given the largest of their `TermBounds`.
+        static Splitters of(const std::array<double, 3>& largest, std::int64_t count) {
+            const auto splitter = [&](double term) {
+                return ExactSplitter(term * static_cast<double>(count), count);
+            };
+            return {splitter(largest[0]), splitter(largest[1]), splitter(largest[2])};
+        }
     };
 
     std::array<double, quantities> coarse;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "physics/step_size.hpp"
+#include "stepper/exact_totals.hpp"
 #include "stepper/mesh_readout.hpp"
 #include "stepper/particle_store.hpp"
 #include "stepper/pm_config.hpp"
@@ -18,6 +19,7 @@
 #include "stepper/solved_mesh.hpp"
 #include "stepper/stepper.hpp"
 #include "stepper/sweep.hpp"
+#include "stepper/tallier.hpp"
 #include "stepper/tiling.hpp"
 
 namespace pmsim {
@@ -80,13 +82,13 @@ public:
     }
 
     void moveMesh(const PmConfig& moved) override {
-        synchronise(sweep(pendingKick_.close()), nullptr);
+        closeStep(nullptr);
         mesh_.moveTo(moved);
         startAfresh();
     }
 
     Conserved measure() final {
-        const Conserved sums = ranks().sum(synchronise(sweep(pendingKick_.close()), nullptr));
+        const Conserved sums = ranks().sum(closeStep(nullptr));
         return {.kinetic = sums.kinetic * quantum_,
                 .potential = sums.potential * quantum_,
                 .momentum = sums.momentum * quantum_,
@@ -101,7 +103,7 @@ public:
         }
         const bool needsGravity = fields.acceleration || fields.potential;
         Array<Gravity> gravity(needsGravity ? particles_.view().count : 0);
-        synchronise(sweep(pendingKick_.close()), needsGravity ? gravity.data() : nullptr);
+        closeStep(needsGravity ? gravity.data() : nullptr);
 
         particles_.download(particles_.view().position, host.position);
         particles_.download(particles_.view().velocity, host.velocity);
@@ -131,8 +133,9 @@ protected:
     virtual void deposit() = 0;
 
     /// Does what a backend's `Sweeper::synchronise` does.
-    virtual Conserved synchronise(const Sweep& kick, Gravity* gravity) {
-        return sweeper_.synchronise(kick, gravity);
+    virtual Conserved synchronise(const Sweep& kick, const ExactTotals::Splitters& splitters,
+                                  Gravity* gravity) {
+        return sweeper_.synchronise(kick, splitters, gravity);
     }
 
     /// The nodes' accelerations bound the particles', and are known before the sweep that
@@ -179,7 +182,6 @@ protected:
     [[nodiscard]] const Ranks& ranks() const { return mesh_.slabs().ranks(); }
     [[nodiscard]] std::int64_t totalCount() const { return masses_.count; }
     [[nodiscard]] double quantum() const { return quantum_; }
-    [[nodiscard]] const ConservedBounds& bounds() const { return bounds_; }
     SolvedMesh<Backend>& mesh() { return mesh_; }
     Backend::Reducer& reducer() { return reducer_; }
     ParticleStore<Backend>& particles() { return particles_; }
@@ -193,8 +195,7 @@ private:
           quantum_(masses.quantum()),
           particles_(start, masses, config.geometry()),
           mesh_(config, quantum_, start.ranks),
-          bounds_(conservedBounds()),
-          sweeper_(masses.count, bounds_) {
+          sweeper_(masses.count) {
         setTime(start.time);
     }
 
@@ -202,19 +203,24 @@ private:
         external_ = ExternalField<float>::at(time, potentials_, config().gravitationalConstant);
     }
 
-    /// Generous bounds: no particle gains more speed than by falling into one cell that holds all
-    /// the mass, and the margin covers numerical heating.
-    [[nodiscard]] ConservedBounds conservedBounds() {
-        constexpr double margin = 16;
-        const double fastestSquared =
-            reducer_.answer(tally::Reach{}, particles_.bodies(), ranks())[1];
-        const double depth =
-            config().gravitationalConstant * masses_.total / config().smallestCell();
-        const double speed = margin * std::sqrt(fastestSquared + depth);
-        const double momentum = masses_.total / quantum_ * speed;
-        return {.energy = momentum * speed,
-                .momentum = momentum,
-                .angularMomentum = momentum * (config().box + norm(config().centre))};
+    /// Makes the pending kick, and returns this rank's sums.
+    Conserved closeStep(Gravity* gravity) {
+        const Sweep kick = sweep(pendingKick_.close());
+        // A closed box keeps within its first bounds. Elsewhere nothing limits how far a particle
+        // flies, or what an external potential gives it.
+        if (!splitters_ || !kick.isPlain()) splitters_ = splittersFor(kick);
+        return synchronise(kick, *splitters_, gravity);
+    }
+
+    /// A largest value, unlike a sum, does not depend on the particles' order.
+    ExactTotals::Splitters splittersFor(const Sweep& kick) {
+        const double cell = config().smallestCell();
+        const TermBounds bounds{kick, cell, config().gravitationalConstant * masses_.total / cell,
+                                config().box};
+        const tally::EachOf<Largest> largest;
+        return ExactTotals::Splitters::of(
+            ranks().combine(reducer_(kick.particles.count, bounds, largest), largest),
+            masses_.count);
     }
 
     DensityMesh downloadDensity() {
@@ -238,7 +244,7 @@ private:
     ParticleStore<Backend> particles_;
     SolvedMesh<Backend> mesh_;
     Backend::Reducer reducer_;
-    ConservedBounds bounds_;
+    std::optional<ExactTotals::Splitters> splitters_;
     Backend::Sweeper sweeper_;
     std::optional<RealFft<Backend>> fft_;
     Backend::StageClock clock_;

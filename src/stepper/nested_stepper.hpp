@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -60,8 +61,8 @@ private:
         this->clock().lap(Stage::Sort);
 
         depositOnEach();
-        for (const Part& part : parts_ | std::views::drop(1))
-            Backend::forEachNode(part.patch.cells, nested::TaperMass{part.mesh->mass()});
+        for (const auto& patch : patches_)
+            Backend::forEachNode(patch->config().cells, nested::TaperMass{patch->mass()});
         this->clock().lap(Stage::Deposit);
 
         for (const Part& part : parts_) {
@@ -118,12 +119,10 @@ private:
         });
     }
 
-    Conserved synchronise(const Sweep& kick, Gravity* gravity) override {
-        return this
-            ->reducer()(
-                count_,
-                nested::KickAndSum{kick, onCloud_.data(), {this->bounds(), count_}, gravity}, Sum{})
-            .rounded();
+    Conserved synchronise(const Sweep& kick, const ExactTotals::Splitters& splitters,
+                          Gravity* gravity) override {
+        const nested::KickAndSum terms{kick, onCloud_.data(), splitters, gravity};
+        return this->reducer()(count_, terms, Sum{}).rounded();
     }
 
     double largestAccelerationSquared() override {
@@ -162,10 +161,11 @@ private:
     void keepOrMakePatches(std::span<const PmConfig> configs) {
         std::vector<std::unique_ptr<Mesh>> kept(configs.size());
         for (std::size_t n = 0; n < configs.size(); ++n) {
-            const auto same = std::ranges::find_if(patches_, [&](const auto& patch) {
-                return patch && patch->config().cells == configs[n].cells &&
-                       patch->config().level == configs[n].level;
-            });
+            const auto same =
+                std::find_if(patches_.begin(), patches_.end(), [&](const auto& patch) {
+                    return patch && patch->config().cells == configs[n].cells &&
+                           patch->config().level == configs[n].level;
+                });
             if (same == patches_.end()) continue;
             kept[n] = std::move(*same);
             kept[n]->moveTo(configs[n]);

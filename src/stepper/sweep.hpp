@@ -91,11 +91,4 @@ PMSIM_HD void depositAtomically(const Cloud<Scheme>& cloud, float quanta,
     });
 }
 
-/// Upper bounds on the conserved sums, with masses in quanta, for backends that add them exactly.
-struct ConservedBounds {
-    double energy;
-    double momentum;
-    double angularMomentum;
-};
-
 }  // namespace pmsim

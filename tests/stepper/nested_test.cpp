@@ -137,6 +137,41 @@ TEST_P(Nested, NeitherThreadsNorOutputNorARestartChangeABit) {
     omp_set_num_threads(threads);
 }
 
+/// The GPU adds in any order, so only exact sums are the same on each rerun. The CPU's nested
+/// meshes add in the same way, which shows when the particles come in another order.
+TEST_P(Nested, DiagnosticsAreExactSumsWhateverTheParticlesFeelAndWhereverTheyGo) {
+    struct Case {
+        const char* name;
+        double speed, dt;
+        ExternalPotentials external;
+    };
+    PmConfig single = nest();
+    single.nesting = {};
+    for (const Case& c : {Case{"a light cloud in a deep potential",
+                               0,
+                               0.3,
+                               {{.shape = "plummer", .parameters = {1e3, 2}}}},
+                          Case{"escapers", 1e3, 1e6, {}}}) {
+        std::vector<Body> bodies = cuspAt({2, 0, 1}, 8, 5000);
+        for (Body& body : bodies) body = {body.mass * 1e-6, body.position, body.velocity * c.speed};
+        for (const PmConfig& config : onGpu() ? std::vector{nest(), single} : std::vector{nest()}) {
+            const auto sums = [&] {
+                Snapshot input = isolatedOf(bodies);
+                input.external = c.external;
+                const auto stepper = makeStepper(device(), config, input);
+                const Conserved start = stepper->measure();
+                for (int n = 0; n < 3; ++n) stepper->advance(StepFactors::newtonian(c.dt));
+                const Conserved end = stepper->measure();
+                return std::tuple(start.potential, end.kinetic, end.potential, end.momentum,
+                                  end.angularMomentum);
+            };
+            const auto forwards = sums();
+            std::ranges::reverse(bodies);
+            EXPECT_EQ(sums(), forwards) << c.name;
+        }
+    }
+}
+
 PMSIM_ON_EACH_DEVICE(Nested);
 
 }  // namespace

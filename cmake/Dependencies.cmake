@@ -22,6 +22,8 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 add_library(Random123 INTERFACE IMPORTED)
 target_include_directories(Random123 INTERFACE ${RANDOM123_INCLUDE_DIR})
+# Philox needs no intrinsics, and nvcc 12.0 cannot parse GCC's headers for them.
+target_compile_definitions(Random123 INTERFACE R123_USE_SSE=0)
 
 find_path(STB_INCLUDE_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
 add_library(stb INTERFACE IMPORTED)

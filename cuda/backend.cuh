@@ -73,18 +73,18 @@ struct GpuBackend {
     static void forEachNode(const Int3& extent, const Body& body) {
         constexpr int width = 16;
         gpu::launch(gpu::runOverNodes<Body>,
-                    {.blocks = dim3(divideRoundingUp(extent.z, width),
-                                    divideRoundingUp(extent.y, width), extent.x),
-                     .threads = dim3(width, width)},
+                    gpu::Grid{.blocks = dim3(divideRoundingUp(extent.z, width),
+                                             divideRoundingUp(extent.y, width), extent.x),
+                              .threads = dim3(width, width)},
                     extent, body);
     }
 
     template <class Kernel>
     static void launch(const Kernel& kernel, const LaunchShape& shape) {
         gpu::launch(gpu::runBlockKernel<Kernel>,
-                    {.blocks = dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
-                     .threads = dim3(shape.blockSize),
-                     .sharedBytes = shape.sharedFloats * sizeof(float)},
+                    gpu::Grid{.blocks = dim3(shape.blocks.x, shape.blocks.y, shape.blocks.z),
+                              .threads = dim3(shape.blockSize),
+                              .sharedBytes = shape.sharedFloats * sizeof(float)},
                     kernel);
     }
 

@@ -97,9 +97,9 @@ void enqueueMassTransform(const MeshView<Quanta>& mass, const PencilPlan& plan,
     withFixedPlan(plan, [&]<class Plan>(const Plan& fixed) {
         constexpr int pairs = pairsPerBlock<Plan>;
         launch(transformMass<Plan>,
-               {.blocks = dim3(divideRoundingUp(mass.cells.y, 2 * pairs), mass.cells.x),
-                .threads = dim3(pairs, pencilBlockSize / pairs),
-                .sharedBytes = SkewedPencil<Plan>::offsetOf(Plan::length) * sizeof(Complex)},
+               Grid{.blocks = dim3(divideRoundingUp(mass.cells.y, 2 * pairs), mass.cells.x),
+                    .threads = dim3(pairs, pencilBlockSize / pairs),
+                    .sharedBytes = SkewedPencil<Plan>::offsetOf(Plan::length) * sizeof(Complex)},
                mass, fixed, modes);
     });
 }

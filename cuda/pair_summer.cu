@@ -76,9 +76,9 @@ void PairSummer<Real>::addPull(const PairProblem<Real>& sources, const PairProbl
     constexpr int blockSize = 256;
     launch(withPotential ? ladder::addFromSharedTiles<Real, true, directBlockSizeStep>
                          : ladder::addFromSharedTiles<Real, false, directBlockSizeStep>,
-           {.blocks = dim3(divideRoundingUp(targets.count, blockSize)),
-            .threads = dim3(blockSize),
-            .sharedBytes = blockSize * sizeof(PointMass<Real>)},
+           Grid{.blocks = dim3(divideRoundingUp(targets.count, blockSize)),
+                .threads = dim3(blockSize),
+                .sharedBytes = blockSize * sizeof(PointMass<Real>)},
            sources, targets, gravity);
 }
 
@@ -95,9 +95,9 @@ void PairSummer<Real>::sumOnLadder(const PairProblem<Real>& problem, bool withPo
                                    GravityOf<Real>* gravity) {
     launch(withPotential ? ladderKernel<Real, true>(config_.kernel)
                          : ladderKernel<Real, false>(config_.kernel),
-           {.blocks = dim3(divideRoundingUp<std::int64_t>(problem.count, config_.blockSize)),
-            .threads = dim3(config_.blockSize),
-            .sharedBytes = config_.blockSize * sizeof(PointMass<Real>)},
+           Grid{.blocks = dim3(divideRoundingUp<std::int64_t>(problem.count, config_.blockSize)),
+                .threads = dim3(config_.blockSize),
+                .sharedBytes = config_.blockSize * sizeof(PointMass<Real>)},
            problem, gravity);
 }
 
@@ -114,16 +114,16 @@ void PairSummer<Real>::sumEachPairOnce(const PairProblem<Real>& problem, bool wi
         const int count = std::min(roundsPerLaunch_, pairing_.rounds() - first);
         const symmetric::Rounds<Real> rounds{problem, pairing_, first, partialSums_.data()};
         launch(kernel,
-               {.blocks = dim3(pairing_.tiles, count),
-                .threads = dim3(config_.blockSize),
-                .sharedBytes =
-                    sizeof(PointMass<Real>) * config_.blockSize * symmetric::sharedBodiesPerThread},
+               Grid{.blocks = dim3(pairing_.tiles, count),
+                    .threads = dim3(config_.blockSize),
+                    .sharedBytes = sizeof(PointMass<Real>) * config_.blockSize *
+                                   symmetric::sharedBodiesPerThread},
                rounds);
-        launch(
-            symmetric::addSlots<Real>,
-            {.blocks = dim3(divideRoundingUp<std::int64_t>(problem.count, symmetric::addBlockSize)),
-             .threads = dim3(symmetric::addBlockSize)},
-            rounds, 2 * count, slotSize, gravity);
+        launch(symmetric::addSlots<Real>,
+               Grid{.blocks = dim3(
+                        divideRoundingUp<std::int64_t>(problem.count, symmetric::addBlockSize)),
+                    .threads = dim3(symmetric::addBlockSize)},
+               rounds, 2 * count, slotSize, gravity);
     }
 }
 

@@ -76,7 +76,7 @@ public:
         auto* byBlock = reinterpret_cast<Value*>(results_->data());
         const int blocks = blocksFor(count);
         launch(reduceInBlocks<Value, Term, Combine>,
-               {.blocks = dim3(blocks), .threads = dim3(reduceBlockSize)}, count, term, combine,
+               Grid{.blocks = dim3(blocks), .threads = dim3(reduceBlockSize)}, count, term, combine,
                byBlock);
         waitForStream();
         return std::accumulate(byBlock, byBlock + blocks, Value{}, combine);
@@ -90,9 +90,9 @@ public:
             cudaMemsetAsync(bins_.data(), 0, binCount * sizeof(Quanta), cudaStreamPerThread));
         const int inShared = binCount <= maxSharedBins ? binCount : 0;
         launch(fillBins<Spread>,
-               {.blocks = dim3(blocksFor(count)),
-                .threads = dim3(reduceBlockSize),
-                .sharedBytes = inShared * sizeof(std::uint32_t)},
+               Grid{.blocks = dim3(blocksFor(count)),
+                    .threads = dim3(reduceBlockSize),
+                    .sharedBytes = inShared * sizeof(std::uint32_t)},
                count, spread, inShared, bins_.data());
         copyAsync(bins_.data(), totals.size(), totals.data());
         waitForStream();

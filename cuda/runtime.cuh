@@ -129,6 +129,7 @@ __device__ T* sharedMemory() {
     return reinterpret_cast<T*>(bytes);
 }
 
+/// In a template, write `Grid{.blocks = ...}`: without the name, nvcc before 12.3 garbles it.
 struct Grid {
     dim3 blocks;
     dim3 threads;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,20 @@ struct GpuInfo {
 
 struct GpuInventory {
     std::vector<GpuInfo> gpus;
-    std::string whyNone;  ///< Set when there is no GPU.
+    std::string whyNone;       ///< Set when there is no GPU.
+    bool driverFails = false;  ///< Whether that is the fault of a driver, which may hide a GPU.
+};
+
+/// A listed GPU that cannot run our kernels. The message gives the cause and the remedy.
+class UnusableGpu : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
 };
 
 GpuInventory listGpus();
 
-/// Makes GPU `index` the one that this thread's steppers use. Returns its free memory in bytes.
+/// Makes GPU `index` the one that this thread's steppers use. Returns its free memory in bytes, or
+/// throws UnusableGpu.
 std::uint64_t selectGpu(int index);
 
 /// A stepper on CUDA and cuFFT, on the selected GPU. Only the thread that made it may use it.

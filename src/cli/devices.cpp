@@ -12,6 +12,15 @@ std::string capacity(const Device& device) {
                        largestCube(device));
 }
 
+std::string capacityOfGpu(int index, const GpuInfo& gpu, const Device& cpu) {
+    try {
+        selectGpu(index);
+    } catch (const UnusableGpu& error) {
+        return fmt::format("It cannot be used: {}.", error.what());
+    }
+    return capacity({{.gpu = index}, gpu.name, gpu.memoryBytes, gpu.memoryBytes, cpu.hostBytes});
+}
+
 }  // namespace
 
 void devices(Console& console) {
@@ -21,11 +30,10 @@ void devices(Console& console) {
     const GpuInventory inventory = listGpus();
     if (inventory.gpus.empty()) console.print("No GPU can be used: {}.", inventory.whyNone);
     for (int index = 0; const GpuInfo& gpu : inventory.gpus) {
-        const Device device{
-            {.gpu = index}, gpu.name, gpu.memoryBytes, gpu.memoryBytes, cpu.hostBytes};
-        console.print("gpu:{}  {}, compute capability {}.{}, {} multiprocessors\n       {}",
-                      index++, gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
-                      gpu.multiprocessors, capacity(device));
+        console.print("gpu:{}  {}, compute capability {}.{}, {} multiprocessors\n       {}", index,
+                      gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
+                      gpu.multiprocessors, capacityOfGpu(index, gpu, cpu));
+        ++index;
     }
 }
 

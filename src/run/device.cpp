@@ -11,7 +11,6 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "cpu/cpu_stepper.hpp"
-#include "cuda/gpu_stepper.hpp"
 #include "run/memory_needs.hpp"
 
 namespace pmsim {
@@ -39,43 +38,49 @@ void shareCores(const Ranks& ranks) {
         omp_set_num_threads(std::max(1, omp_get_num_procs() / sharers));
 }
 
-Device selectDevice(const Settings& settings, const Ranks& ranks) {
-    if (settings.device && !settings.device->gpu) return describeCpu(ranks);
-
-    const GpuInventory inventory = listGpus();
-    const auto count = static_cast<int>(inventory.gpus.size());
-    if (count == 0) {
-        if (!settings.device) return describeCpu(ranks);
-        throw InputError(fmt::format(
-            "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone));
-    }
-    const int first = settings.device ? settings.device->gpu.value_or(0) : 0;
-    if (first >= count) {
-        throw InputError(fmt::format("There is no GPU {}. `pmsim devices` lists the {} there are.",
-                                     first, count));
-    }
-    const int index = (first + ranks.place().rankOnNode) % count;
-    const GpuInfo& gpu = inventory.gpus[index];
-    return {.request = {.gpu = index},
-            .name = fmt::format("GPU {} ({})", index, gpu.name),
-            .totalBytes = gpu.memoryBytes,
-            .availableBytes = selectGpu(index),
-            .hostBytes = describeCpu(ranks).hostBytes,
-            .ranks = ranks};
-}
-
 }  // namespace
 
-Device describeCpu(const Ranks& ranks) {
+Device describeCpu(const Ranks& ranks, const std::string& remark) {
     const int threads = omp_get_max_threads();
     const std::uint64_t bytes = hostMemoryBytes() / ranks.place().countOnNode;
     return {.request = {},
-            .name = fmt::format("CPU ({}, {} thread{})", processorName(), threads,
-                                threads == 1 ? "" : "s"),
+            .name = fmt::format("CPU ({}, {} thread{}{}{})", processorName(), threads,
+                                threads == 1 ? "" : "s", remark.empty() ? "" : "; ", remark),
             .totalBytes = bytes,
             .availableBytes = bytes,
             .hostBytes = bytes,
             .ranks = ranks};
+}
+
+Device chooseAmong(const GpuInventory& inventory, std::optional<int> named, const Ranks& ranks,
+                   const std::function<std::uint64_t(int)>& select) {
+    const auto count = static_cast<int>(inventory.gpus.size());
+    if (count == 0 && named) {
+        throw InputError(fmt::format(
+            "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone));
+    }
+    if (named && *named >= count) {
+        throw InputError(fmt::format("There is no GPU {}. `pmsim devices` lists the {} there are.",
+                                     *named, count));
+    }
+    std::string obstacle = inventory.driverFails ? "no GPU can be used: " + inventory.whyNone : "";
+    for (int tried = 0; tried < count; ++tried) {
+        const int index = (named.value_or(0) + ranks.place().rankOnNode + tried) % count;
+        const GpuInfo& gpu = inventory.gpus[index];
+        const std::string name = fmt::format("GPU {} ({})", index, gpu.name);
+        try {
+            return {.request = {.gpu = index},
+                    .name = name,
+                    .totalBytes = gpu.memoryBytes,
+                    .availableBytes = select(index),
+                    .hostBytes = describeCpu(ranks).hostBytes,
+                    .ranks = ranks};
+        } catch (const UnusableGpu& error) {
+            if (tried == 0) obstacle = fmt::format("{} cannot be used: {}", name, error.what());
+            if (named) throw InputError(obstacle + ". Meanwhile, use --device cpu.");
+        }
+    }
+    return describeCpu(ranks, obstacle);
 }
 
 void takeCores(const Settings& settings, const Ranks& ranks) {
@@ -85,7 +90,9 @@ void takeCores(const Settings& settings, const Ranks& ranks) {
 
 Device takeDevice(const Settings& settings, const Ranks& ranks) {
     takeCores(settings, ranks);
-    Device device = selectDevice(settings, ranks);
+    const std::optional<int> named = settings.device ? settings.device->gpu : std::nullopt;
+    Device device = settings.device && !named ? describeCpu(ranks)
+                                              : chooseAmong(listGpus(), named, ranks, selectGpu);
     if (ranks.sum(device.isGpu() ? 1 : 0) % ranks.count() != 0)
         throw InputError("Only some of the ranks have a GPU. Give each one, or use --device cpu.");
     if (!device.isGpu() || ranks.alone()) return device;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "cuda/gpu_stepper.hpp"
 #include "settings/settings.hpp"
 #include "stepper/stepper.hpp"
 
@@ -22,14 +24,19 @@ struct Device {
     [[nodiscard]] bool isGpu() const { return request.gpu.has_value(); }
 };
 
-/// The CPU with OpenMP's current thread count.
-Device describeCpu(const Ranks& ranks = {});
+/// The CPU with OpenMP's current thread count. Any `remark` becomes part of its name.
+Device describeCpu(const Ranks& ranks = {}, const std::string& remark = "");
+
+/// The ranks on a node take its GPUs in turn, from the `named` one, through `select`, which acts
+/// as `selectGpu` does. Throws InputError if that fails. With none named, it takes the next GPU
+/// that works instead, or the CPU, whose name then says what is wrong.
+Device chooseAmong(const GpuInventory& inventory, std::optional<int> named, const Ranks& ranks,
+                   const std::function<std::uint64_t(int)>& select);
 
 /// Sets the thread count. Ranks that may run on the same cores divide them.
 void takeCores(const Settings& settings, const Ranks& ranks = {});
 
-/// Does that, and selects the device; the ranks on a node take its GPUs in turn. Throws
-/// InputError if there is no such GPU.
+/// Does that, and selects the device that the settings ask for, or throws InputError.
 Device takeDevice(const Settings& settings, const Ranks& ranks = {});
 
 /// Throws InputError, before it allocates anything, if the run does not fit in memory,

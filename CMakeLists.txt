@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(pmsim VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PMSIM_CUDA "Build the GPU code if there is a CUDA compiler" ON)
+option(PMSIM_OWN_GPUS "If this machine has GPUs, compile for no others" OFF)
 option(PMSIM_MPI "Build the MPI module if there is an MPI library" ON)
 option(PMSIM_TESTS "Build the tests" ON)
 option(PMSIM_SANITIZE "Build the CPU code with ASan and UBSan" OFF)

@@ -8,7 +8,8 @@ set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wex
 set(cxx_options ${host_options} -Wpedantic -Wshadow -Wfloat-conversion -Wnon-virtual-dtor
   -Wno-psabi) # SIMD vectors are passed only to functions that are inlined.
 list(JOIN host_options "," joined_host_options)
-set(cuda_options --fmad=false --expt-relaxed-constexpr -lineinfo -Xcompiler=${joined_host_options})
+set(cuda_options --fmad=false --expt-relaxed-constexpr -lineinfo -Xcompiler=${joined_host_options}
+  --threads=0) # Architectures compile side by side.
 if(PMSIM_WERROR)
   list(APPEND cxx_options -Werror)
   list(APPEND cuda_options -Werror=all-warnings -Xcompiler=-Werror)

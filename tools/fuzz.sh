@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/build.sh pmsim_tests
+PMSIM_BUILD_DIR=build-fuzz/seeds tools/build.sh pmsim_tests -DPMSIM_CUDA=OFF \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
 tools/install-packages.sh clang-22 libclang-rt-22-dev libomp-22-dev
 CC=clang-22 CXX=clang++-22 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING \
   -DCMAKE_BUILD_TYPE=RelWithDebInfo -DPMSIM_CUDA=OFF -DPMSIM_SANITIZE=ON -DPMSIM_FUZZ=ON
@@ -12,7 +13,8 @@ cmake --build build-fuzz --target reader_fuzzer config_fuzzer
 # The seeds are the small files that the tests write, and the example configs.
 mkdir -p build-fuzz/{reader,config}_corpus
 PMSIM_KEEP_FILES=$PWD/build-fuzz/reader_corpus \
-  build/pmsim_tests --gtest_brief=1 --gtest_filter='Abin.*:Formats.*:Gadget.*:TextTable.*'
+  build-fuzz/seeds/pmsim_tests --gtest_brief=1 \
+  --gtest_filter='Abin.*:Formats.*:Gadget.*:TextTable.*'
 cp config/*.yaml build-fuzz/config_corpus
 
 cd build-fuzz

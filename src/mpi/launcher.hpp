@@ -4,8 +4,8 @@
 
 namespace pmsim {
 
-/// Starts MPI if `mpirun` or `srun` started this process, and otherwise gives null. Throws an
-/// InputError if pmsim has no MPI to start.
+/// Starts MPI if a launcher may have started other processes beside this one, and otherwise gives
+/// null. Throws an InputError if pmsim has no MPI to start, or if MPI does not join them.
 Transport* joinOtherRanks();
 
 }  // namespace pmsim

@@ -15,6 +15,21 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
+/// Runs the program in a shell, after the words of `prefix`. The variables let Open MPI run as root
+/// and on few cores, and start quickly.
+Outcome startWith(const std::string& prefix, const std::string& commandLine) {
+    const std::string command = fmt::format(
+        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+        "OMPI_MCA_rmaps_base_oversubscribe=1 "
+        "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 "
+        "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive "
+        "timeout 120 {} '{}' {} >.output 2>.errors",
+        prefix, PMSIM_PROGRAM, commandLine);
+    // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the words are our own.
+    const int status = std::system(command.c_str());
+    return {WEXITSTATUS(status), contentsOf(".output"), contentsOf(".errors")};
+}
+
 class OnRanks : public CommandsOnEachDevice {
 protected:
     void SetUp() override {
@@ -22,18 +37,8 @@ protected:
         if (!fs::exists(PMSIM_MPIEXEC)) GTEST_SKIP() << "This build has no MPI";
     }
 
-    /// The variables let Open MPI run as root and on few cores, and start quickly.
     static Outcome launch(int ranks, const std::string& commandLine) {
-        const std::string command = fmt::format(
-            "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-            "OMPI_MCA_rmaps_base_oversubscribe=1 "
-            "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 "
-            "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive "
-            "timeout 120 '{}' -n {} '{}' {} >.output 2>.errors",
-            PMSIM_MPIEXEC, ranks, PMSIM_PROGRAM, commandLine);
-        // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): the words are our own.
-        const int status = std::system(command.c_str());
-        return {WEXITSTATUS(status), contentsOf(".output"), contentsOf(".errors")};
+        return startWith(fmt::format("'{}' -n {}", PMSIM_MPIEXEC, ranks), commandLine);
     }
 
     static std::string runOn(int ranks, const std::string& commandLine) {
@@ -58,6 +63,7 @@ protected:
         for (const std::string& name : datasets) {
             const auto expected = hdf5Dataset("one/" + file, name);
             const auto actual = hdf5Dataset("many/" + file, name);
+            ASSERT_FALSE(expected.empty()) << name;
             ASSERT_EQ(actual.size(), expected.size()) << name;
             EXPECT_LE(relativeError(actual, expected), tolerance) << name;
         }
@@ -80,10 +86,11 @@ protected:
     static void expectSameColumns(const std::string& file, const std::vector<std::string>& names,
                                   double tolerance) {
         for (const std::string& name : names) {
-            EXPECT_LE(
-                relativeError(csvColumn("many/" + file, name), csvColumn("one/" + file, name)),
-                tolerance + 1e-9)
-                << name;
+            const auto expected = csvColumn("one/" + file, name);
+            const auto actual = csvColumn("many/" + file, name);
+            ASSERT_FALSE(expected.empty()) << name;
+            ASSERT_EQ(actual.size(), expected.size()) << name;
+            EXPECT_LE(relativeError(actual, expected), tolerance + 1e-9) << name;
         }
     }
 
@@ -253,6 +260,40 @@ TEST_P(OnRanks, WhatIsNotDistributedIsRefusedByName) {
 }
 
 PMSIM_ON_EACH_DEVICE(OnRanks);
+
+/// One process, with the variables that a launcher would set, but with no way to reach others.
+class Launchers : public testing::Test {
+protected:
+    static Outcome runWith(const std::string& variables) {
+        return startWith("env " + variables, "--model plummer -n 10 --steps 0 --device cpu");
+    }
+
+private:
+    Workspace workspace_;
+};
+
+TEST_F(Launchers, TasksThatMpiDoesNotJoinAreRefused) {
+    for (const std::string variables :
+         {"SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0", "PALS_RANKID=0 PALS_LOCAL_SIZE=2",
+          "PALS_RANKID=1 PALS_LOCAL_SIZE=1", "PMI_SIZE=2 SLURM_STEP_NUM_TASKS=1"}) {
+        const Outcome outcome = runWith(variables);
+        EXPECT_EQ(outcome.status, 2) << variables;
+        EXPECT_THAT(outcome.errors, HasSubstr("PMSIM_ALONE")) << variables;
+        EXPECT_THAT(filesIn("."), testing::IsEmpty()) << variables;
+    }
+}
+
+TEST_F(Launchers, AProcessThatIsAloneRunsAlone) {
+    for (const std::string variables :
+         {"SLURM_NTASKS=4 SLURM_PROCID=0",                         // A batch script.
+          "SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0",  // The shell of salloc.
+          "SLURM_STEP_NUM_TASKS=4 OMPI_COMM_WORLD_SIZE=1",
+          "SLURM_STEP_NUM_TASKS=4 PMSIM_ALONE=1"}) {
+        const Outcome outcome = runWith(variables);
+        EXPECT_EQ(outcome.status, 0) << variables << ": " << outcome.errors;
+    }
+    EXPECT_EQ(filesIn(".").size(), 4);
+}
 
 }  // namespace
 }  // namespace pmsim::test

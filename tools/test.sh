@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/install-packages.sh libopenmpi-dev openmpi-bin
+tools/install-packages.sh libopenmpi-dev openmpi-bin time
 tools/build.sh all "$@"
 build/pmsim_tests
 tools/python-env.sh

@@ -1,6 +1,7 @@
 #include "run/memory_needs.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -40,6 +41,26 @@ double bytesToExchange(const PmConfig* mesh, double particles, double ranks) {
            2 * static_cast<double>(volume({mesh->cells.x, lengths.y, lengths.z})) / ranks;
 }
 
+constexpr double mebibyte = 1 << 20;
+
+/// What the host needs to run at all: the libraries, pictures that wait to be written, and the
+/// rounding of arrays to huge pages. Each thread has its windows and its own bins of a picture.
+double overheadOnHost(const Device& device) {
+    const int forCuda = device.isGpu() ? 512 : 0;
+    const int forMpi = device.ranks.alone() ? 0 : 64;
+    return (96 + forCuda + forMpi + 4.0 * omp_get_max_threads()) * mebibyte;
+}
+
+/// Particles are copied in slices of up to 2^22 vectors, or of a quarter, which counts as data. A
+/// GPU loads kernels and cuFFT's plans; each thread of a CPU transforms its own plane.
+double overheadOnDevice(const PmConfig* mesh, double particles, const Device& device) {
+    const double slice = sizeof(Vec3f) * std::min(particles, 0x1p22);
+    if (device.isGpu()) return slice + 256 * mebibyte;
+    if (mesh == nullptr) return 0;
+    const Int3 lengths = mesh->transformLengths();
+    return slice + 4.0 * lengths.y * lengths.z * omp_get_max_threads();
+}
+
 }  // namespace
 
 MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCount,
@@ -65,8 +86,12 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, std::int64_t particleCo
     const double ranks = device.ranks.count();
     const double onDevice =
         stepper / ranks + (ranks > 1 ? bytesToExchange(mesh, count / ranks, ranks) : 0);
-    return {.onGpu = device.isGpu() ? onDevice : 0,
-            .onHost = host / ranks + (device.isGpu() ? 0 : onDevice)};
+    MemoryNeeds needs{.dataOnGpu = device.isGpu() ? onDevice : 0,
+                      .dataOnHost = host / ranks + (device.isGpu() ? 0 : onDevice)};
+    needs.onGpu = needs.dataOnGpu;
+    needs.onHost = needs.dataOnHost + overheadOnHost(device);
+    (device.isGpu() ? needs.onGpu : needs.onHost) += overheadOnDevice(mesh, count / ranks, device);
+    return needs;
 }
 
 bool MemoryNeeds::fit(const Device& device) const {
@@ -110,7 +135,7 @@ std::int64_t mostPatchCells(const Device& device, PmConfig config, std::int64_t 
     return largestThat(static_cast<std::int64_t>(wanted), [&](std::int64_t cells) {
         config.nesting.mostCells = cells;
         const auto needs = MemoryNeeds::of(config, particleCount, {}, device);
-        return (device.isGpu() ? needs.onGpu : needs.onHost) <=
+        return (device.isGpu() ? needs.dataOnGpu : needs.dataOnHost) <=
                0.75 * static_cast<double>(device.totalBytes);
     });
 }

@@ -11,16 +11,20 @@ namespace pmsim {
 struct MemoryNeeds {
     double onGpu = 0;
     double onHost = 0;
+    /// The parts of those that hold particles and meshes. Choices that affect a run's results rest
+    /// on these alone, since the rest grows with the number of threads.
+    double dataOnGpu = 0;
+    double dataOnHost = 0;
 
     static MemoryNeeds of(const GravityConfig& config, std::int64_t particleCount,
                           const Fields& fields, const Device& device);
 
     [[nodiscard]] bool fit(const Device& device) const;
 
-    /// Whether it would, with nothing else on the device.
+    /// Whether its data would, with nothing else on the device.
     [[nodiscard]] bool couldFit(Device device) const {
         device.availableBytes = device.totalBytes;
-        return fit(device);
+        return MemoryNeeds{.onGpu = dataOnGpu, .onHost = dataOnHost}.fit(device);
     }
 };
 

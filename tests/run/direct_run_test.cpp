@@ -1,6 +1,7 @@
 // Direct summation and `pmsim check`, through the command line.
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "stepper/reduction.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -34,8 +35,10 @@ protected:
 
     static double largestEnergyDrift(const std::string& folder) {
         const auto energy = csvColumn(folder + "/diagnostics.csv", "total");
-        const auto [least, most] = std::ranges::minmax(energy);
-        return std::max(most - energy.front(), energy.front() - least) / std::abs(energy.front());
+        EXPECT_GE(energy.size(), 2);
+        double worst = 0;
+        for (const double value : energy) worst = Largest{}(worst, std::abs(value / energy[0] - 1));
+        return worst;
     }
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/sample.hpp"
+#include "stepper/reduction.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -29,6 +30,14 @@ protected:
     }
 };
 
+/// The most by which any of the `values` departs from `expected`, relative to it. A NaN wins.
+double worstDeparture(const std::vector<double>& values, double expected) {
+    EXPECT_GE(values.size(), 2);
+    double worst = 0;
+    for (const double value : values) worst = Largest{}(worst, std::abs(value / expected - 1));
+    return worst;
+}
+
 TEST_P(LongRuns, APlummerSphereKeepsItsRadiiForTenCrossingTimes) {
     // A crossing time is G M^(5/2) / (2 |E|)^(3/2) = 6.26.
     for (const std::string meshes : {"--levels 1 --mesh 256 --box 20", "--levels auto"}) {
@@ -37,8 +46,7 @@ TEST_P(LongRuns, APlummerSphereKeepsItsRadiiForTenCrossingTimes) {
         EXPECT_LT(csvColumn("out/diagnostics.csv", "cell").back(), 0.08);
         for (const std::string name : {"r10", "r50", "r90"}) {
             const auto radii = csvColumn("out/diagnostics.csv", name);
-            const auto [least, most] = std::ranges::minmax(radii);
-            const double change = std::max(most / radii.front() - 1, 1 - least / radii.front());
+            const double change = worstDeparture(radii, radii.at(0));
             record(name, change);
             EXPECT_LT(change, 0.03) << meshes;
         }
@@ -77,14 +85,16 @@ TEST_P(LongRuns, TwoGalaxiesCollideAsTheyDoByDirectSummation) {
     int passages = 0;
     for (int n = 0; n <= outputs; ++n) {
         exact.push_back(separationIn(fmt::format("direct/snapshot_{:04}.hdf5", n)));
-        worst = std::max(
+        worst = Largest{}(
             worst, std::abs(separationIn(fmt::format("pm/snapshot_{:04}.hdf5", n)) - exact[n]));
         passages += n >= 2 && exact[n - 1] < std::min(exact[n - 2], exact[n]) ? 1 : 0;
     }
     EXPECT_GE(passages, 2);
     record("separation", worst / exact.front());
-    EXPECT_LT(worst, 0.05 * exact.front());
+    // The meshes reach 0.2%. The rest is room for another device's rounding, which chaos magnifies.
+    EXPECT_LT(worst, 0.005 * exact.front());
     const auto energy = csvColumn("pm/diagnostics.csv", "total");
+    ASSERT_THAT(energy, testing::Each(testing::Lt(0)));  // The extremes would hide a NaN.
     const auto [least, most] = std::ranges::minmax(energy);
     record("energy", (least - most) / energy.front());
     EXPECT_LT(most - least, 0.005 * std::abs(energy.front()));
@@ -105,26 +115,24 @@ double slopeOf(const std::vector<double>& x, const std::vector<double>& y) {
 TEST_P(LongRuns, TheStableDiscKeepsItsScaleLengthAndThickness) {
     // A rotation takes 200 Myr at 2.2 scale lengths, and the run lasts 500.
     runExample("stable-disc", "");
-    double lengthChange = 0;
-    double thicknessChange = 0;
+    std::vector<double> lengths;
+    std::vector<double> thicknesses;
     for (int index = 0; index <= 5; ++index) {
         mustRun(fmt::format(
             "analyze out/snapshot_{:04}.hdf5 --range 0,12 --bins 12 -o disc.csv --overwrite",
             index));
         std::vector<double> logDensity = csvColumn("disc.csv", "surface_density");
         for (double& value : logDensity) value = std::log(value);
-        lengthChange =
-            std::max(lengthChange,
-                     std::abs(-1 / slopeOf(csvColumn("disc.csv", "radius"), logDensity) / 3 - 1));
-        for (const double thickness : csvColumn("disc.csv", "thickness")) {
-            thicknessChange =
-                std::max(thicknessChange,
-                         std::abs(thickness / (0.6 * std::numbers::pi / std::sqrt(12)) - 1));
-        }
+        lengths.push_back(-1 / slopeOf(csvColumn("disc.csv", "radius"), logDensity));
+        std::ranges::copy(csvColumn("disc.csv", "thickness"), std::back_inserter(thicknesses));
     }
+    const double lengthChange = worstDeparture(lengths, 3);
+    const double thicknessChange =
+        worstDeparture(thicknesses, 0.6 * std::numbers::pi / std::sqrt(12));
     record("scale length", lengthChange);
     record("thickness", thicknessChange);
-    EXPECT_LT(lengthChange, 0.05);
+    // Runs reach 1.2% and 12%.
+    EXPECT_LT(lengthChange, 0.025);
     EXPECT_LT(thicknessChange, 0.15);
 }
 

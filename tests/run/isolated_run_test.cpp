@@ -1,4 +1,6 @@
 // How a run fits a single isolated mesh, follows the particles with it, and resumes.
+#include <png.h>
+
 #include "io/file.hpp"
 #include "io/formats.hpp"
 #include "tests/support/command_test.hpp"
@@ -25,7 +27,27 @@ protected:
     }
 
     static std::vector<double> column(const std::string& name) {
-        return csvColumn("out/diagnostics.csv", name);
+        std::vector<double> values = csvColumn("out/diagnostics.csv", name);
+        if (values.empty()) throw std::runtime_error("diagnostics.csv has no rows");
+        return values;
+    }
+
+    /// A picture's light in squares of 50 pixels, which are wider than a particle's jitter.
+    static std::vector<double> brightnessOf(const std::string& path) {
+        constexpr std::size_t side = 50;
+        png_image image{};
+        image.version = PNG_IMAGE_VERSION;
+        if (png_image_begin_read_from_file(&image, path.c_str()) == 0)
+            throw std::runtime_error(path);
+        image.format = PNG_FORMAT_GRAY;
+        std::vector<std::uint8_t> grey(PNG_IMAGE_SIZE(image));
+        if (png_image_finish_read(&image, nullptr, grey.data(), 0, nullptr) == 0)
+            throw std::runtime_error(path);
+        const std::size_t across = image.width / side + 1;
+        std::vector<double> squares(across * (image.height / side + 1));
+        for (std::size_t n = 0; n < grey.size(); ++n)
+            squares[n / image.width / side * across + n % image.width / side] += grey[n];
+        return squares;
     }
 
     static constexpr const char* sphereRun =
@@ -36,7 +58,6 @@ TEST_P(IsolatedRuns, AFewFarOutliersDoNotSpoilTheFitAndAreCounted) {
     writeSphere([](Particles<float>& /*particles*/) {});
     run(std::string(sphereRun) + "--steps 0");
     const double cell = column("cell").front();
-    const double outside = column("outside").front();
     EXPECT_LT(column("outside_mass").front(), 0.01);
 
     writeSphere([](Particles<float>& particles) {
@@ -45,7 +66,12 @@ TEST_P(IsolatedRuns, AFewFarOutliersDoNotSpoilTheFitAndAreCounted) {
     });
     run(std::string(sphereRun) + "--steps 0");
     EXPECT_NEAR(column("cell").front(), cell, 0.15 * cell);
-    EXPECT_NEAR(column("outside").front(), outside + 2, 3);
+    EXPECT_LT(column("outside_mass").front(), 0.01);
+
+    // All the sphere's own particles lie within this mesh.
+    run(std::string(sphereRun) + "--steps 0 --centre 0,0,0 --box 1e5");
+    EXPECT_THAT(column("outside"), testing::ElementsAre(2));
+    EXPECT_NEAR(column("outside_mass").front(), 2.0 / 4000, 1e-8);
 }
 
 TEST_P(IsolatedRuns, TheMeshFollowsADriftingSystemUnlessItIsHeld) {
@@ -69,14 +95,15 @@ TEST_P(IsolatedRuns, AFastSystemEvolvesAsOneAtRestAndStaysInItsPictures) {
     writeSphere([](Particles<float>& /*particles*/) {});
     run(flags);
     const double radius = column("r50").back();
-    const std::size_t pictureSize = contentsOf("out/density_0001.png").size();
+    const std::vector<double> picture = brightnessOf("out/density_0001.png");
     writeSphere([](Particles<float>& particles) {
         for (Vec3f& velocity : particles.velocity) velocity.y += 100;
     });
     run(flags);
     EXPECT_NEAR(column("r50").back(), radius, 0.005 * radius);  // Flying free adds 2%.
     EXPECT_THAT(column("outside_mass"), Each(Lt(0.05)));
-    EXPECT_GT(contentsOf("out/density_0001.png").size(), 0.8 * static_cast<double>(pictureSize));
+    // They differ by 0.7%, where a camera that lost the sphere would be off by 100%.
+    EXPECT_LT(relativeError(brightnessOf("out/density_0001.png"), picture), 0.03);
 }
 
 TEST_P(IsolatedRuns, OfTwinsTheCentreAndASmallMeshFindOne) {

@@ -12,7 +12,18 @@ namespace {
 
 using testing::HasSubstr;
 
-class NestedRuns : public CommandsOnEachDevice {};
+class NestedRuns : public CommandsOnEachDevice {
+protected:
+    /// Fails on any that is not finite, since a median would hide it.
+    static std::vector<Vec3d> accelerationsIn(const std::string& snapshot) {
+        const auto xyz = hdf5Dataset(snapshot, "PartType1/Acceleration");
+        EXPECT_TRUE(std::ranges::all_of(xyz, [](double a) { return std::isfinite(a); }));
+        std::vector<Vec3d> accelerations;
+        for (std::size_t i = 0; i < xyz.size(); i += 3)
+            accelerations.push_back({xyz[i], xyz[i + 1], xyz[i + 2]});
+        return accelerations;
+    }
+};
 
 TEST_P(NestedRuns, AHernquistSphereHasTheRightMeanForceInEveryShell) {
     mustRun("ic hernquist -n 1020100 -o whole.hdf5");  // 10^6 lie within 100 scale radii.
@@ -25,10 +36,7 @@ TEST_P(NestedRuns, AHernquistSphereHasTheRightMeanForceInEveryShell) {
     }
     writeSnapshot("sphere.hdf5", isolatedOf(bodies));
     run("-f sphere.hdf5 --units nbody --softening 0.005 --steps 0 --fields acceleration -o out");
-    const auto computed = hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Acceleration");
-    const auto accelerationOf = [&](std::size_t i) {
-        return Vec3d{computed[3 * i], computed[3 * i + 1], computed[3 * i + 2]};
-    };
+    const auto computed = accelerationsIn("out/snapshot_0000.hdf5");
     const Snapshot sphere = readParticleFile("sphere.hdf5").snapshot;
 
     // Three shells to a level, which would show a step at its edge. 600 particles of each leave a
@@ -48,7 +56,7 @@ TEST_P(NestedRuns, AHernquistSphereHasTheRightMeanForceInEveryShell) {
         double theirs = 0;
         for (std::size_t n = 0; n < shell.size(); ++n) {
             const Vec3d outward = bodies[shell[n]].position * (1 / norm(bodies[shell[n]].position));
-            ours += dot(accelerationOf(shell[n]), outward);
+            ours += dot(computed.at(shell[n]), outward);
             theirs += dot(exact[n], outward);
         }
         EXPECT_NEAR(ours / theirs, 1, 0.005) << "at " << norm(bodies[shell.at(0)].position);
@@ -59,7 +67,7 @@ TEST_P(NestedRuns, AHernquistSphereHasTheRightMeanForceInEveryShell) {
     const std::vector<Vec3d> exact = exactAccelerations(sphere, sample, 1, 0.005);
     std::vector<double> errors(sample.size());
     for (std::size_t n = 0; n < sample.size(); ++n)
-        errors[n] = norm(accelerationOf(sample[n]) - exact[n]) / norm(exact[n]);
+        errors[n] = norm(computed.at(sample[n]) - exact[n]) / norm(exact[n]);
     const double median = quantile(errors, 0.5);
     fmt::print("worst shell = {:.3g}, median error = {:.3g}\n", worst, median);
     EXPECT_LT(median, 0.01);
@@ -85,15 +93,13 @@ TEST_P(NestedRuns, SatellitesNearAndFarKeepTheirOwnGravity) {
     }
     writeSnapshot("group.hdf5", isolatedOf(bodies));
     run("-f group.hdf5 --units nbody --softening 0.03 --steps 0 --fields acceleration -o out");
-    const auto computed = hdf5Dataset("out/snapshot_0000.hdf5", "PartType1/Acceleration");
+    const auto computed = accelerationsIn("out/snapshot_0000.hdf5");
     for (const auto& members : satellites) {
         const std::vector<Vec3d> exact = exactAccelerations(isolatedOf(bodies), members, 1, 0.03);
         std::vector<double> errors;
         for (const std::size_t i : members) {
             const Vec3d expected = exact[errors.size()];
-            errors.push_back(
-                norm(Vec3d{computed[3 * i], computed[3 * i + 1], computed[3 * i + 2]} - expected) /
-                norm(expected));
+            errors.push_back(norm(computed.at(i) - expected) / norm(expected));
         }
         // Without patches of their own they would err by nearly 100%.
         EXPECT_LT(quantile(errors, 0.5), 0.1) << members.front();
@@ -102,9 +108,16 @@ TEST_P(NestedRuns, SatellitesNearAndFarKeepTheirOwnGravity) {
 
 TEST_P(NestedRuns, AHeavyBodyHasNoEnergyOfItsOwn) {
     writeSnapshot("pair.hdf5", isolatedOf({{1, {0.3, 0.1, 0}}, {1, {8.3, 0.1, 0}}}));
-    run("-f pair.hdf5 --units nbody --mesh 64 --box 58 --softening 1 --steps 0 -o out");
-    // With theirs, it would be nine times as deep. The mesh has that depth to a few per cent.
-    EXPECT_NEAR(csvColumn("out/diagnostics.csv", "potential").front(), -1 / std::sqrt(65), 0.05);
+    // With their own, it would be deeper by 1 / softening. The clouds smooth that depth, which
+    // leaves 2.2% of it at a softening of one cell, and 0.3% at three.
+    for (const auto& [softening, share] : {std::pair(1.0, 0.025), {3.0, 0.004}}) {
+        run(
+            fmt::format("-f pair.hdf5 --units nbody --mesh 64 --box 58 --softening {} --steps 0 -o "
+                        "out --overwrite",
+                        softening));
+        EXPECT_NEAR(csvColumn("out/diagnostics.csv", "potential").at(0),
+                    -1 / std::hypot(8, softening), share / softening);
+    }
 }
 
 TEST_P(NestedRuns, FilesFromOtherCodesGetMeshesThatResolveThem) {
@@ -116,7 +129,7 @@ TEST_P(NestedRuns, FilesFromOtherCodesGetMeshesThatResolveThem) {
         std::filesystem::copy(referenceFile(name), name);
         run(fmt::format("-f {} {} --method pm --steps 1 -o out --overwrite", name, flags));
         EXPECT_THAT(csvColumn("out/diagnostics.csv", "force_error"),
-                    testing::Each(testing::Lt(0.03)))
+                    testing::ElementsAre(testing::Lt(0.03), testing::Lt(0.03)))
             << name;
     }
 }

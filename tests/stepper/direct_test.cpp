@@ -112,9 +112,9 @@ TEST_P(Direct, TheDefaultIsAccurateOnASampleOfManyParticles) {
     const std::int64_t count = onGpu() ? 1 << 20 : 1 << 15;
     Snapshot sphere = makePlummerSphere(count, 1);
     const auto stepper = makeStepper(device(), fastestFor(count, 0.01), sphere);
-    for (const SampledForce& force : sampleForces(*stepper, sphere, 200, 1, 0.01)) {
-        ASSERT_LT(force.relativeError(), 1e-5);
-    }
+    const std::vector<SampledForce> forces = sampleForces(*stepper, sphere, 200, 1, 0.01);
+    ASSERT_EQ(forces.size(), 200);
+    for (const SampledForce& force : forces) ASSERT_LT(force.relativeError(), 1e-5);
 }
 
 TEST_P(Direct, WorksInSinglePrecisionInCgsUnits) {

@@ -7,6 +7,7 @@
 #include "core/rotation.hpp"
 #include "models/random.hpp"
 #include "physics/pair_force.hpp"
+#include "stepper/reduction.hpp"
 #include "tests/support/on_each_device.hpp"
 #include "tests/support/samples.hpp"
 
@@ -47,7 +48,7 @@ protected:
             Pair(bodies[i].position, source, square(config.softening)).pullTarget<false>(1, exact);
             const Vec3d error =
                 particlesOf(result).acceleration[i].as<double>() - exact.acceleration;
-            worst = std::max(worst, norm(error) / norm(exact.acceleration));
+            worst = Largest{}(worst, norm(error) / norm(exact.acceleration));
         }
         EXPECT_GT(places.size(), 10);
         return worst;
@@ -172,7 +173,7 @@ TEST_P(Isolated, AParticleLeavesTheMeshAndReturnsWithItsEnergy) {
     double radius = 0;
     for (int step = 0; step < 400 && (farthest < 20 || radius > 11); ++step) {
         stepper->advance(StepFactors::newtonian(0.25));
-        farthest = std::max(farthest, radius = energyAndRadius().second);
+        farthest = Largest{}(farthest, radius = energyAndRadius().second);
     }
     EXPECT_GT(farthest, 25);
     EXPECT_LE(radius, 11);

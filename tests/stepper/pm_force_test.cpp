@@ -199,6 +199,7 @@ TEST_P(PmForce, TwentyNgpStepsLandWhereStarsPmDoes) {
         std::vector<double> misses;
         for (std::size_t i = 0; i < expected.size(); ++i) {
             misses.push_back(norm(particlesOf(result).position[i] - expected[i]));
+            ASSERT_FALSE(std::isnan(misses.back())) << name;  // Sorting would hide it.
         }
         std::ranges::sort(misses);
         const double median = misses[misses.size() / 2];

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "tests/support/on_each_device.hpp"
 #include "tests/support/reference_pm.hpp"
 #include "tests/support/samples.hpp"
@@ -18,7 +19,8 @@ using PmPitfalls = OnEachDevice;
 constexpr double massTolerance = 5e-6;
 
 bool insideBox(const Vec3f& p) {
-    return std::min({p.x, p.y, p.z}) >= 0 && std::max({p.x, p.y, p.z}) < box;
+    return std::ranges::all_of(std::array{p.x, p.y, p.z},
+                               [](float x) { return x >= 0 && x < box; });
 }
 
 TEST_P(PmPitfalls, CoordinatesOnTheFacesKeepTheirMass) {
@@ -69,11 +71,11 @@ TEST_P(PmPitfalls, AShiftedLatticeHasFlatDensity) {
     for (const auto& [name, assignment] : assignmentNames) {
         const Snapshot result = evolve(
             snapshotOf(bodies), PmConfig{.cells = cells, .box = box, .assignment = assignment});
-        const auto [lowest, highest] = std::ranges::minmax(result.density.value().values);
+        const HostArray<float>& density = result.density.value().values;
+        ASSERT_EQ(density.size(), bodies.size());
         // Rounding moves a particle by up to 7e-6 of a cell on each axis, and a cell feels the
         // particles on both sides. A lost share would be 1e-3 or more.
-        EXPECT_NEAR(lowest / mean, 1, 4e-5) << name;
-        EXPECT_NEAR(highest / mean, 1, 4e-5) << name;
+        for (const float value : density) ASSERT_NEAR(value / mean, 1, 4e-5) << name;
     }
 }
 
@@ -133,17 +135,21 @@ TEST_P(PmPitfalls, AnOffCentreGalaxyKeepsItsMomentum) {
     }
 }
 
-TEST_P(PmPitfalls, AMeshOfOver2To31CellsIsRightOrRefused) {
+TEST_P(PmPitfalls, AMeshThatNoDeviceHoldsIsRefused) {
+    const PmConfig config{.cells = Int3{1, 1, 1} * maxCellsPerSide, .box = box};
+    EXPECT_THROW(makeStepper(device(), config, snapshotOf({{1, {}}})), InputError);
+}
+
+TEST_P(PmPitfalls, AMeshOfOver2To31CellsIsRight) {
     constexpr int cells = 1296;
     constexpr double h = box / cells;
     const Snapshot input = snapshotOf({{1, {box - h / 2, box - h / 2, box - h / 2}},
                                        {1, {box - h / 2, box - h / 2, box - h / 2 - 20 * h}}});
-    PmConfig config{.cells = {cells, cells, cells}, .box = box};
+    const PmConfig config{.cells = {cells, cells, cells}, .box = box};
     // Only a large machine is asked to give the test half of its memory.
-    if (static_cast<double>(device().availableBytes) < 1.8 * deviceBytes(config, 2)) {
-        config.cells = {maxCellsPerSide, maxCellsPerSide, maxCellsPerSide};
-        EXPECT_THROW(makeStepper(device(), config, input), InputError);
-        return;
+    if (const double wanted = 1.8 * deviceBytes(config, 2);
+        static_cast<double>(device().availableBytes) < wanted) {
+        GTEST_SKIP() << "This needs a device with " << formatBytes(wanted);
     }
     Snapshot result = input;
     makeStepper(device(), config, input)->download(result, {.acceleration = true});

@@ -41,7 +41,7 @@ if(architectures)
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 
-set(CMAKE_CUDA_COMPILER ${PMSIM_NVCC})
+set(CMAKE_CUDA_COMPILER ${PMSIM_NVCC} CACHE FILEPATH "CUDA compiler" FORCE)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 if(CMAKE_VERSION VERSION_LESS 3.25.2) # It does not know yet that nvcc has C++20.

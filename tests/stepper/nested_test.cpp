@@ -151,7 +151,7 @@ TEST_P(Nested, DiagnosticsAreExactSumsWhateverTheParticlesFeelAndWhereverTheyGo)
                                0,
                                0.3,
                                {{.shape = "plummer", .parameters = {1e3, 2}}}},
-                          Case{"escapers", 1e3, 1e6, {}}}) {
+                          Case{"escapers", 1e3, 1e12, {}}}) {
         std::vector<Body> bodies = cuspAt({2, 0, 1}, 8, 5000);
         for (Body& body : bodies) body = {body.mass * 1e-6, body.position, body.velocity * c.speed};
         for (const PmConfig& config : onGpu() ? std::vector{nest(), single} : std::vector{nest()}) {

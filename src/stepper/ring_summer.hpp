@@ -74,6 +74,7 @@ private:
     using Array = Backend::template Array<T>;
 
     [[nodiscard]] const Ranks& ranks() const { return exchange_.ranks(); }
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.0 rejects that.
     [[nodiscard]] int most() const { return *std::max_element(counts_.begin(), counts_.end()); }
     [[nodiscard]] int behind(int hops) const {
         return (ranks().rank() - hops + ranks().count()) % ranks().count();

@@ -27,6 +27,8 @@ add_executable(pmsim_tests
   run/external_test.cpp
   run/galaxy_run_test.cpp
   run/isolated_run_test.cpp
+  run/machines_test.cpp
+  run/memory_test.cpp
   run/mpi_test.cpp
   run/nested_run_test.cpp
   run/nothing_lost_test.cpp

@@ -22,6 +22,7 @@ INPUTS = {
     "galaxy.hdf5": f"ic initial_conditions/milky-way.yaml -n {SMALL} -o galaxy.hdf5",
     "disc.hdf5": f"ic initial_conditions/stable-disc.yaml -n {SMALL} -o disc.hdf5",
     "ics.0": f"ic config/lcdm.yaml -n {SMALL} -o ics.0.gadget",
+    "box.tipsy": f"ic cosmological -n {SMALL} --box 100 -o box.tipsy",
     "milky-way-001": f"-c config/milky-way.yaml -n {SMALL} {SHORT} --snapshot-every 0.5Myr",
     "merger-001": f"-c config/merger.yaml -n {SMALL} {SHORT}",
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,6 +36,12 @@ struct Units {
     /// 100 km/s/Mpc, which is H0 in units over h.
     [[nodiscard]] double hubbleConstant() const {
         return 100 * cgs::kilometre / cgs::megaparsec * time();
+    }
+
+    /// Likewise.
+    [[nodiscard]] double criticalDensity() const {
+        return 3 * hubbleConstant() * hubbleConstant() /
+               (8 * std::numbers::pi * gravitationalConstant);
     }
 
     /// The code unit of any dimension, in cgs.

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/arithmetic.hpp"
 #include "physics/mass_quantum.hpp"
 
 namespace pmsim {
@@ -15,12 +14,6 @@ namespace {
 
 constexpr std::string_view ifNotComoving =
     "If it is not comoving, give --set cosmology.comoving=false.";
-
-/// In units over h.
-double criticalDensity(const Units& units) {
-    return 3 * square(units.hubbleConstant()) /
-           (8 * std::numbers::pi * units.gravitationalConstant);
-}
 
 /// The same lengths and masses, as units that are meant over h.
 Units overH(Units units, double hubble) {
@@ -36,7 +29,7 @@ std::optional<Units> unitsThatFit(const Snapshot& snapshot, double omegaMatter, 
     for (const double h : {1.0, hubble}) {
         for (const Units& usual : usualComovingUnits()) {
             const Units units = overH(usual, h);
-            if (std::abs(density / criticalDensity(units) / omegaMatter - 1) < 0.25) return units;
+            if (std::abs(density / units.criticalDensity() / omegaMatter - 1) < 0.25) return units;
         }
     }
     return std::nullopt;
@@ -88,7 +81,7 @@ StatedCosmology merged(ParticleFile& file, const StatedCosmology& given) {
 
 /// What a Tipsy file's 1 is in a snapshot with this box and these units.
 Scales tipsyScales(double box, const Units& units, double a) {
-    return {.mass = criticalDensity(units) * std::pow(box, 3),
+    return {.mass = units.criticalDensity() * std::pow(box, 3),
             .length = box,
             .velocity = std::sqrt(a * 3 / (8 * std::numbers::pi)) * units.hubbleConstant() * box};
 }
@@ -173,6 +166,14 @@ void resolveCosmology(ParticleFile& file, const ReadOptions& options) {
         return;
     }
 
+    if (const auto own = scaleFactorOf(file, {});
+        own && (file.stated.comoving == true || file.stated.redshift > 0) &&
+        !agree(*own, 1 / a.value() - 1)) {
+        file.cosmologyFault =
+            fmt::format("is at z = {:g}. Set cosmology.start_redshift to auto.", 1 / *own - 1);
+        return;
+    }
+
     snapshot.time = a.value();
     const double omegaMatter = all.omegaMatter.value();
     snapshot.cosmology = {omegaMatter, all.omegaLambda.value_or(1 - omegaMatter),
@@ -195,7 +196,8 @@ void resolveCosmology(ParticleFile& file, const ReadOptions& options) {
 }
 
 double omegaOfParticles(const Snapshot& snapshot, const Units& units) {
-    return massRangeOf(snapshot).total / std::pow(snapshot.box.value(), 3) / criticalDensity(units);
+    return massRangeOf(snapshot).total / std::pow(snapshot.box.value(), 3) /
+           units.criticalDensity();
 }
 
 void toTipsyUnits(Snapshot& snapshot) {

@@ -44,15 +44,19 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
                                    *snapshot.box));
     }
     if (!capacity.units && snapshot.units && *snapshot.units != Units::nbody() &&
-        !(capacity.cosmology && snapshot.cosmology)) {
+        !snapshot.cosmology) {
         lost.push_back(
             fmt::format("the units ({}; give --units to run it)", describe(*snapshot.units)));
     }
     const auto& c = snapshot.cosmology;
     if (!capacity.cosmology && c) {
-        lost.push_back(
-            fmt::format("the cosmology (--set cosmology.omega_matter={} --set cosmology.hubble={})",
-                        c->omegaMatter, c->hubble));
+        lost.push_back(fmt::format(
+            "the cosmology (--set cosmology.omega_matter={} --set cosmology.omega_lambda={} --set "
+            "cosmology.hubble={}{})",
+            c->omegaMatter, c->omegaLambda, c->hubble,
+            capacity.time
+                ? ""
+                : fmt::format(" --set cosmology.start_redshift={}", snapshot.redshift())));
     }
     if (!capacity.darkEnergy && c && (c->w0 != -1 || c->wa != 0)) {
         lost.push_back(fmt::format("the dark energy (--set cosmology.w0={} --set cosmology.wa={})",

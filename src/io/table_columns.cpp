@@ -16,12 +16,12 @@ namespace {
 
 /// In the order of Column. The first name of each is the one that messages use.
 constexpr std::array<std::string_view, 11> synonyms{"m mass masses",
-                                                    "x posx rx xpos positionx",
-                                                    "y posy ry ypos positiony",
-                                                    "z posz rz zpos positionz",
-                                                    "vx velx xvel velocityx",
-                                                    "vy vely yvel velocityy",
-                                                    "vz velz zvel velocityz",
+                                                    "x posx rx xpos positionx coordinatesx",
+                                                    "y posy ry ypos positiony coordinatesy",
+                                                    "z posz rz zpos positionz coordinatesz",
+                                                    "vx velx xvel velocityx velocitiesx",
+                                                    "vy vely yvel velocityy velocitiesy",
+                                                    "vz velz zvel velocityz velocitiesz",
                                                     "id ids pid particleid particleids",
                                                     "type ptype parttype",
                                                     "t time",

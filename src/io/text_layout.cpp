@@ -94,11 +94,12 @@ public:
             return line.find(ownTableHeading) != std::string_view::npos;
         });
         result_.mayHideBox = !isOurs;
+        if (isOurs) forgetUnits();  // Until their line is read.
         for (const std::string_view line : preamble_) {
             if (isOurs) {
                 readOwnComment(line);
             } else {
-                readRedshift(line);
+                readHints(line);
             }
         }
         return layout_;
@@ -148,12 +149,19 @@ private:
         if (numbers.size() == 2) result_.snapshot.time = numbers[1];
     }
 
-    void readRedshift(std::string_view line) {
+    void readHints(std::string_view line) {
         static const std::regex pattern(
             R"(\bredshift\s{0,9}(z\s{0,9})?[=:]?\s{0,9}([0-9][0-9.]{0,30}))");
         const std::string lower = lowerCase(line.substr(0, 500));
         if (std::smatch match; std::regex_search(lower, match, pattern))
             result_.stated.redshift = parseNumber(match.str(2));
+        static const std::regex physical(R"(\bunits?\b.{0,200}\b(m_?sun|msol|[km]?pc|au|km/s)\b)");
+        if (std::regex_search(lower, physical)) forgetUnits();
+    }
+
+    void forgetUnits() {
+        result_.snapshot.units.reset();
+        result_.unitsAssumed = false;
     }
 
     /// Whether a line has one word for each column, as a header or a row of units does.
@@ -187,11 +195,7 @@ private:
             result_.stated.w0 = n[0];
             result_.stated.wa = n[1];
         }
-        if (key.starts_with("# units")) {
-            snapshot.units =
-                n.size() == 4 ? std::optional(Units{n[0], n[1], n[2], n[3]}) : std::nullopt;
-            result_.unitsAssumed = false;
-        }
+        if (key.starts_with("# units") && n.size() == 4) snapshot.units = {n[0], n[1], n[2], n[3]};
     }
 
     /// The header is the last line, a comment or not, that names three columns or more.
@@ -211,10 +215,8 @@ private:
                 useNames(names, fmt::format("the header on line {}", index + 1));
                 const bool unitsFollow =
                     index + 1 < preamble_.size() && hasAWordPerColumn(preamble_[index + 1]);
-                if (unitsFollow || line.find_first_of("[(") != std::string_view::npos) {
-                    result_.snapshot.units.reset();
-                    result_.unitsAssumed = false;
-                }
+                if (unitsFollow || line.find_first_of("[(") != std::string_view::npos)
+                    forgetUnits();
                 return true;
             }
         }

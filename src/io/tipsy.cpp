@@ -178,6 +178,9 @@ ParticleFile readTipsy(const InputFile& file, const ReadOptions& options) {
         fill(snapshot.allocate<double>(static_cast<std::int64_t>(total)));
     }
     options.ranks.sum(softenings).applyTo(result);
+    if (snapshot.softening)
+        result.notes.emplace_back(
+            "The softening is the file's eps over 1.4, from a spline to a Plummer length.");
     snapshot.time = header.time;
     result.convention = ComovingConvention::Tipsy;
     result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");

@@ -82,6 +82,7 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
                                              : formerEnd && formerEnd->value == now;
         if (hadEnded) settings.time.formerEnds.push_back(now);
     }
+    const Settings::Time before = settings.time;
     const auto isChanged = [&](std::string_view key) {
         return std::ranges::any_of(
             changes, [&](const SettingText& change) { return lowerCase(change.key) == key; });
@@ -91,6 +92,13 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     const auto isOnGpu = [&] { return settings.device && settings.device->gpu; };
     const bool wasOnGpu = isOnGpu();
     applySettings(settings, changes);
+    // A run that starts again must not lose the grid and the spectrum of its former end.
+    if (!checkpoint && (settings.output.fields.density || settings.output.power == true)) {
+        if (before.finalRedshift > settings.time.finalRedshift)
+            settings.time.formerEnds.push_back(1 / (1 + before.finalRedshift.value()));
+        if (before.end && (isChanged("time.end") || isChanged("time.steps")))
+            settings.time.formerEnds.push_back(before.end->value);
+    }
     // Each kind of device has its own kernels for direct summation.
     if (settings.gravity.method != Method::Pm && (!settings.device || isOnGpu() != wasOnGpu)) {
         if (!isChanged("gravity.kernel")) settings.gravity.kernel.reset();

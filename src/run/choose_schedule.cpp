@@ -144,6 +144,8 @@ Schedule chooseSchedule(Settings& settings, ParticleFile& input, const Units& un
     chooseOutputTimes(schedule, settings.output.times, units);
     addFormerEnds(schedule, settings.time);
     chooseSnapshots(schedule, settings.output.every, units);
+    schedule.withoutSnapshots =
+        !schedule.snapshotInterval && !schedule.snapshotSteps && settings.output.times.empty();
     if (auto& every = settings.output.framesEvery)
         schedule.frameInterval = toRunUnits(*every, Dimension::Time, units, "output.frames_every");
     return schedule;

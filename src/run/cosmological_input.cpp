@@ -58,10 +58,11 @@ NormalisedPower powerOf(const Universe& universe, const Background& background, 
     // A spectrum rises as k^n_s up to its peak, unless it is a power law throughout.
     const auto slopeAt = [&](double k) { return std::log2(shape(2 * k) / shape(k)); };
     const double firstSlope = slopeAt(shape.leastK() / 2);
-    refuseIf(firstSlope < 0.1 && slopeAt(0.15) < firstSlope - 0.3,
-             fmt::format("{}: is flat at low k and then falls, like a transfer function. Give P(k) "
-                         "itself.",
-                         name));
+    refuseIf(
+        slopeAt(0.15) < firstSlope - 0.3 && (firstSlope < 0.1 || slopeAt(0.15) > 0),
+        fmt::format("{}: is flat at low k, or still rises at k = 0.2, like a transfer function. "
+                    "Give P(k) itself.",
+                    name));
     refuseIf(shape(2) > 100 * shape(0.02),
              fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));
     const double redshift = universe.tableRedshift.value_or(table.redshift.value_or(0));

@@ -29,10 +29,17 @@ double virialRatioIn(std::string_view units, const Bulk& bulk) {
 /// Half of a uniform cube lies beyond 0.49 of its side from the centre, and half of a ball beyond
 /// 0.40.
 bool looksLikeComovingBox(const Snapshot& snapshot) {
-    if (snapshot.time <= 0 || snapshot.time > 1.001) return false;
+    if (snapshot.time < 0 || snapshot.time > 1.001) return false;
     const Bulk bulk = Bulk::of(snapshot);
     const auto [x, y, z] = bulk.highest - bulk.lowest;
     const double side = std::max({x, y, z});
+    // With no time to go by, it takes a large cube with about our universe's density.
+    const auto givesOurOmega = [&](const Units& units) {
+        return std::abs(bulk.mass / std::pow(side, 3) / units.criticalDensity() - 0.3) < 0.1;
+    };
+    if (snapshot.time == 0 &&
+        (side < 10 || std::ranges::none_of(usualComovingUnits(), givesOurOmega)))
+        return false;
     return std::min({x, y, z}) > 0.98 * side &&
            medianDistanceFrom((bulk.lowest + bulk.highest) * 0.5, snapshot) > 0.44 * side;
 }
@@ -102,6 +109,11 @@ ParticleFile readInput(const Settings& settings, const Ranks& ranks) {
 ParticleFile loadInput(const Settings& settings, const Ranks& ranks) {
     ParticleFile input = readInput(settings, ranks);
     const Snapshot& snapshot = input.snapshot;
+    if (!input.cosmologyFault.empty() && !snapshot.box &&
+        settings.gravity.boundary == Boundary::Isolated)
+        input.cosmologyFault +=
+            " With --boundary isolated, --box is only the mesh's, so first convert the file to "
+            "HDF5 without that.";
     refuseCosmologyFault(input, settings.source());
     if (snapshot.cosmology && settings.gravity.boundary == Boundary::Isolated &&
         isCutOutOfItsBox(snapshot))

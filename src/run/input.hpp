@@ -15,13 +15,12 @@ ParticleFile readInput(const Settings& settings, const Ranks& ranks = {});
 /// a halo from a box if that is asked for.
 ParticleFile loadInput(const Settings& settings, const Ranks& ranks = {});
 
-/// Whether it fills a cube at a time under 1, and neither its format nor the settings say whether
+/// Whether it fills a cube as a box would, and neither its format nor the settings say whether
 /// it is cosmological.
 bool seemsToHideABox(const ParticleFile& input, const Settings& settings);
 
 inline constexpr std::string_view hiddenBoxAdvice =
-    "fills a cube at a time under 1, like a cosmological box, but holds no cosmology. Give --box "
-    "and "
+    "fills a cube like a cosmological box, but holds no cosmology. Give --box and "
     "--set cosmology.omega_matter=..., or if it is not comoving, --boundary.";
 
 /// Throws an InputError with the input's `cosmologyFault`, if it has one.

@@ -121,7 +121,7 @@ public:
 private:
     void noteUnwrittenFields() {
         const Fields& fields = job_.settings.output.fields;
-        if (timeline_.schedule().hasSnapshots() || !(fields.acceleration || fields.potential))
+        if (!timeline_.schedule().withoutSnapshots || !(fields.acceleration || fields.potential))
             return;
         job_.input.notes.emplace_back(
             "Only snapshots hold accelerations and potentials, and this run writes none.");

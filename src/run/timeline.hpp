@@ -18,10 +18,6 @@ struct Schedule {
     std::optional<double> frameInterval{};
     bool logarithmic = false;       ///< dt is a step in the logarithm of the time.
     bool withoutSnapshots = false;  ///< Not even at `outputTimes`.
-
-    [[nodiscard]] bool hasSnapshots() const {
-        return !withoutSnapshots && (snapshotInterval || snapshotSteps || !outputTimes.empty());
-    }
 };
 
 /// Walks through a schedule. Fixed steps end on the grid start + n dt, so time never comes from a

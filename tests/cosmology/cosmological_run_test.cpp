@@ -370,7 +370,9 @@ TEST_P(Cosmological, ATableNeedReachOnlyTheLatticeAndIsNoTransferFunction) {
     EXPECT_LT(relativeError(hdf5Dataset("short/snapshot_0000.hdf5", "PartType1/Velocities"),
                             hdf5Dataset("long/snapshot_0000.hdf5", "PartType1/Velocities")),
               5e-4);
-    expectRefusal(on(model + "transfer.txt"), {"transfer.txt", "flat at low k"});
+    writeTable("rising.txt", 100, 2e7, 3.3);
+    for (const std::string name : {"transfer.txt", "rising.txt"})
+        expectRefusal(on(model + name), {name, "transfer function"});
 }
 
 TEST_P(Cosmological, WhatWouldBeWrongOrIgnoredIsRefused) {

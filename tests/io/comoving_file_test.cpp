@@ -230,6 +230,8 @@ TEST_F(ComovingFile, ARedshiftAloneIsNotPassedOver) {
     makeBinary(classicHeader(massWithoutH * h, 0.5, {70, 0.3, 0.7, h}), gadgetWave(70));
     expectRefusal("-f ic", {"redshift of 49 and a time of 0.5", "start_redshift"});
     expectTheWaveGrows(" --set cosmology.start_redshift=49");
+    expectRefusal("-c out/config.yaml -f out/snapshot_0001.hdf5 -o later",
+                  {"z = 9", "start_redshift"});
 }
 
 TEST_F(ComovingFile, ATableIsGivenEverythingBySettings) {
@@ -242,6 +244,10 @@ TEST_F(ComovingFile, ATableIsGivenEverythingBySettings) {
     writeFile("ic", table);
     expectRefusal("-f ic --units cosmological", {"redshift of 49"});
     expectTheWaveGrows(" --box 70" + supplied);
+
+    EXPECT_THAT(mustRun("convert out/snapshot_0000.hdf5 box.csv"),
+                HasSubstr("cosmology.start_redshift=49"));
+    expectRefusal("-f box.csv --units cosmological", {"like a cosmological box"});
 }
 
 TEST_F(ComovingFile, TipsyHasItsOwnUnitsBothWays) {

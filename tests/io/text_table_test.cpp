@@ -97,6 +97,7 @@ TEST_F(TextTable, SeveralSnapshotsAreNotMergedIntoOne) {
 }
 
 TEST_F(TextTable, UnitsInAHeaderAreNotTakenForG1) {
+    EXPECT_FALSE(read("# Units: pc, Msun, km/s\n" + rows_).snapshot.units);
     EXPECT_FALSE(read("m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n" + rows_).snapshot.units);
     EXPECT_FALSE(read("m [Msun] x [pc] y [pc] z [pc] vx (km/s) vy (km/s) vz (km/s)\n" + rows_)
                      .snapshot.units);

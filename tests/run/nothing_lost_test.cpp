@@ -137,6 +137,10 @@ TEST_F(NothingLost, WithoutSnapshotsTheDensityGridsAreWrittenAlone) {
         EXPECT_EQ(hdf5Attribute("alone/grid_" + number, "Header", "Time"),
                   hdf5Attribute("with/snapshot_" + number, "Header", "Time"));
     }
+    const std::string last = contentsOf("alone/grid_0002.hdf5");
+    mustRun("--resume alone --z-end=-0.2");
+    EXPECT_TRUE(contentsOf("alone/grid_0002.hdf5") == last);
+    EXPECT_THAT(filesIn("alone"), Contains("grid_0003.hdf5"));
     EXPECT_THAT(run("-f in.hdf5 --steps 1 --snapshot-every none --fields potential"),
                 HasSubstr("this run writes none"));
 }

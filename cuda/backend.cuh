@@ -3,16 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "cuda/pair_summer.cuh"
-#include "cuda/pencil_convolver.cuh"
-#include "cuda/plane_transform.cuh"
-#include "cuda/real_fft.cuh"
+#include "backend/block_kernel.hpp"
+#include "cuda/direct/pair_summer.cuh"
+#include "cuda/fft/pencil_convolver.cuh"
+#include "cuda/fft/plane_transform.cuh"
+#include "cuda/fft/real_fft.cuh"
+#include "cuda/particles/tile_sorter.cuh"
+#include "cuda/pm/sweeper.cuh"
 #include "cuda/reducer.cuh"
 #include "cuda/runtime.cuh"
 #include "cuda/stage_clock.cuh"
-#include "cuda/sweeper.cuh"
-#include "cuda/tile_sorter.cuh"
-#include "stepper/block_kernel.hpp"
 
 namespace pmsim {
 
@@ -42,7 +42,7 @@ __global__ void runOverNodes(const Int3 extent, const __grid_constant__ Body bod
 
 }  // namespace gpu
 
-/// The memory and loops of a CUDA device. CpuBackend documents the members.
+/// A DeviceBackend.
 struct GpuBackend {
     template <class T>
     using Array = gpu::DeviceArray<T>;

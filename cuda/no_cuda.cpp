@@ -1,7 +1,7 @@
 // Stands in for the CUDA code in a build without the toolkit: there are no GPUs to choose from.
 #include <stdexcept>
 
-#include "cuda/gpu_stepper.hpp"
+#include "cuda/gpu.hpp"
 
 namespace pmsim {
 namespace {
@@ -18,8 +18,15 @@ std::uint64_t selectGpu(int /*index*/) {
     throw std::logic_error(reason);
 }
 
-std::unique_ptr<Stepper> makeGpuStepper(const GravityConfig& /*config*/,
-                                        const Snapshot& /*snapshot*/) {
+void useGpu(int /*index*/) {
+    throw std::logic_error(reason);
+}
+
+Dynamics makeGpuDynamics(const GravityConfig& /*config*/, const Snapshot& /*start*/) {
+    throw std::logic_error(reason);
+}
+
+void realiseLatticeOnGpu(Snapshot& /*snapshot*/) {
     throw std::logic_error(reason);
 }
 

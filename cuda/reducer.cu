@@ -1,6 +1,6 @@
 #include "cuda/reducer.cuh"
 
-#include "stepper/tallier.hpp"
+#include "particles/tallier.hpp"
 
 namespace pmsim::gpu {
 

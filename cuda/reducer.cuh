@@ -11,10 +11,11 @@
 #include <numeric>
 #include <vector>
 
+#include "core/ranks.hpp"
 #include "core/vec3.hpp"
 #include "cuda/runtime.cuh"
+#include "particles/tallies.hpp"
 #include "physics/mass_quantum.hpp"
-#include "stepper/tallies.hpp"
 
 namespace pmsim::gpu {
 

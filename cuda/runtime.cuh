@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -25,6 +26,13 @@ namespace pmsim::gpu {
 inline void check(cudaError_t status, const char* call, const char* file, int line) {
     if (status == cudaSuccess) return;
     fail(std::string("CUDA error \"") + cudaGetErrorString(status) + "\"", call, file, line);
+}
+
+/// Held for what would disturb another thread's run: cuFFT plans on the legacy stream, which breaks
+/// the recording of a graph, and a kernel's attributes are the same for all threads.
+inline std::unique_lock<std::recursive_mutex> lockContext() {
+    static std::recursive_mutex mutex;
+    return std::unique_lock(mutex);
 }
 
 /// A destructor cannot report a failure. A broken context shows in the next checked call.
@@ -151,6 +159,7 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&...
 /// For a kernel that may need more than the 48 KB that any may have.
 template <class Kernel, class... Arguments>
 void launchWithSharedMemory(Kernel kernel, const Grid& grid, const Arguments&... arguments) {
+    const auto lock = lockContext();
     PMSIM_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                      static_cast<int>(grid.sharedBytes)));
     launch(kernel, grid, arguments...);
@@ -171,6 +180,7 @@ public:
 
     template <class Launches>
     explicit Graph(const Launches& launches) {
+        const auto lock = lockContext();
         PMSIM_CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
         launches();
         cudaGraph_t graph = nullptr;

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "backend/stage_times.hpp"
 #include "cuda/runtime.cuh"
-#include "stepper/stage_times.hpp"
 
 namespace pmsim::gpu {
 

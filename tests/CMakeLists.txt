@@ -3,50 +3,8 @@ find_package(GTest REQUIRED)
 set(PMSIM_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
   "Files written by other codes; the tests that read them skip if they are absent")
 
-add_executable(pmsim_tests
-  analysis/density_camera_test.cpp
-  analysis/exact_force_test.cpp
-  analysis/patch_plan_test.cpp
-  analysis/structure_test.cpp
-  core/core_test.cpp
-  cosmology/background_test.cpp
-  cosmology/cosmological_run_test.cpp
-  io/abin_test.cpp
-  io/comoving_file_test.cpp
-  io/for_other_codes_test.cpp
-  io/formats_test.cpp
-  io/gadget_test.cpp
-  io/other_formats_test.cpp
-  io/text_table_test.cpp
-  models/exponential_disc_test.cpp
-  models/galaxy_test.cpp
-  models/spheres_test.cpp
-  run/bad_input_test.cpp
-  run/commands_test.cpp
-  run/direct_run_test.cpp
-  run/external_test.cpp
-  run/galaxy_run_test.cpp
-  run/isolated_run_test.cpp
-  run/machines_test.cpp
-  run/memory_test.cpp
-  run/mpi_test.cpp
-  run/nested_run_test.cpp
-  run/nothing_lost_test.cpp
-  run/released_test.cpp
-  run/resume_test.cpp
-  run/run_test.cpp
-  run/timeline_test.cpp
-  run/units_test.cpp
-  settings/settings_test.cpp
-  stepper/direct_test.cpp
-  stepper/isolated_test.cpp
-  stepper/nested_test.cpp
-  stepper/pm_force_test.cpp
-  stepper/pm_pitfalls_test.cpp
-  stepper/pm_reproducibility_test.cpp
-  support/reference_pm.cpp
-  support/samples.cpp
-  support/workspace.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+add_executable(pmsim_tests ${sources})
 add_dependencies(pmsim_tests pmsim)
 target_link_libraries(pmsim_tests
   PRIVATE pmsim_cli Boost::headers GTest::gmock GTest::gtest_main OpenMP::OpenMP_CXX PNG::PNG)

@@ -2,18 +2,18 @@
 
 #include <cmath>
 
-#include "analysis/profiles.hpp"
 #include "cli/commands.hpp"
 #include "cli/snapshot_options.hpp"
-#include "cpu/census.hpp"
+#include "cpu/particles/host_stats.hpp"
+#include "input/input.hpp"
 #include "io/csv.hpp"
 #include "io/file.hpp"
-#include "physics/mass_quantum.hpp"
-#include "run/choose_mesh.hpp"
-#include "run/device.hpp"
-#include "run/gravity_checks.hpp"
-#include "run/input.hpp"
-#include "run/power_csv.hpp"
+#include "observe/profiles.hpp"
+#include "particles/mass_range.hpp"
+#include "plan/choose_mesh.hpp"
+#include "plan/device.hpp"
+#include "plan/gravity_checks.hpp"
+#include "run/power_log.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -53,12 +53,12 @@ public:
         if (power_) return spectrumOf(snapshot, path);
         const std::optional<unsigned> types = options_.common.typesIn(snapshot, path);
         const TypeSelection disc =
-            options_.structure && types ? TypeSelection::of(snapshot, *types) : discOf(snapshot);
-        const Census census = censusOf(snapshot);
+            options_.structure && types ? TypeSelection{*types} : discOf(snapshot);
+        const ParticleStats stats = statsOf(snapshot);
         const double box = snapshot.box.value_or(0);
         const std::optional<Vec3d> centre = options_.common.centreIn(snapshot);
-        const Structure structure = centre ? Structure::about(*centre, census, box, disc)
-                                           : Structure::of(census, box, disc);
+        const Structure structure =
+            centre ? Structure::about(*centre, stats, box, disc) : Structure::of(stats, box, disc);
         if (options_.structure) return {structure.csvRow()};
 
         const auto range =
@@ -92,10 +92,10 @@ private:
         useSinglePrecision(snapshot);
         snapshot.external.clear();
         const PmConfig mesh{.cells = settings_.gravity.mesh.value_or(twoCellsAParticle(snapshot)),
-                            .box = *snapshot.box,
-                            .measuresPower = true};
-        return powerRows(makeStepper(takeDevice(settings_), mesh, snapshot)->powerSpectrum(),
-                         snapshot.redshift());
+                            .box = *snapshot.box};
+        const Dynamics dynamics =
+            makeDynamics(takeDevice(settings_), mesh, snapshot, {.power = true});
+        return powerRows(dynamics.periodicMesh->powerSpectrum(), snapshot.redshift());
     }
 
     const Settings& settings_;
@@ -108,13 +108,13 @@ private:
 
 void analyze(const Settings& settings, const AnalyzeOptions& options, const Target& csv,
              Console& console) {
-    takeCores(settings);
+    const DeviceScope scope(describeCpu(settings.threads));
     Analyzer analyzer(settings, options);
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
     std::string table;
     bool lacksUnits = false;
     for (const std::filesystem::path& path : options.common.snapshots()) {
-        ParticleFile file = readSnapshot(settings, path);
+        ParticleInput file = readSnapshot(settings, path);
         Snapshot& snapshot = file.snapshot;
         if (!snapshot.cosmology) refuseCosmologyFault(file, path);
         file.sources.protectFrom(csv.path);

@@ -2,16 +2,16 @@
 #include <span>
 #include <utility>
 
-#include "analysis/sample.hpp"
 #include "cli/commands.hpp"
+#include "cli/force_test.hpp"
 #include "cli/table.hpp"
+#include "input/input.hpp"
 #include "io/file.hpp"
-#include "run/checked_start.hpp"
-#include "run/choose_gravity.hpp"
-#include "run/force_check.hpp"
-#include "run/input.hpp"
-#include "run/report.hpp"
+#include "observe/force_check.hpp"
+#include "observe/sample.hpp"
+#include "plan/choose_gravity.hpp"
 #include "settings/codecs.hpp"
+#include "sim/checked_start.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -63,28 +63,26 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
     // A periodic mesh takes no softening, but the sum that it is judged by may.
-    ParticleFile input = loadInput(settings);
+    ParticleInput input = loadInput(settings);
     input.sources.protectFrom(csv.path);
-    input.externalGravity.clear();
+
     const bool onMesh =
         chooseMethod(settings.gravity, input) == Method::Pm && isPeriodic(settings.gravity, input);
     Quantity meshSoftening =
         onMesh ? std::exchange(settings.gravity.softening, {}).value_or(Quantity{}) : Quantity{};
-    Job job = prepareJob(settings, std::move(input));
-    Snapshot& snapshot = job.input.snapshot;
-    keepOnlySelfGravity(job);
+    const Plan plan = planForceTest(settings, input, console);
+    const DeviceScope scope(plan.device);
+    Snapshot& snapshot = input.snapshot;
+    const Units units = snapshot.units.value();
     const double softening = snapshot.softening.value_or(
-        toRunUnits(meshSoftening, Dimension::Length, job.units, "gravity.softening"));
+        toRunUnits(meshSoftening, Dimension::Length, units, "gravity.softening"));
 
-    printSetUp(console, job);
-    printKernel(console, job);
-    printNotes(console, job.input.notes);
-    job.settings.output.fields = {.acceleration = true};
-    const auto stepper = job.meshIsAutomatic ? startChecked(job, console).stepper
-                                             : makeStepper(job.device, job.gravity, snapshot,
-                                                           job.settings.output.fields);
-    const auto forces =
-        sampleForces(*stepper, snapshot, wanted, job.units.gravitationalConstant, softening);
+    printKernel(console, plan);
+    printNotes(console, input.notes);
+    const CheckedStart start = startChecked(plan, input, notePrinter(console));
+    if (start.plan.refinements > 0) printMethod(console, start.plan);
+    start.dynamics.download(snapshot, {.acceleration = true});
+    const auto forces = sampleForces(snapshot, wanted, units.gravitationalConstant, softening);
     const Vec3d centre =
         middleOf(positionsAt(snapshot, sampleIndices(snapshot.size(), 20'000)), snapshot.box);
     const Table table = tabulate(forces, centre, snapshot.box);

@@ -7,10 +7,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/setting_flags.hpp"
+#include "domain/mpi/launcher.hpp"
 #include "io/formats.hpp"
 #include "models/models.hpp"
-#include "mpi/launcher.hpp"
-#include "run/simulation.hpp"
+#include "run/run.hpp"
 #include "settings/codecs.hpp"
 
 namespace pmsim::cli {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "particles/snapshot.hpp"
 #include "run/console.hpp"
 #include "settings/setting_table.hpp"
 

@@ -1,15 +1,15 @@
 #include <cmath>
 
 #include "cli/commands.hpp"
+#include "cli/direct_comparison.hpp"
+#include "cli/force_test.hpp"
+#include "cli/pm_comparison.hpp"
 #include "cli/table.hpp"
 #include "core/error.hpp"
+#include "input/input.hpp"
 #include "io/file.hpp"
-#include "run/choose_gravity.hpp"
-#include "run/choose_schedule.hpp"
-#include "run/direct_comparison.hpp"
-#include "run/input.hpp"
-#include "run/pm_comparison.hpp"
-#include "run/report.hpp"
+#include "plan/choose_gravity.hpp"
+#include "plan/schedule.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -61,13 +61,12 @@ Table tabulate(const std::vector<RungResult>& results, std::size_t particleCount
     return table;
 }
 
-Table compareMesh(Job& job, Console& console) {
-    const std::int64_t steps = settle(job.settings.time.steps, defaultSteps);
-    job.settings.time.end.reset();
-    job.settings.output.times.clear();
-    const Schedule schedule =
-        chooseSchedule(job.settings, job.input, job.units, job.input.snapshot.time);
-    Table table = tabulate(comparePmKernels(job, steps, schedule.dt));
+Table compareMesh(const Plan& plan, const ParticleInput& input, const Settings& request,
+                  Console& console) {
+    const Settings::Time time = inRunUnits(request, input.snapshot).time;
+    const std::int64_t steps = time.steps.value_or(defaultSteps);
+    Table table = tabulate(
+        comparePmKernels(plan, input.snapshot, steps, fixedStep(time, input), time.dtFactor));
     console.print("\n{}\n", table.aligned());
     console.print(
         "Milliseconds a step, averaged over {0}. The total of fused includes its drift and "
@@ -78,10 +77,10 @@ Table compareMesh(Job& job, Console& console) {
     return table;
 }
 
-Table compareDirect(const Job& job, const Settings& requested, Console& console) {
+Table compareDirect(const Plan& plan, const Snapshot& snapshot, const Settings& request,
+                    Console& console) {
     Table table =
-        tabulate(compareDirectKernels(job, requested.gravity.blockSize, requested.time.steps),
-                 job.input.snapshot.size());
+        tabulate(compareDirectKernels(plan, snapshot, request.time.steps), snapshot.size());
     console.print("\n{}\n", table.aligned());
     console.print(
         "A step is in milliseconds, for all particles; a row timed on fewer is scaled by N^2.\n"
@@ -97,19 +96,19 @@ void compare(Settings settings, const Target& csv, Console& console) {
         throw InputError("compare needs a step to time. Give --steps 1 or more.");
     if (!csv.path.empty()) checkNewFile(csv.path, csv.overwrite);
 
-    ParticleFile input = loadInput(settings);
+    ParticleInput input = loadInput(settings);
     input.sources.protectFrom(csv.path);
-    input.externalGravity.clear();
-    if (chooseMethod(settings.gravity, input) == Method::Pm &&
-        settle(settings.gravity.levels, 1) > 1)
-        throw InputError("The kernels that compare times have a single mesh. Drop --levels.");
-    Job job = prepareJob(settings, std::move(input));
-    keepOnlySelfGravity(job);
-    printSetUp(console, job);
-    printNotes(console, job.input.notes);
-    const Table table = std::holds_alternative<PmConfig>(job.gravity)
-                            ? compareMesh(job, console)
-                            : compareDirect(job, settings, console);
+    if (chooseMethod(settings.gravity, input) == Method::Pm) {
+        refuseIf(settings.gravity.levels > 1,
+                 "The kernels that compare times have a single mesh. Drop --levels.");
+        settings.gravity.levels = 1;
+    }
+    const Plan plan = planForceTest(settings, input, console);
+    const DeviceScope scope(plan.device);
+    printNotes(console, input.notes);
+    const Table table = plan.method() == Method::Pm
+                            ? compareMesh(plan, input, settings, console)
+                            : compareDirect(plan, input.snapshot, settings, console);
     if (!csv.path.empty()) writeFile(csv.path, table.csv());
 }
 

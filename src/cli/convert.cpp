@@ -1,12 +1,12 @@
 #include "cli/commands.hpp"
 #include "cli/particle_output.hpp"
-#include "run/gravity_checks.hpp"
-#include "run/input.hpp"
+#include "input/input.hpp"
+#include "plan/gravity_checks.hpp"
 
 namespace pmsim::cli {
 namespace {
 
-void applyBoundary(Settings::Gravity gravity, ParticleFile& input) {
+void applyBoundary(Settings::Gravity gravity, ParticleInput& input) {
     Snapshot& snapshot = input.snapshot;
     if (gravity.boundary == Boundary::Isolated) {
         refuseIf(snapshot.cosmology || gravity.box,
@@ -33,7 +33,7 @@ void applyBoundary(Settings::Gravity gravity, ParticleFile& input) {
 void convert(const Settings& settings, const Target& target, const OutputOptions& options,
              Console& console) {
     const ParticleOutput output(target, options);
-    ParticleFile input = loadInput(settings);
+    ParticleInput input = loadInput(settings);
     applyBoundary(settings.gravity, input);
     // The new file would state as a fact what is only a custom of the old format.
     if (seemsToHideABox(input, settings)) {

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "core/text.hpp"
-#include "cuda/gpu_stepper.hpp"
-#include "run/memory_needs.hpp"
+#include "cuda/gpu.hpp"
+#include "plan/memory_needs.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -18,7 +18,8 @@ std::string capacityOfGpu(int index, const GpuInfo& gpu, const Device& cpu) {
     } catch (const UnusableGpu& error) {
         return fmt::format("It cannot be used: {}.", error.what());
     }
-    return capacity({{.gpu = index}, gpu.name, gpu.memoryBytes, gpu.memoryBytes, cpu.hostBytes});
+    return capacity(
+        {{.gpu = index}, gpu.name, cpu.threads, gpu.memoryBytes, gpu.memoryBytes, cpu.hostBytes});
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/particle_output.hpp"
 #include "core/error.hpp"
-#include "physics/mass_quantum.hpp"
-#include "run/model_input.hpp"
+#include "input/model_input.hpp"
+#include "particles/mass_range.hpp"
 #include "run/report.hpp"
 #include "settings/config_file.hpp"
 
@@ -31,23 +31,16 @@ Settings settingsOf(std::vector<SettingText> typed) {
     return settings;
 }
 
-/// Only a stepper makes a lattice, on its device. It needs no more than a token mesh.
-void makeParticles(Snapshot& snapshot, const Settings& settings) {
-    const PmConfig mesh{.cells = {std::max(64, snapshot.ranks.count()), 64, 64},
-                        .box = snapshot.box.value()};
-    makeStepper(takeDevice(settings, snapshot.ranks), mesh, snapshot)->download(snapshot, {});
-}
-
 }  // namespace
 
 void ic(std::vector<SettingText> typed, const Target& target, const OutputOptions& options,
         const Ranks& ranks, Console& console) {
     const Settings settings = settingsOf(std::move(typed));
     const ParticleOutput output(target, options, ranks);
-    takeCores(settings, ranks);
-    ParticleFile model = makeModel(settings, ranks);
+    const DeviceScope scope(describeCpu(settings.threads, ranks));
+    ParticleInput model = makeModel(settings, ranks);
     Snapshot& snapshot = model.snapshot;
-    if (snapshot.lattice) makeParticles(snapshot, settings);
+    if (snapshot.lattice) realiseLattice(takeDevice(settings, ranks), snapshot);
     model.sources.add(settings.configFile);
     output.write(model, console);
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/bulk.hpp"
 #include "cli/commands.hpp"
-#include "run/input.hpp"
+#include "input/input.hpp"
+#include "observe/bulk.hpp"
 #include "run/report.hpp"
 
 namespace pmsim::cli {
@@ -33,7 +33,7 @@ std::string describeFirst(const Snapshot& snapshot) {
         snapshot.particles);
 }
 
-std::string describeUnits(const ParticleFile& input) {
+std::string describeUnits(const ParticleInput& input) {
     if (!input.snapshot.units) return "unknown; give --units to run it";
     return describe(*input.snapshot.units) +
            (input.unitsAssumed ? ", as this format usually means" : "") +
@@ -41,7 +41,7 @@ std::string describeUnits(const ParticleFile& input) {
 }
 
 /// yt cannot work out a domain for an isolated snapshot.
-std::string describeBoundary(const ParticleFile& input, const Bulk& bulk) {
+std::string describeBoundary(const ParticleInput& input, const Bulk& bulk) {
     if (input.snapshot.box) return fmt::format("periodic, box {:.9g}", *input.snapshot.box);
     if (!input.oblongBox.empty())
         return fmt::format("periodic, in a box that is not a cube ({})", input.oblongBox);
@@ -55,7 +55,7 @@ std::string describeBoundary(const ParticleFile& input, const Bulk& bulk) {
 }  // namespace
 
 void info(const Settings& settings, Console& console) {
-    const ParticleFile input = readInput(settings);
+    const ParticleInput input = readInput(settings);
     const Snapshot& snapshot = input.snapshot;
     const Bulk bulk = Bulk::of(snapshot);
 

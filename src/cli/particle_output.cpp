@@ -42,7 +42,7 @@ ParticleOutput::ParticleOutput(Target target, const OutputOptions& options, cons
     }
 }
 
-void ParticleOutput::write(ParticleFile& input, Console& console) const {
+void ParticleOutput::write(ParticleInput& input, Console& console) const {
     input.sources.protectFrom(target_.path);
     Snapshot& snapshot = input.snapshot;
     if (precision_ == Precision::Double) snapshot.setPrecision(Precision::Double);

@@ -12,7 +12,7 @@ public:
     ParticleOutput(Target target, const OutputOptions& options, const Ranks& ranks = {});
 
     /// Prints the notes of `input`, and what the format could not hold.
-    void write(ParticleFile& input, Console& console) const;
+    void write(ParticleInput& input, Console& console) const;
 
 private:
     Target target_;

@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "analysis/caption.hpp"
 #include "cli/commands.hpp"
 #include "cli/snapshot_options.hpp"
 #include "io/file.hpp"
 #include "io/png.hpp"
-#include "run/device.hpp"
+#include "observe/caption.hpp"
+#include "plan/device.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -61,7 +61,7 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
 
 void render(const Settings& settings, const RenderOptions& options, const Target& output,
             Console& console) {
-    takeCores(settings);
+    const DeviceScope scope(describeCpu(settings.threads));
     View view{.linesOfSight = parseAxes(options.axes),
               .panelPixels =
                   codec::parseOrReject(codec::WholeNumber<int>{200, 8192}, options.size, "--size")};
@@ -70,7 +70,7 @@ void render(const Settings& settings, const RenderOptions& options, const Target
 
     std::optional<DensityCamera> camera;
     for (std::size_t n = 0; n < snapshots.size(); ++n) {
-        const ParticleFile file = readSnapshot(settings, snapshots[n]);
+        const ParticleInput file = readSnapshot(settings, snapshots[n]);
         const Snapshot& snapshot = file.snapshot;
         file.sources.protectFrom(pictures[n]);
         view.types = options.common.typesIn(snapshot, snapshots[n]);

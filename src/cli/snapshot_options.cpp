@@ -1,8 +1,8 @@
 #include "cli/snapshot_options.hpp"
 
-#include "run/input.hpp"
+#include "input/input.hpp"
+#include "particles/bodies.hpp"
 #include "run/run_folder.hpp"
-#include "stepper/bodies.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -63,9 +63,9 @@ std::optional<Vec3d> SnapshotOptions::centreIn(const Snapshot& snapshot) const {
     return toRunUnits(triple, Dimension::Length, unitsOf(snapshot), "--centre");
 }
 
-ParticleFile readSnapshot(Settings settings, const std::filesystem::path& path) {
+ParticleInput readSnapshot(Settings settings, const std::filesystem::path& path) {
     settings.input = path;
-    ParticleFile file = readInput(settings);
+    ParticleInput file = readInput(settings);
     Snapshot& snapshot = file.snapshot;
     if (auto& box = settings.gravity.box; box && !snapshot.cosmology)
         snapshot.box = toRunUnits(*box, Dimension::Length, unitsOf(snapshot), "--box");

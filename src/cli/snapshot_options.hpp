@@ -11,7 +11,7 @@
 
 namespace pmsim::cli {
 
-ParticleFile readSnapshot(Settings settings, const std::filesystem::path& path);
+ParticleInput readSnapshot(Settings settings, const std::filesystem::path& path);
 
 // Lengths with a unit are converted to the snapshot's.
 

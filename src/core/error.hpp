@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace pmsim {
 
@@ -16,5 +18,9 @@ class UnavailableError : public InputError {
 public:
     using InputError::InputError;
 };
+
+inline void refuseIf(bool wrong, std::string_view message) {
+    if (wrong) throw InputError(std::string(message));
+}
 
 }  // namespace pmsim

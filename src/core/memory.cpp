@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/snapshot.hpp"
+#include "core/particle_types.hpp"
 #include "core/text.hpp"
 
 namespace pmsim {

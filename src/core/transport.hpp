@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/index_range.hpp"
+#include "core/interface.hpp"
 
 namespace pmsim {
 
@@ -32,15 +33,8 @@ struct RankPlace {
 };
 
 /// All that pmsim asks of MPI. `Ranks` is the way to use it.
-class Transport {
+class Transport : public Interface {
 public:
-    Transport() = default;
-    Transport(const Transport&) = delete;
-    Transport& operator=(const Transport&) = delete;
-    Transport(Transport&&) = delete;
-    Transport& operator=(Transport&&) = delete;
-    virtual ~Transport() = default;
-
     [[nodiscard]] virtual RankPlace place() const = 0;
 
     virtual void allGather(std::span<const std::byte> own, void* all) = 0;

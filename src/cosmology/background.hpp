@@ -3,7 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "core/snapshot.hpp"
+#include "core/units.hpp"
+#include "cosmology/cosmology.hpp"
 
 namespace pmsim {
 

@@ -49,16 +49,16 @@ struct GrowthTime {
 
 }  // namespace
 
-StepFactors comovingStep(const Background& background, Integrator integrator, double from,
+StepFactors comovingStep(const Background& background, ComovingScheme integrator, double from,
                          double to) {
-    if (integrator == Integrator::Leapfrog) return leapfrog(background, from, to);
+    if (integrator == ComovingScheme::Leapfrog) return leapfrog(background, from, to);
 
     const GrowthTime start(background, from);
     const GrowthTime end(background, to);
     const double grown = end.growth.first - start.growth.first;
     double opening = 0;
     double closing = 0;
-    if (integrator == Integrator::FastPm) {
+    if (integrator == ComovingScheme::FastPm) {
         const GrowthTime middle(background, (from + to) / 2);
         opening = start.momentumPerSlope / middle.momentumPerSlope;
         closing = middle.momentumPerSlope / end.momentumPerSlope;

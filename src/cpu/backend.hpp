@@ -7,24 +7,23 @@
 #include <variant>
 #include <vector>
 
+#include "backend/block_kernel.hpp"
 #include "core/host_array.hpp"
-#include "cpu/pair_summer.hpp"
+#include "cpu/direct/pair_summer.hpp"
+#include "cpu/fft/pencil_convolver.hpp"
+#include "cpu/fft/plane_transform.hpp"
+#include "cpu/fft/real_fft.hpp"
 #include "cpu/parallel_for.hpp"
-#include "cpu/pencil_convolver.hpp"
-#include "cpu/plane_transform.hpp"
-#include "cpu/real_fft.hpp"
+#include "cpu/particles/tile_sorter.hpp"
+#include "cpu/pm/sweeper.hpp"
 #include "cpu/reducer.hpp"
 #include "cpu/simd_clones.hpp"
 #include "cpu/stage_clock.hpp"
-#include "cpu/sweeper.hpp"
-#include "cpu/tile_sorter.hpp"
-#include "stepper/block_kernel.hpp"
 
 namespace pmsim {
 
-/// The memory and loops of the CPU. GpuBackend has the same members.
+/// A DeviceBackend.
 struct CpuBackend {
-    /// Uninitialised memory on the device.
     template <class T>
     using Array = HostArray<T>;
 
@@ -39,27 +38,23 @@ struct CpuBackend {
     using Sweeper = cpu::Sweeper;
     using TileSorter = cpu::TileSorter;
 
-    /// Work that is the same each time, and never waits for the device.
     using Routine = std::function<void()>;
 
-    /// A device that is not the host has memory to pass messages through.
     static constexpr bool isHost = true;
     using Staging = std::monostate;
 
-    /// Calls `body(i)` for each i in [0, count), in any order.
     template <class Body>
     static void forEach(std::int64_t count, const Body& body) {
         cpu::parallelFor(count, count > minParallelCount, body);
     }
 
-    /// Calls `body(node)` for each node of a block of that `extent`, in any order.
     template <class Body>
     static void forEachNode(const Int3& extent, const Body& body) {
         cpu::parallelFor(extent.x, true,
                          [&](std::int64_t x) { overPlane(static_cast<int>(x), extent, body); });
     }
 
-    /// Runs a block kernel: blocks in parallel, and the threads of each in turn.
+    /// Blocks in parallel, and the threads of each in turn.
     template <class Kernel>
     static void launch(const Kernel& kernel, const LaunchShape& shape) {
         const std::int64_t threads = volume(shape.blocks) * shape.blockSize;
@@ -77,7 +72,6 @@ struct CpuBackend {
         }
     }
 
-    /// Copies within the device, or to and from its staging memory.
     template <class T>
     static void copy(const T* from, std::size_t count, T* to) {
         constexpr std::size_t piece = 1 << 13;
@@ -87,19 +81,16 @@ struct CpuBackend {
         }
     }
 
-    /// Copies from the host. The source may be reused at once.
     template <class T>
     static void upload(const T* from, std::size_t count, T* to) {
         copy(from, count, to);
     }
 
-    /// Copies to the host, and returns when the data is there.
     template <class T>
     static void download(const T* from, std::size_t count, T* to) {
         copy(from, count, to);
     }
 
-    /// Waits for all work given to the device.
     static void wait() {}
 
 private:

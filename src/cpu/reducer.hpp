@@ -5,9 +5,10 @@
 #include <numeric>
 #include <vector>
 
+#include "core/ranks.hpp"
 #include "core/vec3.hpp"
+#include "particles/tallies.hpp"
 #include "physics/mass_quantum.hpp"
-#include "stepper/tallies.hpp"
 
 namespace pmsim::cpu {
 

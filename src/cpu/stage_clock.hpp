@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "stepper/stage_times.hpp"
+#include "backend/stage_times.hpp"
 
 namespace pmsim::cpu {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "physics/mass_quantum.hpp"
+#include "particles/mass_range.hpp"
 
 namespace pmsim {
 namespace {
@@ -40,7 +40,7 @@ bool agree(double time, double redshift) {
 }
 
 /// Many runs without expansion have Omega0 and a box set, but none has a redshift.
-bool isComoving(const ParticleFile& file, const StatedCosmology& given) {
+bool isComoving(const ParticleInput& file, const StatedCosmology& given) {
     const StatedCosmology& own = file.stated;
     const Snapshot& snapshot = file.snapshot;
     if (given.comoving) return *given.comoving;
@@ -53,7 +53,7 @@ bool isComoving(const ParticleFile& file, const StatedCosmology& given) {
 }
 
 /// None if the header has neither a time nor a redshift, or two that disagree.
-std::optional<double> scaleFactorOf(const ParticleFile& file, const StatedCosmology& given) {
+std::optional<double> scaleFactorOf(const ParticleInput& file, const StatedCosmology& given) {
     if (given.redshift) return 1 / (1 + *given.redshift);
     const double time = file.snapshot.time;
     const double redshift = file.stated.redshift.value_or(0);
@@ -62,7 +62,7 @@ std::optional<double> scaleFactorOf(const ParticleFile& file, const StatedCosmol
     return isSound ? std::optional(time) : std::nullopt;
 }
 
-StatedCosmology merged(ParticleFile& file, const StatedCosmology& given) {
+StatedCosmology merged(ParticleInput& file, const StatedCosmology& given) {
     StatedCosmology all = file.stated;
     const auto take = [&](std::optional<double> StatedCosmology::* member, std::string_view key) {
         const std::optional<double> own = all.*member;
@@ -104,7 +104,7 @@ bool isInUnitBox(const Snapshot& snapshot) {
     return snapshot.ranks.sum(outside) == 0;
 }
 
-std::string describeLack(const ParticleFile& file, const std::vector<std::string_view>& settings) {
+std::string describeLack(const ParticleInput& file, const std::vector<std::string_view>& settings) {
     const auto redshift = file.stated.redshift;
     const std::string header =
         redshift ? fmt::format(", with a redshift of {:g} and a time of {:g} in its header",
@@ -114,7 +114,7 @@ std::string describeLack(const ParticleFile& file, const std::vector<std::string
                        fmt::join(settings, ", "), ifNotComoving);
 }
 
-void toGadgetConvention(ParticleFile& file, const ReadOptions& options) {
+void toGadgetConvention(ParticleInput& file, const ReadOptions& options) {
     Snapshot& snapshot = file.snapshot;
     const Cosmology& cosmology = snapshot.cosmology.value();
     if (file.convention == ComovingConvention::Tipsy && isInUnitBox(snapshot)) {
@@ -145,7 +145,7 @@ void toGadgetConvention(ParticleFile& file, const ReadOptions& options) {
 
 }  // namespace
 
-void resolveCosmology(ParticleFile& file, const ReadOptions& options) {
+void resolveCosmology(ParticleInput& file, const ReadOptions& options) {
     if (!isComoving(file, options.cosmology)) return;
     Snapshot& snapshot = file.snapshot;
     if (!snapshot.box && file.oblongBox.empty()) snapshot.box = options.comovingBox;

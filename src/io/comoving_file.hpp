@@ -8,7 +8,7 @@ namespace pmsim {
 /// Decides whether the file is comoving. If so, it gives the snapshot its cosmology, scale factor
 /// and units, and brings its numbers to GADGET's convention; or else says in `file.cosmologyFault`
 /// what the settings have to supply.
-void resolveCosmology(ParticleFile& file, const ReadOptions& options);
+void resolveCosmology(ParticleInput& file, const ReadOptions& options);
 
 /// The Omega0 that the particles of a periodic snapshot make, in these units over h.
 double omegaOfParticles(const Snapshot& snapshot, const Units& units);

@@ -8,16 +8,16 @@
 #include "core/error.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
-#include "io/abin.hpp"
+#include "io/abin/abin.hpp"
 #include "io/comoving_file.hpp"
 #include "io/foreign_formats.hpp"
-#include "io/gadget_binary.hpp"
-#include "io/gadget_hdf5.hpp"
-#include "io/nemo.hpp"
-#include "io/npy.hpp"
-#include "io/text_table.hpp"
+#include "io/gadget/binary.hpp"
+#include "io/gadget/hdf5_layout.hpp"
+#include "io/nemo/nemo.hpp"
+#include "io/table/npy.hpp"
+#include "io/table/text_table.hpp"
 #include "io/tidy_up.hpp"
-#include "io/tipsy.hpp"
+#include "io/tipsy/tipsy.hpp"
 
 namespace pmsim {
 namespace {
@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 struct Reader {
     std::string_view name;
     bool (*recognises)(const InputFile&);
-    ParticleFile (*read)(const InputFile&, const ReadOptions&);
+    ParticleInput (*read)(const InputFile&, const ReadOptions&);
 };
 
 /// A broken .a.bin file has no signature, but deserves to be told what is wrong with it.
@@ -87,7 +87,7 @@ std::string writableEndings() {
     return endings;
 }
 
-ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) {
+ParticleInput readParticleFile(const fs::path& path, const ReadOptions& options) {
     const InputFile file(firstFileOf(path));
     if (file.size() == 0) file.reject("is empty. Copy or generate it again.");
     const auto* reader =
@@ -98,7 +98,7 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
             names += known.name.empty() ? "" : fmt::format(", {}", known.name);
         file.reject(fmt::format("is none of {}. Convert it to one of those.", names.substr(2)));
     }
-    ParticleFile result = reader->read(file, options);
+    ParticleInput result = reader->read(file, options);
     result.sources.add(file.path());
     tidyUp(result, file);
     if (!result.snapshot.units && !result.snapshot.box) result.mayHideBox = true;
@@ -107,7 +107,7 @@ ParticleFile readParticleFile(const fs::path& path, const ReadOptions& options) 
     return result;
 }
 
-void replaceUnits(ParticleFile& file, const Units& units) {
+void replaceUnits(ParticleInput& file, const Units& units) {
     if (const auto& own = file.snapshot.units; own && !file.unitsAssumed && *own != units) {
         file.notes.push_back(fmt::format(
             "--units replaces the file's own ({}). No number is converted.", describe(*own)));

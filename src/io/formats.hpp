@@ -8,10 +8,10 @@
 namespace pmsim {
 
 /// Reads a file, whose format is known by its content, and checks it. Throws InputError.
-ParticleFile readParticleFile(const std::filesystem::path& path, const ReadOptions& options = {});
+ParticleInput readParticleFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Says what the file's numbers mean, and changes none of them.
-void replaceUnits(ParticleFile& file, const Units& units);
+void replaceUnits(ParticleInput& file, const Units& units);
 
 /// Whether most programs that read the format with that ending expect single precision.
 bool takesDoublesOnlyOnRequest(const std::filesystem::path& path);

@@ -75,6 +75,16 @@ void Object::setAttribute(const std::string& name, const std::string& text) cons
     writeAttribute(name, makeStringType(text.size() + 1, name_).id(), {}, text.c_str());
 }
 
+std::vector<std::string> Object::attributeNames() const {
+    std::vector<std::string> names;
+    const H5A_operator2_t add = [](hid_t, const char* name, const H5A_info_t*, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+    };
+    check(H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), name_);
+    return names;
+}
+
 bool Object::hasAttribute(const std::string& name) const {
     return check(H5Aexists(id(), name.c_str()), name_) > 0;
 }

@@ -81,6 +81,10 @@ public:
         writeAttribute(name, nativeType<T>(), {Size}, values.data());
     }
 
+    void setAttribute(const std::string& name, const std::vector<double>& values) const {
+        writeAttribute(name, nativeType<double>(), {values.size()}, values.data());
+    }
+
     template <class T, std::size_t Size>
     void setAttribute(const std::string& name, const std::vector<std::array<T, Size>>& rows) const {
         writeAttribute(name, nativeType<T>(), {rows.size(), Size}, rows.data());
@@ -90,6 +94,7 @@ public:
     void setAttribute(const std::string& name, const std::string& text) const;
 
     [[nodiscard]] bool hasAttribute(const std::string& name) const;
+    [[nodiscard]] std::vector<std::string> attributeNames() const;
 
     /// One value or more, converted from whatever numbers the file has.
     template <class T>

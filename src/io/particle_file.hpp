@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/snapshot.hpp"
 #include "io/files_read.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 
@@ -29,7 +29,7 @@ enum class ComovingConvention : std::uint8_t {
 };
 
 /// What a reader made of a file.
-struct ParticleFile {
+struct ParticleInput {
     Snapshot snapshot;
     std::string format;
     Notes notes;

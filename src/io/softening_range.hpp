@@ -27,7 +27,7 @@ struct SofteningRange {
         return *this;
     }
 
-    void applyTo(ParticleFile& result) const {
+    void applyTo(ParticleInput& result) const {
         if (most == 0) return;
         const bool usable = std::isfinite(sum) && least >= 1e-30F && most <= 2 * least;
         if (usable) result.snapshot.softening = least == most ? least : sum / count;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "io/text_cells.hpp"
+#include "io/table/text_cells.hpp"
 
 namespace pmsim {
 namespace {
@@ -17,7 +17,8 @@ std::optional<char> separatorOf(std::string_view line, const std::string& headin
     std::vector<std::string_view> cells;
     for (const char separator : {',', ';', '|', text::blanks}) {
         text::splitCells(line, separator, cells);
-        if (lowerCase(fmt::format("{}", fmt::join(cells, ","))) == lowerCase(heading)) return separator;
+        if (lowerCase(fmt::format("{}", fmt::join(cells, ","))) == lowerCase(heading))
+            return separator;
     }
     return std::nullopt;
 }

@@ -48,7 +48,7 @@ void checkParticles(const Particles<Real>& particles, const Snapshot& snapshot,
     }
 }
 
-void checkHeader(const ParticleFile& file, const InputFile& source) {
+void checkHeader(const ParticleInput& file, const InputFile& source) {
     const Snapshot& snapshot = file.snapshot;
     const auto require = [&](std::string_view name, double value, bool inRange) {
         if (std::isfinite(value) && inRange) return;
@@ -75,7 +75,7 @@ void checkHeader(const ParticleFile& file, const InputFile& source) {
 }
 
 /// Gas takes the first type that is free, or else joins the halo.
-void makeGasCollisionless(ParticleFile& file) {
+void makeGasCollisionless(ParticleInput& file) {
     Snapshot& snapshot = file.snapshot;
     auto& counts = snapshot.countByType;
     const auto gas = static_cast<std::ptrdiff_t>(counts[gasType]);
@@ -130,7 +130,7 @@ bool hasRepeats(const HostArray<std::uint64_t>& ids, const Ranks& ranks) {
 
 }  // namespace
 
-void tidyUp(ParticleFile& file, const InputFile& source) {
+void tidyUp(ParticleInput& file, const InputFile& source) {
     Snapshot& snapshot = file.snapshot;
     snapshot.ranks.together([&] {
         std::visit([&](const auto& particles) { checkParticles(particles, snapshot, source); },

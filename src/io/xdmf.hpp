@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/snapshot.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 

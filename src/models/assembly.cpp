@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "physics/mass_quantum.hpp"
+#include "particles/mass_range.hpp"
 
 namespace pmsim {
 namespace {

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "core/rotation.hpp"
-#include "core/snapshot.hpp"
 #include "models/recipe.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/snapshot.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "core/snapshot.hpp"
 #include "models/recipe.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/snapshot.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim {
 

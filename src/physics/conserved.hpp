@@ -32,6 +32,10 @@ struct Conserved {
         return *this;
     }
 
+    Conserved operator*(double factor) const {
+        return {kinetic * factor, potential * factor, momentum * factor, angularMomentum * factor};
+    }
+
     [[nodiscard]] double energy() const { return kinetic + potential; }
 };
 

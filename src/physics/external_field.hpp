@@ -60,6 +60,15 @@ struct ExternalField {
         return sum;
     }
 
+    /// Adds each potential in turn to a particle's `gravity`, and to its `energy` per unit mass.
+    PMSIM_HD void addAt(const Vec3<Real>& position, GravityOf<Real>& gravity, Real& energy) const {
+        forEachTerm([&](const Vec3<Real>& /*centre*/, const auto& of) {
+            const GravityOf<Real> term = of(position);
+            gravity += term;
+            energy += term.potential;
+        });
+    }
+
     /// The sum of each potential's squared orbital frequency.
     [[nodiscard]] PMSIM_HD Real orbitalRateSquared(const Vec3<Real>& position) const {
         Real sum = 0;

@@ -25,6 +25,11 @@ struct alignas(vectorAlignment<Real>) GravityOf {
         return *this;
     }
 
+    [[nodiscard]] PMSIM_HD double squaredAcceleration() const {
+        const Vec3d a = acceleration.template as<double>();
+        return dot(a, a);
+    }
+
     template <class Other>
     [[nodiscard]] PMSIM_HD GravityOf<Other> as() const {
         return {acceleration.template as<Other>(), static_cast<Other>(potential)};

@@ -1,5 +1,4 @@
-// Kick-drift-kick leapfrog. A step's closing kick needs the forces at its end, so steppers apply
-// it together with the next step's opening kick, or earlier when output needs the velocities.
+// The kick and the drift, which every integrator and kernel takes from here.
 #pragma once
 
 #include "core/arithmetic.hpp"
@@ -56,26 +55,21 @@ struct Leap {
                                             const Vec3<Real>& velocity) const {
         return position + velocity * driftTime;
     }
-};
 
-/// Remembers the closing kick that the velocities still lack.
-template <class Real>
-class PendingKick {
-public:
-    /// The pass that starts `step`.
-    Leap<Real> begin(const StepFactors& step) {
-        const Leap<Real> leap{.closingKick = factor_,
-                              .openingKick = step.openingKick.as<Real>(),
-                              .driftTime = static_cast<Real>(step.drift)};
-        factor_ = step.closingKick.as<Real>();
-        return leap;
+    struct Moved {
+        Vec3<Real> position, velocity;
+    };
+
+    /// Both kicks, and then the drift.
+    PMSIM_HD Moved operator()(const Vec3<Real>& position, const Vec3<Real>& velocity,
+                              const Vec3<Real>& acceleration) const {
+        const Vec3<Real> kicked = kick(velocity, acceleration);
+        return {drift(position, kicked), kicked};
     }
 
-    /// The pass that brings the velocities to the time of the positions.
-    Leap<Real> close() { return begin({}); }
-
-private:
-    KickFactors<Real> factor_{};
+    [[nodiscard]] bool changesAnything() const {
+        return closingKick.push != 0 || openingKick.push != 0 || driftTime != 0;
+    }
 };
 
 }  // namespace pmsim

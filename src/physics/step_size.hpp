@@ -1,25 +1,40 @@
-// The automatic time step. It depends only on the present state, so a resumed run takes the same
-// steps. The rules give infinity where nothing limits the step.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 namespace pmsim {
 
-/// A tenth of the time scale on which the largest acceleration carries a particle across the
-/// length that gravity is resolved to.
-inline double stepForAcceleration(double resolution, double largestAcceleration) {
-    return 0.1 * std::sqrt(resolution / largestAcceleration);
-}
+/// The automatic time step, from what each force says of itself. It depends only on the present
+/// state, so a resumed run takes the same steps.
+struct StepLimits {
+    /// Whether single encounters matter: without softening, or among a few bodies.
+    bool followsEncounters = false;
 
-/// A hundredth of the shortest fly-by or free-fall time: about 600 steps for a circular orbit.
-inline double stepForEncounters(double largestRateSquared) {
-    return 0.01 / std::sqrt(largestRateSquared);
-}
+    /// Whether each force adds a bound to `acceleration`, as on a mesh, whose sweep stores none.
+    /// Otherwise that is the largest of their sum.
+    bool addsBounds = false;
 
-/// A tenth of the time in which a turning potential changes.
-inline double stepForPattern(double rateSquared) {
-    return 0.1 / std::sqrt(rateSquared);
-}
+    double resolution = 0;  ///< The length that gravity is resolved to; 0 if unsoftened.
+    double acceleration = 0;
+    double encounterRateSquared = 0;  ///< Of the shortest fly-by or free fall.
+    double patternRateSquared = 0;    ///< Of the fastest change in a potential that turns.
+
+    void noteEncounter(double rateSquared) {
+        encounterRateSquared = std::max(encounterRateSquared, rateSquared);
+    }
+    void notePattern(double rateSquared) {
+        patternRateSquared = std::max(patternRateSquared, rateSquared);
+    }
+
+    /// A tenth of the time in which the acceleration carries a particle across the resolution, or a
+    /// pattern changes; a hundredth of an encounter, which gives a circular orbit about 600 steps.
+    /// Infinity if nothing limits it.
+    [[nodiscard]] double longest() const {
+        const double crossing = resolution > 0 ? std::sqrt(resolution / acceleration) : INFINITY;
+        return std::min({0.1 * crossing, 0.1 / std::sqrt(patternRateSquared),
+                         0.01 / std::sqrt(encounterRateSquared)});
+    }
+};
 
 }  // namespace pmsim

@@ -68,7 +68,7 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     Settings settings = defaultSettings();
     applySettings(settings, readConfig(folder.config()));
     if (checkpoint) {
-        const Settings::Time latest = std::exchange(settings, defaultSettings()).time;
+        const Settings::Time latest = std::exchange(settings, {}).time;  // No default of today's.
         applySettings(settings,
                       parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
         const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);

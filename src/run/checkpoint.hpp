@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "io/gadget_hdf5.hpp"
+#include "io/gadget/hdf5_layout.hpp"
 #include "run/run_folder.hpp"
 #include "settings/setting_table.hpp"
 
@@ -13,7 +13,7 @@ namespace pmsim {
 struct Checkpoint {
     int index = 0;  ///< In the snapshot's name.
     RunRecord record;
-    ParticleFile file;
+    ParticleInput file;
 };
 
 /// The newest snapshot that is whole, if any is. `notes` gets one for each newer one that is not.

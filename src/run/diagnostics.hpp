@@ -1,47 +1,28 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "run/expansion.hpp"
-#include "run/force_check.hpp"
-#include "run/job.hpp"
-#include "run/mesh_keeper.hpp"
+#include "run/run_output.hpp"
 
 namespace pmsim {
 
-/// The columns of diagnostics.csv that follow the step and the time.
-class Diagnostics {
+/// Writes diagnostics.csv, and tells the user of force errors and of mass that the mesh has lost.
+class Diagnostics : public Observer {
 public:
-    /// `keeper` is null unless the run has an isolated mesh, and `expansion` unless it is
-    /// cosmological.
-    Diagnostics(const Job& job, MeshKeeper* keeper, const Expansion* expansion, double startEnergy);
+    Diagnostics(RunOutput& output, const Simulation& simulation);
 
-    [[nodiscard]] std::string heading() const;
-
-    /// How far the energy is from where it should be: as a fraction of that at the start, or in an
-    /// expanding universe of the kinetic energy. `sums` are what the stepper has just measured.
-    [[nodiscard]] double energyError(const Conserved& sums, double time) const;
-
-    [[nodiscard]] bool checksForces() const { return checksForces_; }
-    [[nodiscard]] ForceError forceErrorOf(const Snapshot& snapshot) const {
-        return ForceError::of(snapshot, gravitationalConstant_);
+    [[nodiscard]] bool isDue(const Timeline& timeline) const override {
+        return timeline.diagnosticsDue() || timeline.snapshotDue();
     }
-
-    /// It also prints the `forceError`, if one has been sampled at this step.
-    std::string row(Conserved sums, const std::optional<ForceError>& forceError, Stepper& stepper,
-                    const Timeline& timeline, Console& console);
+    [[nodiscard]] StepNeeds needs() const override { return {.potential = true}; }
+    void observe(const Simulation& simulation) override;
 
 private:
-    void print(const ForceError& error, const Timeline& timeline, Console& console) const;
+    std::string meshColumns(const Simulation& simulation, const MeshFollower& follower);
+    std::string forceErrorColumns(const Simulation& simulation);
 
-    MeshKeeper* keeper_;
-    const Expansion* expansion_;
-    double startEnergy_;
-    double box_;
-    double gravitationalConstant_;
-    bool checksForces_;
+    RunOutput& output_;
+    RunTable table_;
     std::optional<TypeSelection> disc_;  ///< None if the structure is not wanted.
+    double nextNotedFraction_ = 0.05;
 };
 
 }  // namespace pmsim

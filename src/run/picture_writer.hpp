@@ -1,32 +1,36 @@
 #pragma once
 
 #include <deque>
-#include <filesystem>
 #include <future>
 
-#include "analysis/density_camera.hpp"
-#include "stepper/stepper.hpp"
+#include "observe/density_camera.hpp"
+#include "run/run_output.hpp"
 
 namespace pmsim {
 
-/// Projects the particles on their device, and colours and writes the picture in the background.
-class PictureWriter {
+/// Writes a movie's frames, and any other picture that it is asked for, all with one camera. It
+/// projects the particles on their device, and colours and writes in the background.
+class PictureWriter : public Observer {
 public:
-    /// `like` is the snapshot that the stepper was made from, and must outlive this.
-    PictureWriter(DensityCamera camera, const Snapshot& like)
-        : camera_(std::move(camera)), like_(like), meanMass_(massRangeOf(like).mean()) {}
+    explicit PictureWriter(const RunOutput& output) : folder_(output.folder) {}
 
-    void write(const std::filesystem::path& path, Stepper& stepper, double time);
+    [[nodiscard]] bool isDue(const Timeline& timeline) const override {
+        return timeline.frameDue().has_value();
+    }
+    void observe(const Simulation& simulation) override {
+        write(folder_.frame(simulation.timeline().frameDue().value()), simulation);
+    }
+    void wait() override { waitUntilOnly(0); }
+    void save(ObserverState& state) const override;
 
-    /// Waits until every picture is on the disk. Throws if a write failed.
-    void wait() { waitUntilOnly(0); }
+    void write(const std::filesystem::path& path, const Simulation& simulation);
 
 private:
     void waitUntilOnly(std::size_t pending);
 
-    DensityCamera camera_;
-    const Snapshot& like_;
-    double meanMass_;
+    const RunFolder& folder_;
+    std::optional<DensityCamera> camera_;  ///< The run's first picture fixes it.
+    double meanMass_ = 0;
     std::deque<std::future<void>> tasks_;  ///< Last, so that they end before the camera goes.
 };
 

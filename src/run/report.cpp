@@ -6,17 +6,11 @@
 #include <string>
 
 #include "core/text.hpp"
-#include "run/memory_needs.hpp"
+#include "plan/memory_needs.hpp"
 #include "settings/external_codec.hpp"
 
 namespace pmsim {
 namespace {
-
-std::string formatDuration(double seconds) {
-    if (seconds < 120) return fmt::format("{:.0f} s", seconds);
-    if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
-    return fmt::format("{:.1f} h", seconds / 3600);
-}
 
 void printPatches(Console& console, const PmConfig& mesh) {
     std::int64_t cells = 0;
@@ -74,32 +68,31 @@ std::string shellWord(const std::string& text) {
 
 }  // namespace
 
-void printMethod(Console& console, const Job& job) {
-    std::visit(
-        [&](const auto& config) { printMethod(console, config, job.input.snapshot.precision()); },
-        job.gravity);
+void printMethod(Console& console, const Plan& plan) {
+    std::visit([&](const auto& config) { printMethod(console, config, plan.precision); },
+               plan.gravity);
 }
 
-void printSetUp(Console& console, const Job& job) {
-    const Snapshot& snapshot = job.input.snapshot;
-    console.print("input      {}, {} particles", job.settings.source().filename().string(),
+void printSetUp(Console& console, const Plan& plan, const ParticleInput& input) {
+    const Snapshot& snapshot = input.snapshot;
+    console.print("input      {}, {} particles", plan.request.source().filename().string(),
                   snapshot.size());
-    console.print("units      {}{}", describe(job.units),
-                  job.input.unitsAssumed ? ", as this format usually means" : "");
+    console.print("units      {}{}", describe(snapshot.units.value()),
+                  input.unitsAssumed ? ", as this format usually means" : "");
     if (const auto& c = snapshot.cosmology) {
         console.print(
             "cosmology  Omega_m {:g}, Omega_Lambda {:g}, h {:g}, w0 {:g}, wa {:g}; lengths and "
             "masses are over h",
             c->omegaMatter, c->omegaLambda, c->hubble, c->w0, c->wa);
     }
-    console.print("device     {}", job.device.name);
-    if (const RankPlace& place = job.device.ranks.place(); place.count > 1) {
+    console.print("device     {}", plan.device.name);
+    if (const RankPlace& place = plan.device.ranks.place(); place.count > 1) {
         const std::string_view path =
             place.sendsFromGpu ? "; MPI sends from the GPU" : "; MPI sends through pinned memory";
         console.print("ranks      {}, with {} on this node{}", place.count, place.countOnNode,
-                      job.device.isGpu() ? path : "");
+                      plan.device.isGpu() ? path : "");
     }
-    printMethod(console, job);
+    printMethod(console, plan);
     printExternal(console, snapshot.external);
 }
 
@@ -110,32 +103,32 @@ void printExternal(Console& console, const ExternalPotentials& potentials) {
     }
 }
 
-void printKernel(Console& console, const Job& job) {
+void printKernel(Console& console, const Plan& plan) {
     const auto print = [&](std::string_view name, bool hasBlocks, int blockSize) {
         console.print("kernel     {}{}", name,
                       hasBlocks ? fmt::format(", {} threads a block", blockSize) : "");
     };
-    if (const auto* mesh = std::get_if<PmConfig>(&job.gravity)) {
+    if (const auto* mesh = std::get_if<PmConfig>(&plan.gravity)) {
         print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused,
               mesh->blockSize);
-    } else if (const auto& direct = std::get<DirectConfig>(job.gravity); direct.selfGravity) {
-        print(nameOf(directKernelNames, direct.kernel), job.device.isGpu(), direct.blockSize);
+    } else if (const auto& direct = std::get<DirectConfig>(plan.gravity); direct.selfGravity) {
+        print(nameOf(directKernelNames, direct.kernel), plan.device.isGpu(), direct.blockSize);
     }
 }
 
-void printRunChoices(Console& console, const Job& job, const Schedule& schedule) {
-    printKernel(console, job);
-    const bool gpu = job.device.isGpu();
+void printRunChoices(Console& console, const Plan& plan, const Snapshot& snapshot) {
+    const Schedule& schedule = plan.schedule;
+    printKernel(console, plan);
+    const bool gpu = plan.device.isGpu();
     const auto needs =
-        MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
-                        job.settings.output.fields, job.device);
+        MemoryNeeds::of(plan.gravity, Load::of(snapshot), plan.measures, plan.device);
     console.print(
         "memory     up to {} of {}{}", formatBytes(gpu ? needs.onGpu : needs.onHost),
-        formatBytes(static_cast<double>(job.device.availableBytes)),
-        job.device.ranks.alone() ? "" : " on each rank, if the particles are spread evenly");
-    if (const auto& integrator = job.settings.time.integrator) {
+        formatBytes(static_cast<double>(plan.device.availableBytes)),
+        plan.device.ranks.alone() ? "" : " on each rank, if the particles are spread evenly");
+    if (const auto& integrator = schedule.comoving) {
         console.print("time       {} steps of {:.4g} in {}, from z = {:g} to {:g}",
-                      nameOf(integratorNames, *integrator), schedule.dt.value_or(0),
+                      nameOf(comovingSchemeNames, *integrator), schedule.dt.value_or(0),
                       schedule.logarithmic ? "log a" : "a", 1 / schedule.start - 1,
                       1 / schedule.end.value_or(1) - 1);
         return;
@@ -146,16 +139,12 @@ void printRunChoices(Console& console, const Job& job, const Schedule& schedule)
                                : fmt::format("for {} steps", schedule.steps.value_or(0)));
 }
 
-void printNotes(Console& console, const Notes& notes) {
-    for (const std::string& note : notes) console.print("note       {}", note);
+NoteSink notePrinter(Console& console) {
+    return [&console](const std::string& note) { console.print("note       {}", note); };
 }
 
-void printStageTimes(Console& console, const Timeline& timeline, const StageTimes& times) {
-    std::string stages;
-    for (const auto& [name, stage] : stageNames) {
-        if (times[stage] > 0) stages += fmt::format("  {} {:.3f}", name, times[stage]);
-    }
-    console.print("step {}:{}  total {:.3f} ms", timeline.step(), stages, times.total());
+void printNotes(Console& console, const Notes& notes) {
+    std::ranges::for_each(notes, notePrinter(console));
 }
 
 void printEnding(Console& console, const std::filesystem::path& folder, bool hasSnapshots,
@@ -170,46 +159,6 @@ void printEnding(Console& console, const std::filesystem::path& folder, bool has
                   hasSnapshots ? "The snapshots and their pictures (density_*.png) are"
                                : "No snapshots were asked for. The other output is",
                   (folder / "").string());
-}
-
-Progress::Progress(Console& console, const Timeline& timeline, bool cosmological)
-    : console_(console),
-      timeline_(timeline),
-      firstStep_(timeline.step()),
-      firstFraction_(timeline.fractionDone()),
-      cosmological_(cosmological) {}
-
-std::string Progress::describeTime() const {
-    return cosmological_ ? fmt::format("z = {:.4g}", 1 / timeline_.time() - 1)
-                         : fmt::format("t = {:g}", timeline_.time());
-}
-
-void Progress::printSummary(double steppingSeconds) const {
-    const std::int64_t steps = timeline_.step() - firstStep_;
-    if (steps == 0) return;
-    console_.print("{} steps to {}, {:.4g} ms a step; {} by {:+.1e}", steps, describeTime(),
-                   1e3 * steppingSeconds / static_cast<double>(steps),
-                   cosmological_ ? "the Layzer-Irvine balance is off" : "the energy changed",
-                   energyError_);
-    if (std::abs(energyError_) > 0.15) {
-        console_.print(
-            "note       Unless a bar did that work, the mesh or the steps were too coarse for "
-            "these particles.");
-    }
-}
-
-void Progress::update() {
-    const double now = running_.seconds();
-    // In a pipe the lines grow rarer, so that a run of days leaves a short log.
-    const double pause = console_.isTerminal() ? 0.2 : std::max(5.0, 0.1 * now);
-    if (now - lastShown_ < pause) return;
-    lastShown_ = now;
-
-    const double done = timeline_.fractionDone();
-    console_.showStatus(
-        fmt::format("{}  step {}  {:.4g} steps/s  energy {:+.1e}  {} left", describeTime(),
-                    timeline_.step(), static_cast<double>(timeline_.step() - firstStep_) / now,
-                    energyError_, formatDuration(now * (1 - done) / (done - firstFraction_))));
 }
 
 }  // namespace pmsim

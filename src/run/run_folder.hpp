@@ -38,9 +38,6 @@ public:
     [[nodiscard]] std::filesystem::path grid(int index) const;
     [[nodiscard]] std::filesystem::path frame(std::int64_t index) const;
     [[nodiscard]] std::filesystem::path runSidecar() const { return path_ / "run.xmf2"; }
-    [[nodiscard]] std::filesystem::path diagnostics() const { return path_ / "diagnostics.csv"; }
-    [[nodiscard]] std::filesystem::path timings() const { return path_ / "timings.csv"; }
-    [[nodiscard]] std::filesystem::path power() const { return path_ / "power.csv"; }
     [[nodiscard]] std::filesystem::path config() const { return path_ / "config.yaml"; }
 
     /// In ascending order.

@@ -5,84 +5,74 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/gadget/hdf5_layout.hpp"
 #include "io/xdmf.hpp"
-#include "settings/config_file.hpp"
 
 namespace pmsim {
-namespace {
 
-/// Leaves out what cannot change the particles, so that reruns give identical files.
-std::string configForSnapshots(Settings settings) {
-    settings.threads.reset();
-    settings.time.wallLimit.reset();
-    settings.output.directory.clear();
-    return formatConfig(settings);
-}
-
-}  // namespace
-
-SnapshotWriter::SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot,
-                               RunRecord record)
-    : folder_(folder),
-      fields_(resolved.output.fields),
-      snapshot_(std::move(snapshot)),
-      record_(std::move(record)) {
-    record_.config = configForSnapshots(resolved);
-    if (const auto& width = resolved.output.imageWidth) view_.width = width->value;
-}
-
-void SnapshotWriter::resumeAfter(int index, Stepper& stepper) {
-    stepper.download(snapshot_, fields_);
+/// The last snapshot's sidecars and picture are written again, in case the run was killed first.
+SnapshotWriter::SnapshotWriter(RunOutput& output, PictureWriter& pictures,
+                               const Simulation& simulation, std::optional<int> resumedIndex)
+    : output_(output),
+      folder_(output.folder),
+      pictures_(pictures),
+      writesGrids_(simulation.plan().measures.fields.density) {
+    if (!resumedIndex) return;
+    const auto snapshot = simulation.snapshot();
     for (const int earlier :
          folder_.isWritable() ? folder_.snapshotIndices() : std::vector<int>()) {
         try {
-            if (earlier < index) addGrid(earlier, readSnapshotTime(folder_.snapshot(earlier)));
+            if (earlier < *resumedIndex)
+                addGrid(*snapshot, earlier, readSnapshotTime(folder_.snapshot(earlier)));
         } catch (const InputError&) {
             continue;  // A damaged snapshot has no place in the series, and is no reason to stop.
         }
     }
-    writeSidecars(index);
-    pictures().write(folder_.picture(index), stepper, snapshot_.time);
-    count_ = index + 1;
+    writeSidecars(*snapshot, *resumedIndex);
+    pictures_.write(folder_.picture(*resumedIndex), simulation);
+    lastWasOffSchedule_ = simulation.resumedFrom().value().offSchedule;
+    count_ = *resumedIndex + 1;
 }
 
-const Snapshot& SnapshotWriter::take(Stepper& stepper, double time, bool withAccelerations) {
+void SnapshotWriter::observe(const Simulation& simulation) {
+    const Stopwatch watch;
+    simulation.timeline().snapshotDue() ? write(simulation) : writeGrid(simulation);
+    output_.seconds += watch.seconds();
+}
+
+void SnapshotWriter::write(const Simulation& simulation) {
+    std::ignore = simulation.conserved();  // It throws for a state that has gone wrong.
     wait();
-    Fields fields = fields_;
-    fields.acceleration = fields.acceleration || withAccelerations;
-    stepper.download(snapshot_, fields);
-    snapshot_.time = time;
-    return snapshot_;
-}
-
-void SnapshotWriter::write(Stepper& stepper, const Timeline& timeline) {
-    if (!fields_.acceleration) snapshot_.dropAccelerations();
     // So that numbers mean the same however often the run was stopped.
-    if (record_.offSchedule) {
+    if (std::exchange(lastWasOffSchedule_, !simulation.timeline().snapshotDue())) {
         --count_;
         grids_.pop_back();
     }
-    record_.offSchedule = !timeline.snapshotDue();
-    record_.step = timeline.step();
-    pictures().write(folder_.picture(count_), stepper, snapshot_.time);
-    if (snapshot_.ranks.alone()) {
-        data_ = std::async(std::launch::async, &SnapshotWriter::writeData, this, count_);
-    } else {
-        writeData(count_);  // All ranks take part, and only their main threads may.
-    }
-    ++count_;
+    std::shared_ptr<const Snapshot> snapshot = simulation.snapshot();
+    pictures_.write(folder_.picture(count_), simulation);
+    RunRecord record = simulation.record();
+    record.offSchedule = lastWasOffSchedule_;
+    // All ranks take part, and only their main threads may.
+    const bool alone = snapshot->ranks.alone();
+    data_ = std::async(alone ? std::launch::async : std::launch::deferred,
+                       [this, index = count_++, snapshot = std::move(snapshot), record] {
+                           writeCheckpoint(folder_.snapshot(index), *snapshot, record);
+                           writeSidecars(*snapshot, index);
+                       });
+    if (!alone) wait();
 }
 
-void SnapshotWriter::writeGrid(Stepper& stepper, const Timeline& timeline) {
-    take(stepper, timeline.time(), false);
+void SnapshotWriter::writeGrid(const Simulation& simulation) {
+    wait();  // HDF5 serves one thread at a time.
+    const Snapshot& system = simulation.system();
     Snapshot grid;
-    grid.ranks = snapshot_.ranks;
-    grid.time = snapshot_.time;
-    grid.box = snapshot_.box;
-    grid.units = snapshot_.units;
-    grid.cosmology = snapshot_.cosmology;
-    grid.density = snapshot_.density;
-    std::filesystem::path path = folder_.grid(timeline.landingNumber());
+    grid.ranks = system.ranks;
+    grid.time = simulation.timeline().time();
+    grid.box = system.box;
+    grid.units = system.units;
+    grid.cosmology = system.cosmology;
+    grid.density = simulation.density();
+    std::filesystem::path path = folder_.grid(simulation.timeline().landingNumber());
     pmsim::writeGrid(path, grid);
     if (!folder_.isWritable()) return;
     const std::string sidecar = xdmfGrid(grid, path.filename().string(), grid.time);
@@ -90,7 +80,8 @@ void SnapshotWriter::writeGrid(Stepper& stepper, const Timeline& timeline) {
 }
 
 void SnapshotWriter::dropStopSnapshot() {
-    if (!std::exchange(record_.offSchedule, false)) return;
+    if (!std::exchange(lastWasOffSchedule_, false)) return;
+    pictures_.wait();
     wait();
     --count_;
     grids_.pop_back();
@@ -100,44 +91,27 @@ void SnapshotWriter::dropStopSnapshot() {
     folder_.removeSnapshot(count_);
 }
 
-void SnapshotWriter::writeFrame(Stepper& stepper, std::int64_t index, double time) {
-    pictures().write(folder_.frame(index), stepper, time);
-}
-
-/// The first picture fixes the camera.
-PictureWriter& SnapshotWriter::pictures() {
-    if (pictures_) return *pictures_;
-    if (record_.camera == DensityCamera::Settings{})
-        record_.camera = DensityCamera(snapshot_, view_).settings();
-    return pictures_.emplace(DensityCamera(record_.camera, snapshot_, view_), snapshot_);
-}
-
 void SnapshotWriter::checkForFailure() {
     if (data_.valid() && data_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        data_.get();
+        wait();
 }
 
 void SnapshotWriter::finish() {
     wait();
+    pictures_.wait();
     if (!seriesIsCurrent_) writeSeries();
 }
 
 void SnapshotWriter::wait() {
     if (data_.valid()) data_.get();
-    if (pictures_) pictures_->wait();
 }
 
-void SnapshotWriter::writeData(int index) {
-    writeCheckpoint(folder_.snapshot(index), snapshot_, record_);
-    writeSidecars(index);
+void SnapshotWriter::addGrid(const Snapshot& like, int index, double time) {
+    grids_.push_back(xdmfGrid(like, folder_.snapshot(index).filename().string(), time));
 }
 
-void SnapshotWriter::addGrid(int index, double time) {
-    grids_.push_back(xdmfGrid(snapshot_, folder_.snapshot(index).filename().string(), time));
-}
-
-void SnapshotWriter::writeSidecars(int index) {
-    addGrid(index, snapshot_.time);
+void SnapshotWriter::writeSidecars(const Snapshot& snapshot, int index) {
+    addGrid(snapshot, index, snapshot.time);
     if (!folder_.isWritable()) return;
     writeFile(folder_.sidecar(index), xdmfDocument(std::span(grids_).last(1)));
     // Rewriting a long series for every snapshot would take time as its square.

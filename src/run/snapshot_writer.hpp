@@ -1,49 +1,32 @@
 #pragma once
 
 #include <future>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "io/gadget_hdf5.hpp"
 #include "run/picture_writer.hpp"
-#include "run/run_folder.hpp"
-#include "run/timeline.hpp"
-#include "stepper/stepper.hpp"
 
 namespace pmsim {
 
-/// Writes snapshots, sidecars and pictures on background threads while the run goes on. It holds
-/// one copy of the particles, so a snapshot waits for the one before it.
-class SnapshotWriter {
+/// Writes snapshots, with their sidecars and pictures, in the background while the run goes on; and
+/// the density alone, where that is due and no snapshot holds it.
+class SnapshotWriter : public Observer {
 public:
-    /// `snapshot` is the one that the stepper was made from. A `record` at the very start of a run
-    /// has no camera yet.
-    SnapshotWriter(const RunFolder& folder, const Settings& resolved, Snapshot snapshot,
-                   RunRecord record);
+    /// A resumed run goes on after the snapshot `resumedIndex`.
+    SnapshotWriter(RunOutput& output, PictureWriter& pictures, const Simulation& simulation,
+                   std::optional<int> resumedIndex);
 
-    /// Goes on after the snapshot `index`, which the stepper was made from. Its sidecars and its
-    /// picture are written again, in case the run was killed before they were.
-    void resumeAfter(int index, Stepper& stepper);
+    [[nodiscard]] bool isDue(const Timeline& timeline) const override {
+        return timeline.snapshotDue() || (writesGrids_ && timeline.outputDue());
+    }
+    void observe(const Simulation& simulation) override;
+    void wait() override;
 
-    /// Takes the stepper's particles, with their accelerations if the caller needs those. Throws if
-    /// the last write failed.
-    const Snapshot& take(Stepper& stepper, double time, bool withAccelerations);
+    /// Starts to write a snapshot. If none is due, the next takes its place.
+    void write(const Simulation& simulation);
 
-    /// Starts to write what was just taken.
-    void write(Stepper& stepper, const Timeline& timeline);
-
-    /// Between `take` and `write`, these note what else the run has to remember.
-    void noteMesh(const RunRecord::Mesh& state) { record_.mesh = state; }
-    void noteExpansionWork(double work) { record_.expansionWork = work; }
-
-    /// The density alone, where no snapshot holds it.
-    void writeGrid(Stepper& stepper, const Timeline& timeline);
-
-    /// At the end of a run, removes a snapshot that a stop saved and no later one has replaced.
+    /// At the end of a run, removes such a snapshot if no later one has replaced it.
     void dropStopSnapshot();
-
-    void writeFrame(Stepper& stepper, std::int64_t index, double time);
 
     /// Throws if a write has failed, without waiting for one.
     void checkForFailure();
@@ -54,25 +37,20 @@ public:
     [[nodiscard]] int count() const { return count_; }
 
 private:
-    void wait();
-    void writeData(int index);
-    void addGrid(int index, double time);
-    void writeSidecars(int index);
+    void writeGrid(const Simulation& simulation);
+    void addGrid(const Snapshot& like, int index, double time);
+    void writeSidecars(const Snapshot& snapshot, int index);
     void writeSeries();
-    PictureWriter& pictures();
 
+    RunOutput& output_;
     const RunFolder& folder_;
-    Fields fields_;
-    Snapshot snapshot_;
-    RunRecord record_;
-    View view_;
+    PictureWriter& pictures_;
+    bool writesGrids_;
+    bool lastWasOffSchedule_ = false;
     int count_ = 0;
     std::vector<std::string> grids_;
     bool seriesIsCurrent_ = true;
-
-    // Last, so that their threads end before what they use goes.
-    std::future<void> data_;
-    std::optional<PictureWriter> pictures_;
+    std::future<void> data_;  ///< Last, so that its thread ends before what it uses goes.
 };
 
 }  // namespace pmsim

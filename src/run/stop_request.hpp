@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/ranks.hpp"
-#include "run/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace pmsim {
 

@@ -187,7 +187,7 @@ std::vector<Setting> declareAll() {
                 orAuto(Choice{stepSpacingNames}), MEMBER(time.spacing)),
         declare({"time.integrator", "--integrator", "auto",
                  "The factors of cosmological steps; auto is bullfrog"},
-                orAuto(Choice{integratorNames}), MEMBER(time.integrator)),
+                orAuto(Choice{comovingSchemeNames}), MEMBER(time.integrator)),
         declare({"time.wall_limit", "--wall-limit", "none",
                  "After this long, finish the step, save and stop"},
                 orWord("none", WallTime{}), MEMBER(time.wallLimit)),

@@ -7,10 +7,11 @@
 #include <variant>
 #include <vector>
 
-#include "core/snapshot.hpp"
+#include "core/particle_types.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "cosmology/comoving_step.hpp"
-#include "stepper/gravity_config.hpp"
+#include "gravity/gravity_config.hpp"
 
 namespace pmsim {
 
@@ -102,7 +103,7 @@ struct Settings {
         std::optional<double> finalRedshift;
         std::vector<double> formerEnds;
         std::optional<StepSpacing> spacing;
-        std::optional<Integrator> integrator;
+        std::optional<ComovingScheme> integrator;
         std::optional<double> wallLimit;  ///< In seconds; empty is none.
     } time;
 

@@ -5,7 +5,7 @@
 
 #include "core/exact_sum.hpp"
 #include "core/text.hpp"
-#include "physics/mass_quantum.hpp"
+#include "particles/mass_range.hpp"
 #include "physics/mesh.hpp"
 
 namespace pmsim {

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "cosmology/comoving_step.hpp"
 #include "io/file.hpp"
-#include "io/power_table.hpp"
+#include "io/table/power_table.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -69,7 +69,7 @@ TEST(Background, DarkEnergyGrowsAsLindersIndexSays) {
 }
 
 /// The relative errors at a = 1 in the first- and second-order displacements of a perturbation.
-std::pair<double, double> errorsOf(Integrator integrator, int steps) {
+std::pair<double, double> errorsOf(ComovingScheme integrator, int steps) {
     const Background background = backgroundOf({0.31, 0.69, 0.7, -0.9, 0.1});
     constexpr double start = 0.2;
     const Growth first = background.growth(start);
@@ -93,14 +93,15 @@ std::pair<double, double> errorsOf(Integrator integrator, int steps) {
 }
 
 TEST(ComovingStep, EachIntegratorIsExactWhereItClaimsAndOfSecondOrderElsewhere) {
-    EXPECT_LT(errorsOf(Integrator::BullFrog, 4).first, 1e-8);
-    EXPECT_LT(errorsOf(Integrator::BullFrog, 4).second, 1e-8);
-    EXPECT_LT(errorsOf(Integrator::FastPm, 1).first, 1e-8);
-    EXPECT_NEAR(errorsOf(Integrator::FastPm, 50).second / errorsOf(Integrator::FastPm, 100).second,
-                4, 0.1);
+    EXPECT_LT(errorsOf(ComovingScheme::BullFrog, 4).first, 1e-8);
+    EXPECT_LT(errorsOf(ComovingScheme::BullFrog, 4).second, 1e-8);
+    EXPECT_LT(errorsOf(ComovingScheme::FastPm, 1).first, 1e-8);
     EXPECT_NEAR(
-        errorsOf(Integrator::Leapfrog, 50).first / errorsOf(Integrator::Leapfrog, 100).first, 4,
-        0.1);
+        errorsOf(ComovingScheme::FastPm, 50).second / errorsOf(ComovingScheme::FastPm, 100).second,
+        4, 0.1);
+    EXPECT_NEAR(errorsOf(ComovingScheme::Leapfrog, 50).first /
+                    errorsOf(ComovingScheme::Leapfrog, 100).first,
+                4, 0.1);
 }
 
 TEST(LinearPower, TheCambTableHasItsSigma8) {

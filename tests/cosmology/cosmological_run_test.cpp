@@ -274,10 +274,11 @@ TEST_P(Cosmological, TheLayzerIrvineBalanceHoldsWhileTheEnergyDoesNot) {
 
 TEST_P(Cosmological, TheSolversEnergyIsThatOfTheParticles) {
     for (const Int3 cells : {Int3{16, 12, 10}, Int3{13, 9, 11}}) {
-        const auto stepper = makeStepper(
+        const Dynamics dynamics = makeDynamics(
             device(), PmConfig{.cells = cells, .box = box, .green = GreenKind::Compensated},
             snapshotOf(clumpyBodies(500, 2)));
-        EXPECT_NEAR(stepper->meshEnergy() / stepper->measure().potential, 1, 1e-5);
+        EXPECT_NEAR(dynamics.periodicMesh->energy() / dynamics.integrator->conserved().potential, 1,
+                    1e-5);
     }
 }
 

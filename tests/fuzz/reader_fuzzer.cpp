@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "io/formats.hpp"
-#include "io/gadget_hdf5.hpp"
+#include "io/gadget/hdf5_layout.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

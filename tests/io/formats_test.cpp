@@ -120,7 +120,7 @@ TEST_F(Formats, GasTakesAFreeTypeAndRepeatedIdsAreReplaced) {
     writeFile(
         "mixed.txt",
         "id type m x y z vx vy vz\n7 1 10 0 0 0 0 0 0\n8 0 20 1 0 0 0 0 0\n9 4 30 2 0 0 0 0 0\n");
-    const ParticleFile mixed = readParticleFile("mixed.txt");
+    const ParticleInput mixed = readParticleFile("mixed.txt");
     EXPECT_EQ(mixed.snapshot.countByType, (std::array<std::uint64_t, 6>{0, 1, 1, 0, 1, 0}));
     EXPECT_THAT(mixed.snapshot.ids, testing::ElementsAre(7, 8, 9));
     EXPECT_THAT(std::get<Particles<double>>(mixed.snapshot.particles).mass,

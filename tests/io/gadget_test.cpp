@@ -1,9 +1,9 @@
 // GADGET's dialects, in files that these tests lay out themselves.
+#include "gravity/pm/pm_config.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
-#include "io/gadget_hdf5.hpp"
+#include "io/gadget/hdf5_layout.hpp"
 #include "io/hdf5.hpp"
-#include "stepper/pm_config.hpp"
 #include "tests/support/bytes.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
@@ -234,7 +234,8 @@ TEST_F(Gadget, ABoxThatLostItsCosmologyToTipsyIsNotRunAsAGalaxy) {
 }
 
 TEST_F(Gadget, ACheckpointHoldsTheMostPatchesThatARunCanHave) {
-    RunRecord record{.config = "none", .mesh = {}};
+    RunRecord record;
+    record.config = "none";
     for (int n = 0; n < maxPatches; ++n)
         record.mesh.patches.push_back({n, {1, 2, 3}, {64, 64, 80}});
     writeCheckpoint("many.hdf5", isolatedOf({{1, {}}}), record);

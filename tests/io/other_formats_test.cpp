@@ -15,10 +15,10 @@ using testing::HasSubstr;
 
 class OtherFormats : public testing::Test {
 protected:
-    static ParticleFile expectTheTwoBodies(const std::string& bytes,
-                                           const ReadOptions& options = {}) {
+    static ParticleInput expectTheTwoBodies(const std::string& bytes,
+                                            const ReadOptions& options = {}) {
         writeFile("file", bytes);
-        ParticleFile file = readParticleFile("file", options);
+        ParticleInput file = readParticleFile("file", options);
         Snapshot snapshot = file.snapshot;
         snapshot.setPrecision(Precision::Single);
         EXPECT_TRUE(sameState(
@@ -97,7 +97,7 @@ TEST_F(OtherFormats, NemoIsReadInEveryDialect) {
 
 TEST_F(OtherFormats, OfNemosSnapshotsTheFirstWithParticlesIsRead) {
     const Nemo nemo;
-    const ParticleFile file = expectTheTwoBodies(
+    const ParticleInput file = expectTheTwoBodies(
         nemo.snapshot(0, nemo.set("Diagnostics", nemo.reals("Energy", {3}, {1, 2, 3}))) +
         nemo.snapshot(1, nemo.set("Particles", nemo.masses() + nemo.phaseSpace())) +
         nemo.snapshot(2,

@@ -10,7 +10,7 @@ namespace {
 
 class TextTable : public testing::Test {
 protected:
-    static ParticleFile read(const std::string& text, const ReadOptions& options = {}) {
+    static ParticleInput read(const std::string& text, const ReadOptions& options = {}) {
         writeFile("table", text);
         return readParticleFile("table", options);
     }

@@ -3,14 +3,14 @@
 
 #include <numbers>
 
-#include "analysis/exact_force.hpp"
-#include "analysis/sample.hpp"
-#include "analysis/structure.hpp"
-#include "cpu/census.hpp"
+#include "cpu/particles/host_stats.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "observe/exact_force.hpp"
+#include "observe/sample.hpp"
+#include "observe/structure.hpp"
+#include "particles/mass_range.hpp"
 #include "physics/external_field.hpp"
-#include "physics/mass_quantum.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 
@@ -101,7 +101,7 @@ halo: {{profile: nfw, mass: 15, scale_radius: 6, concentration: 10, {}}}
 TEST_F(Galaxies, AQuietStartHasNoLowHarmonicsAndNoThreadCountMatters) {
     const std::string model = fmt::format("units: nbody\ndisc: {}\nquiet_start: ", disc);
     const auto strongest = [](const Snapshot& snapshot) {
-        return std::ranges::max(Structure::about({}, censusOf(snapshot), 0, {}).amplitudes);
+        return std::ranges::max(Structure::about({}, statsOf(snapshot), 0, {}).amplitudes);
     };
     const Snapshot quiet = make(model + "true");
     EXPECT_LT(strongest(quiet), 1e-5);
@@ -130,10 +130,8 @@ galaxies:
     ASSERT_EQ(pair.countByType, (std::array<std::uint64_t, 6>{0, 0, 12000, 4000, 0, 0}));
     EXPECT_NEAR(massRangeOf(pair).total, 4, 1e-5);
 
-    const Structure spiral =
-        Structure::of(censusOf(pair), 0, TypeSelection::of(pair, 1U << discType));
-    const Structure dwarf =
-        Structure::of(censusOf(pair), 0, TypeSelection::of(pair, 1U << bulgeType));
+    const Structure spiral = Structure::of(statsOf(pair), 0, TypeSelection{1U << discType});
+    const Structure dwarf = Structure::of(statsOf(pair), 0, TypeSelection{1U << bulgeType});
     EXPECT_LT(norm(spiral.plane.z - Vec3d{0.5, 0, std::sqrt(0.75)}), 1e-3);
     const Vec3d r = dwarf.centre - spiral.centre;
     const Vec3d v = dwarf.velocity - spiral.velocity;

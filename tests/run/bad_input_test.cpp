@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cuda/gpu_stepper.hpp"
+#include "cuda/gpu.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
 #include "run/run_folder.hpp"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "cuda/gpu_stepper.hpp"
+#include "cuda/gpu.hpp"
 #include "io/file.hpp"
 #include "settings/setting_table.hpp"
 #include "tests/support/workspace.hpp"

@@ -1,7 +1,7 @@
 // Direct summation and `pmsim check`, through the command line.
+#include "backend/reduction.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
-#include "stepper/reduction.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 

@@ -5,8 +5,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "analysis/sample.hpp"
-#include "stepper/reduction.hpp"
+#include "backend/reduction.hpp"
+#include "observe/sample.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 

@@ -19,7 +19,7 @@ protected:
     static Device among(const std::vector<std::string>& names, std::optional<int> named) {
         GpuInventory inventory;
         for (const std::string& name : names) inventory.gpus.push_back({name, 2000, 1, 0, {}});
-        return chooseAmong(inventory, named, {}, [&](int index) -> std::uint64_t {
+        return chooseAmong(inventory, named, describeCpu(), [&](int index) -> std::uint64_t {
             if (names.at(index) == "Old") throw UnusableGpu("no code; build again");
             return 1000;
         });
@@ -50,9 +50,11 @@ TEST_F(GpuChoice, ANamedGpuIsRefusedRatherThanReplaced) {
 
 TEST_F(GpuChoice, AFailingDriverIsMentionedButAnAbsentOneIsNot) {
     GpuInventory inventory{.gpus = {}, .whyNone = "the reason"};
-    EXPECT_EQ(chooseAmong(inventory, std::nullopt, {}, selectGpu).name, describeCpu().name);
+    EXPECT_EQ(chooseAmong(inventory, std::nullopt, describeCpu(), selectGpu).name,
+              describeCpu().name);
     inventory.driverFails = true;
-    EXPECT_THAT(chooseAmong(inventory, std::nullopt, {}, selectGpu).name, HasSubstr("the reason"));
+    EXPECT_THAT(chooseAmong(inventory, std::nullopt, describeCpu(), selectGpu).name,
+                HasSubstr("the reason"));
 }
 
 class CudaChoice : public testing::Test {

@@ -1,12 +1,12 @@
 // The memory that a run is said to need, against what it takes.
-#include <omp.h>
 
 #include <cstdlib>
 #include <thread>
 
+#include "input/input.hpp"
 #include "io/file.hpp"
-#include "run/job.hpp"
-#include "run/memory_needs.hpp"
+#include "plan/memory_needs.hpp"
+#include "plan/plan.hpp"
 #include "settings/config_file.hpp"
 #include "tests/support/command_test.hpp"
 
@@ -37,15 +37,11 @@ private:
     static constexpr const char* arguments = "-c run.yaml -o out --overwrite";
 
     static MemoryNeeds estimate() {
-        const int threads = omp_get_max_threads();
         Settings settings = defaultSettings();
         applySettings(settings, readConfig("run.yaml"));
-        const Job job = prepareJob(settings);
-        const MemoryNeeds needs =
-            MemoryNeeds::of(job.gravity, static_cast<std::int64_t>(job.input.snapshot.size()),
-                            job.settings.output.fields, job.device);
-        omp_set_num_threads(threads);
-        return needs;
+        ParticleInput input = loadInput(settings);
+        const Plan plan = makePlan(settings, input, takeDevice(settings));
+        return MemoryNeeds::of(plan.gravity, Load::of(input.snapshot), plan.measures, plan.device);
     }
 
     /// In bytes. A direct child would inherit this process's peak, so GNU time stands between.

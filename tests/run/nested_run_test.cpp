@@ -1,9 +1,9 @@
 // Runs on automatic nested meshes, against direct summation.
-#include "analysis/exact_force.hpp"
-#include "analysis/sample.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
 #include "models/random.hpp"
+#include "observe/exact_force.hpp"
+#include "observe/sample.hpp"
 #include "tests/support/command_test.hpp"
 #include "tests/support/samples.hpp"
 

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
+#include "fft/pencil_convolution.hpp"
 #include "settings/config_file.hpp"
-#include "stepper/pencil_convolution.hpp"
 
 namespace pmsim {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "cuda/gpu_stepper.hpp"
-#include "run/device.hpp"
+#include "cuda/gpu.hpp"
+#include "plan/device.hpp"
 #include "settings/setting_table.hpp"
 
 namespace pmsim::test {
@@ -37,9 +37,10 @@ protected:
     template <class Config>
     [[nodiscard]] Snapshot evolve(Snapshot snapshot, const Config& config, int steps = 0,
                                   double dt = 0) const {
-        const auto stepper = makeStepper(device_, config, snapshot);
-        for (int step = 0; step < steps; ++step) stepper->advance(StepFactors::newtonian(dt));
-        stepper->download(snapshot, {.acceleration = true, .potential = true, .density = true});
+        const Dynamics dynamics = makeDynamics(device_, config, snapshot);
+        for (int step = 0; step < steps; ++step)
+            dynamics.integrator->advance(StepFactors::newtonian(dt), {});
+        dynamics.download(snapshot, {.acceleration = true, .potential = true, .density = true});
         return snapshot;
     }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/snapshot.hpp"
-#include "stepper/pm_config.hpp"
+#include "gravity/pm/pm_config.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim::test {
 

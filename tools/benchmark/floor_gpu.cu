@@ -4,8 +4,8 @@
 #include <iostream>
 #include <string>
 
-#include "cuda/fft_plan.cuh"
-#include "stepper/fourier_mesh.hpp"
+#include "cuda/fft/fft_plan.cuh"
+#include "fft/fourier_mesh.hpp"
 
 namespace pmsim::gpu {
 namespace {

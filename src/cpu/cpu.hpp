@@ -1,0 +1,13 @@
+// The CPU's face to the rest of the program: OpenMP, SIMD and FFTW, on as many threads as OpenMP
+// gives the calling one.
+#pragma once
+
+#include "gravity/gravity_config.hpp"
+#include "integrate/dynamics.hpp"
+
+namespace pmsim {
+
+Dynamics makeCpuDynamics(const GravityConfig& config, const Snapshot& start);
+void realiseLatticeOnCpu(Snapshot& snapshot);
+
+}  // namespace pmsim

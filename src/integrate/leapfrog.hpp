@@ -1,0 +1,168 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "integrate/kick_drift_kick.hpp"
+#include "physics/exact_totals.hpp"
+#include "physics/mesh.hpp"
+
+namespace pmsim {
+
+namespace leapfrog {
+
+/// Keeps positions in a periodic box, if there is one. Only meshes have one, in single precision.
+struct Wrap {
+    PeriodicGeometry box{};
+
+    PMSIM_HD Vec3f operator()(const Vec3f& position) const {
+        return box.side > 0 ? box.wrap(position) : position;
+    }
+    PMSIM_HD Vec3d operator()(const Vec3d& position) const { return position; }
+};
+
+template <class Real>
+struct Move {
+    ParticleViewOf<Real> particles;
+    const GravityOf<Real>* gravity;
+    Leap<Real> leap;
+    Wrap wrap;
+
+    PMSIM_HD void operator()(std::int64_t i) const {
+        const auto moved =
+            leap(particles.position.load(i), particles.velocity.load(i), gravity[i].acceleration);
+        particles.velocity.store(i, moved.velocity);
+        if (leap.driftTime != 0) particles.position.store(i, wrap(moved.position));
+    }
+};
+
+template <class Real>
+struct Terms {
+    ParticleViewOf<Real> particles;
+    const double* energy;
+    Real pivot;
+    bool byCount;  ///< Tracers alone count as of unit mass, so that their sums mean something.
+
+    PMSIM_HD Conserved operator()(std::int64_t i) const {
+        const Vec3<Real> arm = particles.position.load(i) - Vec3<Real>{pivot, pivot, pivot};
+        return Conserved::of(byCount ? 1 : particles.massOf(i), arm.template as<double>(),
+                             particles.velocity.load(i).template as<double>(), energy[i]);
+    }
+};
+
+template <class Real>
+struct TermSizes {
+    Terms<Real> terms;
+
+    PMSIM_HD std::array<double, 3> operator()(std::int64_t i) const {
+        const Conserved own = terms(i);
+        return {own.kinetic + std::abs(own.potential), norm(own.momentum),
+                norm(own.angularMomentum)};
+    }
+};
+
+template <class Real>
+struct SplitTerms {
+    Terms<Real> terms;
+    ExactTotals::Splitters splitters;
+
+    PMSIM_HD ExactTotals operator()(std::int64_t i) const {
+        ExactTotals sums{};
+        sums.add(terms(i), splitters);
+        return sums;
+    }
+};
+
+}  // namespace leapfrog
+
+/// Leapfrog with one shared step, under any forces. It stores their sum on each particle.
+template <class Backend, class Real>
+class Leapfrog final : public KickDriftKick<Backend, Real> {
+    using Base = KickDriftKick<Backend, Real>;
+
+public:
+    /// There is at least one force. `limits` is what they start from at each step.
+    Leapfrog(std::unique_ptr<typename Base::System> system, Forces<Real> forces,
+             const StepLimits& limits, const Snapshot& start)
+        : Base(std::move(system)), forces_(std::move(forces)), limits_(limits) {
+        if (start.box) wrap_.box = MeshGeometry::periodicBox({}, *start.box);
+        update(start.time, true);
+    }
+
+    double longestStep() override {
+        StepLimits limits = limits_;
+        if (limits.followsEncounters) this->particles();  // Which depend on the velocities.
+        for (const auto& force : forces_) force->limitStep(limits);
+        if (!limits.addsBounds && limits.resolution > 0)
+            limits.acceleration =
+                std::sqrt(this->set().largest(SquaredAccelerationOf<Real>{gravity_.data()}));
+        return limits.longest();
+    }
+
+    void downloadGravity(Snapshot& snapshot, const Fields& fields) override {
+        if (fields.potential && !hasPotential_) sumForces(true);
+        this->download(gravity_.data(), snapshot, fields);
+    }
+
+private:
+    template <class T>
+    using Array = Backend::template Array<T>;
+
+    void leapAndUpdate(const Leap<Real>& leap, double time, bool withPotential) override {
+        kick(leap);
+        this->system().clock.lap(Stage::Drift);
+        update(time, withPotential);
+    }
+
+    void kick(const Leap<Real>& leap) override {
+        const ParticleViewOf<Real>& particles = this->set().view();
+        if (leap.changesAnything())
+            Backend::forEach(particles.count,
+                             leapfrog::Move<Real>{particles, gravity_.data(), leap, wrap_});
+    }
+
+    Conserved kickAndSum(const Leap<Real>& closing) override {
+        if (!hasPotential_) sumForces(true);
+        kick(closing);
+        auto& set = this->set();
+        const std::int64_t count = set.view().count;
+        const leapfrog::Terms<Real> terms{set.view(), energy_.data(), wrap_.box.side / 2,
+                                          set.masses().total == 0};
+        if (set.isInInputOrder()) return set.reducer()(count, terms, Sum{});
+
+        // A GPU's sort leaves them in no fixed order, so the sums have to be exact.
+        const auto splitters = ExactTotals::Splitters::of(
+            set.reducer()(count, leapfrog::TermSizes<Real>{terms}, EachOf<Largest>{}), count);
+        return set.reducer()(count, leapfrog::SplitTerms<Real>{terms, splitters}, Sum{}).rounded();
+    }
+
+    void update(double time, bool withPotential) {
+        for (const auto& force : forces_) force->update(time);
+        if (const std::int64_t count = this->set().view().count; count > std::ssize(gravity_)) {
+            gravity_ = Array<GravityOf<Real>>(count);
+            energy_ = Array<double>(count);
+        }
+        sumForces(withPotential);
+    }
+
+    void sumForces(bool withPotential) {
+        GravitySums<Real> sums{gravity_.data(), withPotential ? energy_.data() : nullptr, true};
+        for (const auto& force : forces_) {
+            force->addTo(sums);
+            sums.isEmpty = false;
+        }
+        hasPotential_ = withPotential;
+    }
+
+    Forces<Real> forces_;
+    StepLimits limits_;
+    leapfrog::Wrap wrap_;
+    Array<GravityOf<Real>> gravity_;
+    Array<double> energy_;
+    bool hasPotential_ = false;
+};
+
+}  // namespace pmsim

@@ -1,0 +1,79 @@
+#include "particles/snapshot.hpp"
+
+#include <algorithm>
+
+namespace pmsim {
+namespace {
+
+/// Frees each array as soon as it is converted.
+template <class To, class From>
+Particles<To> converted(Particles<From>& from) {
+    const auto vectors = [](HostArray<Vec3<From>>& values) {
+        HostArray<Vec3<To>> result(values.size());
+        std::ranges::transform(values, result.begin(), &Vec3<From>::template as<To>);
+        HostArray<Vec3<From>>().swap(values);
+        return result;
+    };
+    Particles<To> to;
+    to.position = vectors(from.position);
+    to.velocity = vectors(from.velocity);
+    to.mass.resize(from.size());
+    std::ranges::transform(from.mass, to.mass.begin(), [](From m) { return static_cast<To>(m); });
+    return to;
+}
+
+}  // namespace
+
+void Snapshot::reorder(std::span<const IndexRange> places) {
+    const std::int64_t total = ranks.sum(held().count);
+    const IndexRange own = ranks.ownShareOf(total);
+    const bool hasIds = ranks.largest(ids.size()) > 0;
+    const auto move = [&]<class T>(HostArray<T>& values) {
+        HostArray<T> moved(own.count);
+        const T* from = values.data();
+        for (const IndexRange& place : places) {
+            Ranks::Routes sends;
+            Ranks::Routes receives;
+            for (int rank = 0; const IndexRange& theirs : ranks.gather(place)) {
+                sends.push_back(place.partOf(ranks.shareOf(total, rank++)));
+                receives.push_back(own.partOf(theirs));
+            }
+            ranks.allToAll(from, sends, moved.data(), receives);
+            from += place.count;
+        }
+        values.swap(moved);
+    };
+    if (hasIds) move(ids);
+    std::visit(
+        [&](auto& set) {
+            move(set.mass);
+            move(set.position);
+            move(set.velocity);
+        },
+        particles);
+    firstHeld = own.first;
+}
+
+void Snapshot::scale(const Scales& scales) {
+    transform([&](const PhasePoint& point) {
+        return PhasePoint{point.position * scales.length, point.velocity * scales.velocity};
+    });
+    std::visit(
+        [&]<class Real>(Particles<Real>& set) {
+            for (Real& mass : set.mass) mass = static_cast<Real>(mass * scales.mass);
+        },
+        particles);
+    if (box) *box *= scales.length;
+    if (softening) *softening *= scales.length;
+}
+
+void Snapshot::setPrecision(Precision wanted) {
+    if (precision() == wanted) return;
+    if (wanted == Precision::Single) {
+        particles = converted<float>(std::get<Particles<double>>(particles));
+    } else {
+        particles = converted<double>(std::get<Particles<float>>(particles));
+    }
+}
+
+}  // namespace pmsim

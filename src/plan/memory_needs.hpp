@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "particles/columns.hpp"
+#include "plan/device.hpp"
+
+namespace pmsim {
+
+/// How many particles there are, and what their columns take for each.
+struct Load {
+    std::int64_t count;
+    int columnBytes = sizeof(columns::InputIndex::Value);
+
+    static Load of(const Snapshot& start) {
+        return {static_cast<std::int64_t>(start.size()), columns::bytesFor(start)};
+    }
+};
+
+/// Upper bounds on what a run takes, in bytes, on a rank that has its even share. On the CPU, all
+/// of it is on the host.
+struct MemoryNeeds {
+    double onGpu = 0;
+    double onHost = 0;
+    /// The parts of those that hold particles and meshes. Choices that affect a run's results rest
+    /// on these alone, since the rest grows with the number of threads.
+    double dataOnGpu = 0;
+    double dataOnHost = 0;
+
+    static MemoryNeeds of(const GravityConfig& config, Load load, const Measures& measures,
+                          const Device& device);
+
+    [[nodiscard]] bool fit(const Device& device) const;
+
+    /// Whether its data would, with nothing else on the device.
+    [[nodiscard]] bool couldFit(Device device) const {
+        device.availableBytes = device.totalBytes;
+        return MemoryNeeds{.onGpu = dataOnGpu, .onHost = dataOnHost}.fit(device);
+    }
+};
+
+/// Throws an InputError that says what the run needs, what there is, and what would fit.
+void checkMemory(const Device& device, const GravityConfig& config, Load load,
+                 const Measures& measures);
+
+/// The largest M for which M^3 particles on an M^3 mesh fit.
+int largestCube(const Device& device);
+
+/// As many of the `wanted` cells in patches as leave a quarter of the device's total memory.
+std::int64_t mostPatchCells(const Device& device, PmConfig config, Load load, double wanted);
+
+}  // namespace pmsim

@@ -1,0 +1,136 @@
+#include "plan/mesh_fit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <span>
+
+#include "cpu/particles/host_stats.hpp"
+#include "observe/sample.hpp"
+#include "observe/structure.hpp"
+
+namespace pmsim {
+namespace {
+
+constexpr double usualTail = 0.0015;
+constexpr double roomToMove = 1.2;
+
+/// The widest spread that the mesh holds with a little room.
+Region widestHeld(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
+                  double leastTail) {
+    for (const double tail : {leastTail, usualTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
+        const Region region = spread.without(tail);
+        if (boxFor(region.sides, mesh) <= 0.9 * mesh.box) return region;
+    }
+    return {findCentre(stats, 0), mesh.sides() * 0.85};
+}
+
+bool nearsAFace(const Region& region, const PmConfig& mesh) {
+    const Vec3d d = region.centre - mesh.centre;
+    return boxFor(region.sides + Vec3d{std::abs(d.x), std::abs(d.y), std::abs(d.z)} * 2.0, mesh) >
+           0.95 * mesh.box;
+}
+
+double grownBox(const Spread& spread, const PmConfig& mesh, double tail) {
+    if (mesh.nesting.mostLevels == maxLevels)  // Doubling leaves the finest cells as they are.
+        return boxFor(spread.without(tail).sides, mesh) > 0.9 * mesh.box ? 2 * mesh.box : mesh.box;
+    if (boxFor(spread.without(0.01).sides, mesh) <= mesh.box) return mesh.box;
+    // The middle 60% of the mass is to keep a sixteenth of the mesh.
+    const double coarsest = 16 * boxFor(spread.without(0.2).sides, mesh);
+    const double wanted = std::min(boxFor(spread.toCover(tail).sides, mesh), coarsest);
+    return wanted > 1.1 * mesh.box ? wanted : mesh.box;
+}
+
+double structureLengthOf(const std::vector<Vec3d>& points) {
+    std::vector<double> radii;
+    std::vector<double> distances(points.size());
+    for (const std::size_t i : sampleIndices(points.size(), 101)) {
+        std::ranges::transform(points, distances.begin(),
+                               [&](const Vec3d& p) { return norm(p - points[i]); });
+        radii.push_back(
+            quantile(distances, std::max(0.05, 1.5 / static_cast<double>(points.size()))));
+    }
+    return quantile(radii, 0.5);
+}
+
+}  // namespace
+
+double tailFor(const Nesting& nesting, std::size_t particleCount) {
+    if (nesting.mostLevels < maxLevels) return usualTail;
+    return std::min(usualTail, 16 / static_cast<double>(particleCount));
+}
+
+Spread::Spread(const ParticleStats& stats, const Vec3d& around, double scale)
+    : around_(around), bins_{scale}, weights_(stats(tally::AxisBins{around, bins_})) {}
+
+Region Spread::without(double tail) const {
+    constexpr std::size_t half = tally::LogBins::count;
+    Region region{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto offsetAt = [&](double fraction) {
+            const double place =
+                placeOfFraction(std::span(weights_).subspan(2 * half * axis, 2 * half), fraction) -
+                half;
+            return std::copysign(bins_.lengthAt(std::abs(place)), place);
+        };
+        region.centre[axis] = around_[axis] + (offsetAt(tail) + offsetAt(1 - tail)) / 2;
+        region.sides[axis] = offsetAt(1 - tail) - offsetAt(tail);
+    }
+    return region;
+}
+
+Region Spread::toCover(double tail) const {
+    const Region region = without(tail);
+    return {region.centre, region.sides * roomToMove};
+}
+
+double boxFor(const Vec3d& sides, const PmConfig& mesh) {
+    const Int3 cells = mesh.innerCells();
+    return std::max({sides.x / cells.x, sides.y / cells.y, sides.z / cells.z}) *
+           std::max({cells.x, cells.y, cells.z});
+}
+
+Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
+                double tail) {
+    return widestHeld(stats, spread, mesh, tail).centre;
+}
+
+std::optional<PmConfig> follow(const ParticleStats& stats, const PmConfig& mesh,
+                               MeshFreedom freedom) {
+    const Spread spread(stats, mesh.centre, mesh.box);
+    PmConfig moved = mesh;
+    if (freedom.grows) moved.box = grownBox(spread, mesh, freedom.tail);
+    if (const Region held = widestHeld(stats, spread, moved, freedom.tail);
+        freedom.moves && nearsAFace(held, moved)) {
+        const double cell = moved.finestSpacing();
+        for (int axis = 0; axis < 3; ++axis) {
+            moved.centre[axis] += cell * std::round((held.centre[axis] - mesh.centre[axis]) / cell);
+        }
+    }
+    return moved.box != mesh.box || moved.centre != mesh.centre ? std::optional(moved)
+                                                                : std::nullopt;
+}
+
+double structureLength(const Snapshot& snapshot) {
+    double shortest = std::numeric_limits<double>::infinity();
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const std::uint64_t count = snapshot.countByType[type];
+        if (count == 0 || count < snapshot.size() / 100) continue;
+        shortest = std::min(shortest, structureLengthOf(samplePositionsOf(type, snapshot, 2000)));
+    }
+    return shortest;
+}
+
+double discScaleHeight(const Snapshot& snapshot) {
+    if (snapshot.countByType[discType] < 100) return std::numeric_limits<double>::infinity();
+    const Structure disc = Structure::of(statsOf(snapshot), 0, discOf(snapshot));
+    std::vector<double> heights;
+    for (const Vec3d& position : samplePositionsOf(discType, snapshot, 2000)) {
+        const Vec3d offset = position - disc.centre;
+        if (norm(offset) <= disc.discRadius) heights.push_back(std::abs(dot(offset, disc.plane.z)));
+    }
+    return heights.empty() ? std::numeric_limits<double>::infinity()
+                           : quantile(heights, 0.5) / std::atanh(0.5);
+}
+
+}  // namespace pmsim

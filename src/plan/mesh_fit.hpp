@@ -1,0 +1,68 @@
+// Where an isolated mesh goes. Every choice rests on fractions of the mass, so a few far particles
+// change nothing.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gravity/pm/pm_config.hpp"
+#include "particles/snapshot.hpp"
+#include "particles/tallies.hpp"
+
+namespace pmsim {
+
+struct Region {
+    Vec3d centre;
+    Vec3d sides;
+};
+
+/// The share of the mass that a mesh may leave beyond each face. Six leave out under 1% between
+/// them. With automatic levels room is cheap, and they leave out no group that they could resolve.
+double tailFor(const Nesting& nesting, std::size_t particleCount);
+
+/// How the mass is spread along each axis.
+class Spread {
+public:
+    /// It is sharpest near `around`, and sees from 2^-16 to 2^16 times `scale`.
+    Spread(const ParticleStats& stats, const Vec3d& around, double scale);
+
+    /// The region that leaves `tail` of the mass beyond each of its faces.
+    [[nodiscard]] Region without(double tail) const;
+
+    /// The same, with room to move.
+    [[nodiscard]] Region toCover(double tail) const;
+
+private:
+    Vec3d around_;
+    tally::LogBins bins_;
+    std::vector<double> weights_;
+};
+
+/// The longest side that a mesh of these cells needs for a region of these `sides`.
+double boxFor(const Vec3d& sides, const PmConfig& mesh);
+
+/// The middle of the widest spread of the mass that the mesh can hold, or else the densest clump.
+Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
+                double tail);
+
+struct MeshFreedom {
+    bool moves = false;
+    bool grows = false;
+    double tail = 0;
+};
+
+/// A better place for the mesh, if the particles call for one. It moves by whole cells before they
+/// reach its faces. It grows once a few per cent have left, but not so far as to lose the middle
+/// of the system for the sake of what escapes from it.
+std::optional<PmConfig> follow(const ParticleStats& stats, const PmConfig& mesh,
+                               MeshFreedom freedom);
+
+/// The length on which the finest type of particle is structured: the median radius of a sphere
+/// about one of them that holds a twentieth of them.
+double structureLength(const Snapshot& snapshot);
+
+/// The scale height of a sech^2 layer like the inner half of the disc; infinity if there is no
+/// disc.
+double discScaleHeight(const Snapshot& snapshot);
+
+}  // namespace pmsim

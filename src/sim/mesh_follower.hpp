@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "plan/plan.hpp"
+#include "sim/observer.hpp"
+
+namespace pmsim {
+
+/// Keeps an isolated mesh and its patches on the particles, and tells the user when it cannot. It
+/// looks before every eighth step, or sooner if they move fast, whatever the run writes.
+class MeshFollower {
+public:
+    MeshFollower(const Plan& plan, const RunRecord::Mesh& state, std::size_t particleCount,
+                 NoteSink onNote);
+
+    void beforeStep(const Dynamics& dynamics, const Timeline& timeline);
+
+    /// The step in which the particles cannot outrun the mesh.
+    [[nodiscard]] double longestStep() const;
+
+    [[nodiscard]] const PmConfig& mesh() const { return mesh_; }
+    [[nodiscard]] RunRecord::Mesh state() const;
+
+private:
+    [[nodiscard]] double crossingRateOf(const ParticleStats& stats) const;
+
+    PmConfig mesh_;
+    MeshFreedom freedom_;
+    double lookedAt_;
+    double crossingRate_;
+    NoteSink onNote_;
+    std::set<std::string> notedShortfalls_;
+};
+
+}  // namespace pmsim

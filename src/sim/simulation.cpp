@@ -1,0 +1,194 @@
+#include "sim/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "plan/stored_plan.hpp"
+#include "settings/config_file.hpp"
+
+namespace pmsim {
+
+Simulation::Simulation(Plan plan, ParticleInput input, const NoteSink& onNote)
+    : plan_(std::move(plan)), timeline_(plan_.schedule) {
+    const DeviceScope scope(plan_.device);
+    CheckedStart start = startChecked(plan_, input, onNote);
+    plan_ = std::move(start.plan);
+    dynamics_ = std::move(start.dynamics);
+    snapshot_ = std::make_shared<Snapshot>(std::move(input.snapshot));
+    begin({}, onNote);
+    now_.forceError = start.error;
+
+    const std::string source = plan_.request.source().string();
+    refuseIf(
+        !std::isfinite(sums().energy()),
+        fmt::format(
+            "{}: its energy is not a finite number. Check the units, the box and the softening.",
+            source));
+    startEnergy_ = conservedEnergy();
+    if (plan_.meshIsAutomatic() && start.error && start.error->median > ForceError::acceptable) {
+        throw InputError(fmt::format(
+            "{}: on the finest automatic mesh, the median force error is still {:.2g}%. "
+            "Heed any note above, give a larger --softening, or use --method direct; "
+            "or accept that error by giving --mesh.",
+            source, 100 * start.error->median));
+    }
+}
+
+Simulation::Simulation(Plan plan, Snapshot snapshot, RunRecord record, const NoteSink& onNote)
+    : plan_(std::move(plan)),
+      snapshot_(std::make_shared<Snapshot>(std::move(snapshot))),
+      timeline_(plan_.schedule, record.step, snapshot_->time),
+      startEnergy_(record.startEnergy) {
+    refuseIf(timeline_.overrun(),
+             fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
+                         "--z-end, or more --steps, counted from its start.",
+                         timeline_.step(), timeline_.time()));
+    const DeviceScope scope(plan_.device);
+    dynamics_ = makeDynamics(plan_.device, plan_.gravity, *snapshot_, plan_.measures);
+    begin(resumedFrom_.emplace(std::move(record)), onNote);
+}
+
+void Simulation::begin(const RunRecord& record, const NoteSink& onNote) {
+    if (plan_.isolatedMesh() != nullptr)
+        follower_.emplace(plan_, record.mesh, snapshot_->size(), onNote);
+    if (plan_.schedule.comoving)
+        expansion_.emplace(*snapshot_, plan_.schedule, dynamics_.periodicMesh->energy(),
+                           record.expansionWork);
+}
+
+void Simulation::adopt(std::unique_ptr<Observer> observer) {
+    const DeviceScope scope(plan_.device);
+    Observer& added = *observers_.emplace_back(std::move(observer));
+    if (!resumedFrom_ && timeline_.step() == 0 && added.isDue(timeline_)) added.observe(*this);
+}
+
+void Simulation::step() {
+    const DeviceScope scope(plan_.device);
+    if (follower_) follower_->beforeStep(dynamics_, timeline_);
+    const StepFactors factors = nextStep();
+    StepNeeds needs;
+    for (const auto& observer : observers_) {
+        if (!observer->isDue(timeline_)) continue;
+        needs.potential |= observer->needs().potential;
+        needs.stageTimes |= observer->needs().stageTimes;
+    }
+    now_ = {.stageTimes = dynamics_.integrator->advance(factors, needs)};
+    if (expansion_) expansion_->afterStep(timeline_.time(), dynamics_.periodicMesh->energy());
+    for (const auto& observer : observers_) {
+        if (observer->isDue(timeline_)) observer->observe(*this);
+    }
+}
+
+void Simulation::run() {
+    while (!timeline_.finished()) step();
+    for (const auto& observer : observers_) observer->wait();
+}
+
+StepFactors Simulation::nextStep() {
+    double longest = 0;
+    if (!plan_.schedule.dt) {
+        longest = dynamics_.integrator->longestStep() * plan_.schedule.dtFactor;
+        if (follower_) longest = std::min(longest, follower_->longestStep());
+        const bool movesOn = timeline_.time() + longest > timeline_.time();  // Not so for a NaN.
+        if (!movesOn)
+            fail(
+                "the automatic time step has shrunk to nothing, as when two bodies collide. Give "
+                "--softening");
+    }
+    const double length = timeline_.advance(longest);
+    return expansion_ ? expansion_->stepTo(timeline_.time())
+                      : StepFactors::newtonian(length, timeline_.time());
+}
+
+/// One copy on the host serves the whole run, unless someone still holds the last.
+void Simulation::download(const Fields& fields) const {
+    const DeviceScope scope(plan_.device);
+    for (const auto& observer : observers_) observer->wait();
+    if (snapshot_.use_count() > 1) snapshot_ = std::make_shared<Snapshot>(*snapshot_);
+    dynamics_.download(*snapshot_, fields);
+    snapshot_->time = timeline_.time();
+    now_.snapshotIsCurrent = true;
+}
+
+std::shared_ptr<const Snapshot> Simulation::snapshot() const {
+    if (!now_.snapshotIsCurrent) download(plan_.measures.fields);
+    return snapshot_;
+}
+
+/// The config leaves out what cannot change the particles, so that reruns give identical files.
+RunRecord Simulation::record() const {
+    Settings settings = pinnedSettings(plan_);
+    settings.threads.reset();
+    settings.time.wallLimit.reset();
+    settings.output.directory.clear();
+    RunRecord record;
+    record.config = formatConfig(settings);
+    record.step = timeline_.step();
+    record.startTime = plan_.schedule.start;
+    record.startEnergy = startEnergy_;
+    if (expansion_) record.expansionWork = expansion_->work();
+    if (follower_) record.mesh = follower_->state();
+    for (const auto& observer : observers_) observer->save(record.observers);
+    return record;
+}
+
+ParticleStats Simulation::stats() const {
+    const DeviceScope scope(plan_.device);
+    return dynamics_.integrator->particles().stats();
+}
+
+const Conserved& Simulation::sums() const {
+    const DeviceScope scope(plan_.device);
+    return now_.sums ? *now_.sums : now_.sums.emplace(dynamics_.integrator->conserved());
+}
+
+Conserved Simulation::conserved() const {
+    if (!std::isfinite(sums().energy()))
+        fail(
+            "the energy is not a finite number. Check the units, or try a smaller --dt or more "
+            "softening");
+    return expansion_ ? Expansion::physical(sums(), timeline_.time()) : sums();
+}
+
+/// In an expanding universe, the part that the Layzer-Irvine integral does not hold.
+double Simulation::conservedEnergy() const {
+    return expansion_ ? square(timeline_.time()) * conserved().kinetic : conserved().energy();
+}
+
+double Simulation::energyError() const {
+    const double energy = conservedEnergy();
+    const double scale = expansion_ ? energy : std::abs(startEnergy_);
+    return scale == 0 ? 0 : (energy + (expansion_ ? expansion_->work() : 0) - startEnergy_) / scale;
+}
+
+std::optional<ForceError> Simulation::forceError() const {
+    if (now_.forceError || !plan_.checksForces()) return now_.forceError;
+    const DeviceScope scope(plan_.device);
+    Fields fields = plan_.measures.fields;
+    fields.acceleration = true;
+    download(fields);
+    now_.forceError = ForceError::of(*snapshot_);
+    if (!plan_.measures.fields.acceleration) snapshot_->dropAccelerations();
+    return now_.forceError;
+}
+
+std::optional<PowerSpectrum> Simulation::powerSpectrum() const {
+    const DeviceScope scope(plan_.device);
+    return dynamics_.periodicMesh ? std::optional(dynamics_.periodicMesh->powerSpectrum())
+                                  : std::nullopt;
+}
+
+std::optional<DensityMesh> Simulation::density() const {
+    const DeviceScope scope(plan_.device);
+    return dynamics_.massMesh != nullptr ? std::optional(dynamics_.massMesh->density())
+                                         : std::nullopt;
+}
+
+void Simulation::fail(std::string_view problem) const {
+    throw RunFailure(
+        fmt::format("At step {} (t = {:g}) {}.", timeline_.step(), timeline_.time(), problem));
+}
+
+}  // namespace pmsim

@@ -7,14 +7,14 @@ function(add_layer name)
 endfunction()
 
 add_layer(core core cosmology)
-target_link_libraries(pmsim_core PUBLIC pmsim_options PRIVATE Boost::headers fmt::fmt)
+target_link_libraries(pmsim_core PUBLIC pmsim_options fmt::fmt PRIVATE Boost::headers)
 
 add_layer(dynamics domain particles fft gravity)
-target_link_libraries(pmsim_dynamics PUBLIC pmsim_core Random123 PRIVATE ${CMAKE_DL_LIBS} fmt::fmt)
+target_link_libraries(pmsim_dynamics PUBLIC pmsim_core Random123 PRIVATE ${CMAKE_DL_LIBS})
 
 add_layer(models models)
 target_link_libraries(pmsim_models
-  PUBLIC pmsim_dynamics PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX)
+  PUBLIC pmsim_dynamics PRIVATE Boost::headers OpenMP::OpenMP_CXX)
 
 add_layer(cpu cpu)
 target_link_libraries(pmsim_cpu
@@ -23,14 +23,14 @@ target_link_libraries(pmsim_cpu
 add_layer(io io)
 target_link_libraries(pmsim_io
   PUBLIC pmsim_dynamics HDF5::HDF5
-  PRIVATE Boost::headers fmt::fmt OpenMP::OpenMP_CXX PkgConfig::XXHASH PNG::PNG)
+  PRIVATE Boost::headers OpenMP::OpenMP_CXX PkgConfig::XXHASH PNG::PNG)
 
 add_layer(observe observe)
-target_link_libraries(pmsim_observe PUBLIC pmsim_cpu PRIVATE fmt::fmt OpenMP::OpenMP_CXX stb)
+target_link_libraries(pmsim_observe PUBLIC pmsim_cpu PRIVATE OpenMP::OpenMP_CXX stb)
 
 add_layer(settings settings)
 target_link_libraries(pmsim_settings
-  PUBLIC pmsim_models fmt::fmt PRIVATE pmsim_io yaml-cpp::yaml-cpp)
+  PUBLIC pmsim_models PRIVATE pmsim_io yaml-cpp::yaml-cpp)
 
 add_layer(sim input plan sim)
 target_link_libraries(pmsim_sim

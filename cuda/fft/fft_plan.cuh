@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/complex.hpp"
+#include "core/interface.hpp"
 #include "core/vec3.hpp"
 #include "cuda/runtime.cuh"
 
@@ -22,7 +23,7 @@ inline void check(cufftResult status, const char* call, const char* file, int li
 }
 
 /// A cuFFT plan for a batch of unnormalised transforms. It needs a work area before it runs.
-class FftPlan {
+class FftPlan : Pinned {
 public:
     using Count = long long;  // NOLINT(google-runtime-int): cuFFT's own type.
     using Extent = std::vector<Count>;
@@ -48,10 +49,6 @@ public:
                                         &workBytes_));
     }
 
-    FftPlan(const FftPlan&) = delete;
-    FftPlan& operator=(const FftPlan&) = delete;
-    FftPlan(FftPlan&&) = delete;
-    FftPlan& operator=(FftPlan&&) = delete;
     ~FftPlan() {
         const auto lock = lockContext();
         static_cast<void>(cufftDestroy(handle_));

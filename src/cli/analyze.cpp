@@ -10,9 +10,8 @@
 #include "io/file.hpp"
 #include "observe/profiles.hpp"
 #include "particles/mass_range.hpp"
-#include "plan/choose_mesh.hpp"
+#include "plan/choose_gravity.hpp"
 #include "plan/device.hpp"
-#include "plan/gravity_checks.hpp"
 #include "run/power_log.hpp"
 
 namespace pmsim::cli {
@@ -79,9 +78,9 @@ private:
     [[nodiscard]] std::vector<std::string> spectrumOf(Snapshot& snapshot,
                                                       const std::filesystem::path& path) const {
         if (!snapshot.box || massRangeOf(snapshot).total == 0) {
-            throw InputError(fmt::format(
+            throw InputError(
                 "{}: has no periodic box with mass in it, which a power spectrum needs.",
-                path.string()));
+                path.string());
         }
         if (!options_.common.types.empty() || !options_.common.centre.empty() ||
             !options_.range.empty()) {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
-#include "cli/force_test.hpp"
+#include "cli/force_tests.hpp"
 #include "cli/table.hpp"
 #include "input/input.hpp"
 #include "io/file.hpp"
@@ -11,7 +11,7 @@
 #include "observe/sample.hpp"
 #include "plan/choose_gravity.hpp"
 #include "settings/codecs.hpp"
-#include "sim/checked_start.hpp"
+#include "sim/simulation.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -70,18 +70,19 @@ void check(Settings settings, const std::string& sampleSize, const Target& csv, 
         chooseMethod(settings.gravity, input) == Method::Pm && isPeriodic(settings.gravity, input);
     Quantity meshSoftening =
         onMesh ? std::exchange(settings.gravity.softening, {}).value_or(Quantity{}) : Quantity{};
-    const Plan plan = planForceTest(settings, input, console);
+    PlannedInput planned = planForceTest(settings, std::move(input), console);
+    const Plan& plan = planned.plan;
     const DeviceScope scope(plan.device);
-    Snapshot& snapshot = input.snapshot;
+    Snapshot& snapshot = planned.input.snapshot;
     const Units units = snapshot.units.value();
     const double softening = snapshot.softening.value_or(
         toRunUnits(meshSoftening, Dimension::Length, units, "gravity.softening"));
 
     printKernel(console, plan);
-    printNotes(console, input.notes);
-    const CheckedStart start = startChecked(plan, input, notePrinter(console));
-    if (start.plan.refinements > 0) printMethod(console, start.plan);
-    start.dynamics.download(snapshot, {.acceleration = true});
+    printNotes(console, planned.input.notes);
+    const Dynamics dynamics = startChecked(planned, notePrinter(console)).first;
+    if (plan.refinements > 0) printMethod(console, plan);
+    dynamics.download(snapshot, {.acceleration = true});
     const auto forces = sampleForces(snapshot, wanted, units.gravitationalConstant, softening);
     const Vec3d centre =
         middleOf(positionsAt(snapshot, sampleIndices(snapshot.size(), 20'000)), snapshot.box);

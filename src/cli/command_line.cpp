@@ -45,7 +45,7 @@ public:
             console_.print("{}", app_.help());
             return exitDone;
         } catch (const CLI::ParseError& error) {
-            throw InputError(fmt::format("{}. See pmsim --help.", error.what()));
+            throw InputError("{}. See pmsim --help.", error.what());
         }
 
         if (app_.get_subcommands().empty()) {
@@ -57,9 +57,9 @@ public:
         }
         const std::string name = app_.get_subcommands().front()->get_name();
         if (arguments.front() != name)
-            throw InputError(fmt::format("Put \"{}\" first, before its options.", name));
+            throw InputError("Put \"{}\" first, before its options.", name);
         if (!ranks_.alone() && name != "ic")
-            throw InputError(fmt::format("\"{}\" is not distributed. Run it without MPI.", name));
+            throw InputError("\"{}\" is not distributed. Run it without MPI.", name);
         actions_.at(name)();
         return exitDone;
     }

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/particle_output.hpp"
 #include "input/input.hpp"
-#include "plan/gravity_checks.hpp"
+#include "plan/choose_gravity.hpp"
 
 namespace pmsim::cli {
 namespace {
@@ -19,10 +19,10 @@ void applyBoundary(Settings::Gravity gravity, ParticleInput& input) {
                  "A cosmological input's box fixes its density. Drop --box.");
         snapshot.box = box;
     } else if (!input.oblongBox.empty()) {
-        throw InputError(fmt::format(
+        throw InputError(
             "The input's {} says that its periodic box is not a cube, which pmsim cannot write. "
             "Give --box, or --boundary isolated.",
-            input.oblongBox));
+            input.oblongBox);
     }
     refuseIf(gravity.boundary == Boundary::Periodic && !snapshot.box,
              "--boundary periodic needs a box, and the input has none. Give --box.");

@@ -1,4 +1,4 @@
-#include "cli/direct_comparison.hpp"
+#include "cli/force_tests.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "observe/force_check.hpp"
 #include "observe/sample.hpp"
 
-namespace pmsim {
+namespace pmsim::cli {
 namespace {
 
 constexpr double secondsPerRung = 0.3;
@@ -47,51 +47,61 @@ double secondsPerStep(Integrator& integrator, std::optional<std::int64_t> steps)
     return time(steps.value_or(static_cast<std::int64_t>(std::ceil(secondsPerRung / first))));
 }
 
-RungResult timeRung(const Device& device, const DirectConfig& config, Snapshot snapshot,
-                    std::optional<std::int64_t> steps) {
-    const DeviceScope scope(device);
-    const Dynamics dynamics = makeDynamics(device, config, snapshot);
+/// Relative, in a sample of accelerations.
+double rmsError(const Dynamics& dynamics, Snapshot& snapshot, const DirectConfig& config) {
     dynamics.download(snapshot, {.acceleration = true});
     const auto forces =
         sampleForces(snapshot, errorSampleSize, config.gravitationalConstant, config.softening);
     double squares = 0;
-    for (const SampledForce& force : forces) squares += std::pow(force.relativeError(), 2);
-
-    const double seconds = secondsPerStep(*dynamics.integrator, steps);
-    return {.kernel = config.kernel,
-            .onGpu = device.isGpu(),
-            .threads = device.isGpu() ? config.blockSize : device.threads,
-            .particleCount = static_cast<std::int64_t>(snapshot.size()),
-            .interactionsPerSecond = std::pow(static_cast<double>(snapshot.size()), 2) / seconds,
-            .error = std::sqrt(squares / static_cast<double>(forces.size()))};
+    for (const SampledForce& force : forces) squares += square(force.relativeError());
+    return std::sqrt(squares / static_cast<double>(forces.size()));
 }
 
 }  // namespace
 
-std::vector<RungResult> compareDirectKernels(const Plan& plan, const Snapshot& snapshot,
-                                             std::optional<std::int64_t> steps) {
+Table compareDirectKernels(const PlannedInput& planned, std::optional<std::int64_t> steps,
+                           Console& console) {
+    constexpr double flopsPerPair = 20;
+    const Plan& plan = planned.plan;
+    const Snapshot& all = planned.input.snapshot;
     DirectConfig config = std::get<DirectConfig>(plan.gravity);
-    std::vector<RungResult> results;
-
-    const int allThreads = plan.device.threads;
-    const auto addCpuRung = [&](DirectKernel kernel, int threads) {
+    Table table{{{"kernel", "device", "threads", "timed on", "step", "G pairs/s", "GFLOP/s",
+                  "speed-up", "error"}}};
+    double firstRate = 0;
+    const auto addRung = [&](const Device& device, DirectKernel kernel) {
+        const DeviceScope scope(device);
         config.kernel = kernel;
-        results.push_back(timeRung(describeCpu(threads), config,
-                                   subsetOf(snapshot, largestCountOnCpu(kernel)), steps));
+        Snapshot some = device.isGpu() ? all : subsetOf(all, largestCountOnCpu(kernel));
+        const Dynamics dynamics = makeDynamics(device, config, some);
+        const double error = rmsError(dynamics, some, config);
+        const double rate =
+            square(static_cast<double>(some.size())) / secondsPerStep(*dynamics.integrator, steps);
+        if (firstRate == 0) firstRate = rate;
+        table.rows.push_back(
+            {std::string(nameOf(directKernelNames, kernel)), device.isGpu() ? "gpu" : "cpu",
+             std::to_string(device.isGpu() ? config.blockSize : device.threads),
+             std::to_string(some.size()),
+             milliseconds(1e3 * square(static_cast<double>(all.size())) / rate),
+             fmt::format("{:.2f}", 1e-9 * rate), fmt::format("{:.1f}", 1e-9 * flopsPerPair * rate),
+             fmt::format("{:.1f}", rate / firstRate), fmt::format("{:.1e}", error)});
     };
-    addCpuRung(DirectKernel::Scalar, 1);
-    addCpuRung(DirectKernel::Simd, 1);
-    if (allThreads > 1) addCpuRung(DirectKernel::Simd, allThreads);
-    addCpuRung(DirectKernel::Symmetric, allThreads);
-    if (!plan.device.isGpu()) return results;
-
-    for (const DirectKernel kernel : directKernelsOn(true)) {
-        config.kernel = kernel;
+    addRung(describeCpu(1), DirectKernel::Scalar);
+    addRung(describeCpu(1), DirectKernel::Simd);
+    if (plan.device.threads > 1) addRung(describeCpu(plan.device.threads), DirectKernel::Simd);
+    addRung(describeCpu(plan.device.threads), DirectKernel::Symmetric);
+    for (const DirectKernel kernel :
+         plan.device.isGpu() ? directKernelsOn(true) : std::span<const DirectKernel>()) {
         config.blockSize = plan.request.gravity.blockSize.value_or(
-            fastestDirectBlockSize(kernel, static_cast<std::int64_t>(snapshot.size())));
-        results.push_back(timeRung(plan.device, config, snapshot, steps));
+            fastestDirectBlockSize(kernel, static_cast<std::int64_t>(all.size())));
+        addRung(plan.device, kernel);
     }
-    return results;
+    console.print(
+        "\n{}\n\nA step is in milliseconds, for all particles; a row timed on fewer is scaled by "
+        "N^2.\n"
+        "Threads are the CPU's, or a block's. A step counts N^2 pairs, of 20 operations each.\n"
+        "The error is the rms, relative, of sampled accelerations against double precision.",
+        table.aligned());
+    return table;
 }
 
-}  // namespace pmsim
+}  // namespace pmsim::cli

@@ -35,7 +35,7 @@ ParticleOutput::ParticleOutput(Target target, const OutputOptions& options, cons
     : target_(std::move(target)) {
     checkOutputFile(target_.path, target_.overwrite, ranks);
     if (!options.units.empty())
-        units_ = codec::parseOrReject(codec::UnitSystem{}, options.units, "--output-units").units;
+        units_ = codec::parseOrReject(codec::unitSystem, options.units, "--output-units").units;
     if (!options.precision.empty()) {
         precision_ =
             codec::parseOrReject(codec::Choice{precisionNames}, options.precision, "--precision");

@@ -31,9 +31,8 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
     const bool inFolder = fs::is_directory(output.path);
     if (!output.path.empty() && !inFolder &&
         (snapshots.size() > 1 || lowerCase(output.path.extension().string()) != ".png")) {
-        throw InputError(
-            fmt::format("{}: -o takes a folder, or for one snapshot a name that ends in .png.",
-                        output.path.string()));
+        throw InputError("{}: -o takes a folder, or for one snapshot a name that ends in .png.",
+                         output.path.string());
     }
     std::vector<fs::path> pictures;
     std::set<fs::path> taken;
@@ -46,9 +45,9 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
         if (!output.path.empty())
             picture = inFolder ? output.path / picture.filename() : output.path;
         if (!taken.insert(picture).second) {
-            throw InputError(fmt::format(
+            throw InputError(
                 "{}: two snapshots would both be drawn there. Render them one at a time.",
-                picture.string()));
+                picture.string());
         }
         inputs.protectFrom(picture);
         checkNewFile(picture, output.overwrite);

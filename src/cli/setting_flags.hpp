@@ -20,7 +20,7 @@ namespace pmsim::cli {
 inline CLI::Option* addPath(CLI::App& command, const std::string& name, std::filesystem::path& path,
                             const std::string& help) {
     const auto store = [&path, name](const std::string& text) {
-        if (text.empty()) throw InputError(fmt::format("{} is empty. Give it a path.", name));
+        if (text.empty()) throw InputError("{} is empty. Give it a path.", name);
         path = text;
     };
     return command.add_option_function<std::string>(name, store, help)->type_name("PATH");
@@ -65,7 +65,7 @@ public:
         for (const std::string& assignment : assignments_) {
             const std::size_t equals = assignment.find('=');
             if (equals == std::string::npos) {
-                throw InputError(fmt::format("--set takes KEY=VALUE, not \"{}\".", assignment));
+                throw InputError("--set takes KEY=VALUE, not \"{}\".", assignment);
             }
             texts.push_back({assignment.substr(0, equals), assignment.substr(equals + 1), "--set"});
         }

@@ -33,8 +33,7 @@ std::vector<std::filesystem::path> SnapshotOptions::snapshots() const {
         }
         const std::vector<std::filesystem::path> ofRun = RunFolder::snapshotsIn(argument);
         if (ofRun.empty()) {
-            throw InputError(
-                fmt::format("{}: holds no snapshots of a pmsim run. Name the files.", argument));
+            throw InputError("{}: holds no snapshots of a pmsim run. Name the files.", argument);
         }
         paths.insert(paths.end(), ofRun.begin(), ofRun.end());
     }
@@ -53,8 +52,8 @@ std::optional<unsigned> SnapshotOptions::typesIn(const Snapshot& snapshot,
         count += snapshot.countByType[type];
     }
     if (count > 0) return mask;
-    throw InputError(fmt::format("{}: has no particles of --type {}. `pmsim info` lists its types.",
-                                 path.string(), types));
+    throw InputError("{}: has no particles of --type {}. `pmsim info` lists its types.",
+                     path.string(), types);
 }
 
 std::optional<Vec3d> SnapshotOptions::centreIn(const Snapshot& snapshot) const {
@@ -90,8 +89,8 @@ std::optional<std::array<double, 2>> parseRange(const std::string& text, std::st
         ends.push_back(toRunUnits(end, Dimension::Length, unitsOf(snapshot), flag));
     }
     if (ends.size() == 2 && ends[0] < ends[1]) return std::array{ends[0], ends[1]};
-    throw InputError(fmt::format(
-        "{} cannot be \"{}\". It takes two ascending numbers, such as 0.1,20.", flag, text));
+    throw InputError("{} cannot be \"{}\". It takes two ascending numbers, such as 0.1,20.", flag,
+                     text);
 }
 
 }  // namespace pmsim::cli

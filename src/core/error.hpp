@@ -1,8 +1,8 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <stdexcept>
-#include <string>
-#include <string_view>
 
 namespace pmsim {
 
@@ -11,6 +11,11 @@ namespace pmsim {
 class InputError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+
+    template <class First, class... Rest>
+    InputError(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
+        : std::runtime_error(
+              fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...)) {}
 };
 
 /// The input may be sound, but it is too large, or the system will not let it be read.
@@ -19,8 +24,10 @@ public:
     using InputError::InputError;
 };
 
-inline void refuseIf(bool wrong, std::string_view message) {
-    if (wrong) throw InputError(std::string(message));
+template <class... Arguments>
+void refuseIf(bool wrong, fmt::format_string<const Arguments&...> format,
+              const Arguments&... arguments) {
+    if (wrong) throw InputError(fmt::format(format, arguments...));
 }
 
 }  // namespace pmsim

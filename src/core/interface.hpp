@@ -2,14 +2,18 @@
 
 namespace pmsim {
 
-/// The base of abstract classes, which are owned through pointers and never copied.
-class Interface {
-public:
-    Interface() = default;
-    Interface(const Interface&) = delete;
-    Interface& operator=(const Interface&) = delete;
-    Interface(Interface&&) = delete;
-    Interface& operator=(Interface&&) = delete;
+/// The base of classes that are never copied or moved.
+struct Pinned {
+    Pinned() = default;
+    Pinned(const Pinned&) = delete;
+    Pinned& operator=(const Pinned&) = delete;
+    Pinned(Pinned&&) = delete;
+    Pinned& operator=(Pinned&&) = delete;
+    ~Pinned() = default;
+};
+
+/// The base of abstract classes, which are owned through pointers.
+struct Interface : Pinned {
     virtual ~Interface() = default;
 };
 

@@ -40,16 +40,15 @@ void checkRoomForParticles(std::string_view subject, std::uint64_t count, std::s
     if (const auto limit = std::min(maxParticlesOnRank * ranks.count(), maxParticles);
         std::cmp_greater(count, limit)) {
         throw UnavailableError(
-            fmt::format("{}: {} particles are over the limit of {}. Each MPI rank takes up to {}.",
-                        subject, count, limit, maxParticlesOnRank));
+            "{}: {} particles are over the limit of {}. Each MPI rank takes up to {}.", subject,
+            count, limit, maxParticlesOnRank);
     }
     static const std::uint64_t onNode = hostMemoryBytes();
     const std::uint64_t memory = onNode / ranks.place().countOnNode * ranks.count();
     if (count * bytesEach <= memory) return;
-    throw UnavailableError(
-        fmt::format("{}: {} particles need {} of memory, but there is {}, which holds {}.", subject,
-                    count, formatBytes(static_cast<double>(count * bytesEach)),
-                    formatBytes(static_cast<double>(memory)), memory / bytesEach));
+    throw UnavailableError("{}: {} particles need {} of memory, but there is {}, which holds {}.",
+                           subject, count, formatBytes(static_cast<double>(count * bytesEach)),
+                           formatBytes(static_cast<double>(memory)), memory / bytesEach);
 }
 
 }  // namespace pmsim

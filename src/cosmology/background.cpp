@@ -32,9 +32,9 @@ Background::Background(const Cosmology& cosmology, const Units& units, double la
     for (int n = 0; n * logStep < std::log(latest / earliest); ++n) {
         const double logA = std::log(earliest) + n * logStep;
         if (const double next = std::exp(logA + logStep); expansionSquared(next) <= 0) {
-            throw InputError(fmt::format(
+            throw InputError(
                 "This universe stops expanding at a = {:.3g}. Check Omega_m and Omega_Lambda.",
-                next));
+                next);
         }
         growth_.push_back(stepped(growth_.back(), logA, logStep));
     }

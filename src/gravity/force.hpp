@@ -50,17 +50,18 @@ struct SquaredAccelerationOf {
     PMSIM_HD double operator()(std::int64_t i) const { return gravity[i].squaredAcceleration(); }
 };
 
-/// One source of acceleration for the particles of a DeviceSystem. It never moves them.
+/// One source of acceleration for the particles of a DeviceSystem. It never moves them. After
+/// each drift, its integrator calls the first two members, and for an automatic step the third.
 template <class Real>
 class Force : public Interface {
 public:
-    /// Finds its field for the particles where they now are. It may put them in another order.
-    virtual void update(double time) = 0;
+    /// Prepares its field for the particles where they now are. It may put them in another order.
+    virtual void update(double /*time*/) {}
 
     /// Adds that field to every particle. It may be asked again, and then gives the same bits.
     virtual void addTo(const GravitySums<Real>& sums) = 0;
 
-    virtual void limitStep(StepLimits& limits) = 0;
+    virtual void limitStep(StepLimits& /*limits*/) {}
 };
 
 /// They are added up in this order.

@@ -1,15 +1,15 @@
-#include "input/cosmological_input.hpp"
+#include "input/model_input.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>
 
+#include "core/error.hpp"
 #include "core/memory.hpp"
 #include "cosmology/background.hpp"
 #include "input/cosmology_settings.hpp"
 #include "io/table/power_table.hpp"
-#include "plan/gravity_checks.hpp"
 
 namespace pmsim {
 namespace {
@@ -22,10 +22,10 @@ int latticeSideOf(const Settings& settings) {
     const std::int64_t count = settings.particles.value_or(0);
     const auto side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(count))));
     refuseIf(side < minCellsPerSide || volume({side, side, side}) != count,
-             fmt::format(
-                 "The cosmological model fills a cubic lattice, which {} particles do not. Give -n "
-                 "{}^3.",
-                 count, std::max(count <= 1290 ? static_cast<int>(count) : side, minCellsPerSide)));
+
+             "The cosmological model fills a cubic lattice, which {} particles do not. Give -n "
+             "{}^3.",
+             count, std::max(count <= 1290 ? static_cast<int>(count) : side, minCellsPerSide));
     return side;
 }
 
@@ -52,30 +52,28 @@ NormalisedPower powerOf(const Universe& universe, const Background& background, 
     leastK = std::min(leastK, 0.01);
     mostK = std::max(mostK, universe.sigma8 ? 1.0 : 0.3);
     refuseIf(shape.leastK() > leastK || shape.mostK() < mostK,
-             fmt::format("{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
-                         "{:.3g} to {:.3g}. Compute it over a wider range.",
-                         name, shape.leastK(), shape.mostK(), leastK, mostK));
+             "{}: covers k from {:.3g} to {:.3g} h/Mpc, but this box and sigma_8 need "
+             "{:.3g} to {:.3g}. Compute it over a wider range.",
+             name, shape.leastK(), shape.mostK(), leastK, mostK);
     // A spectrum rises as k^n_s up to its peak, unless it is a power law throughout.
     const auto slopeAt = [&](double k) { return std::log2(shape(2 * k) / shape(k)); };
     const double firstSlope = slopeAt(shape.leastK() / 2);
-    refuseIf(
-        slopeAt(0.15) < firstSlope - 0.3 && (firstSlope < 0.1 || slopeAt(0.15) > 0),
-        fmt::format("{}: is flat at low k, or still rises at k = 0.2, like a transfer function. "
-                    "Give P(k) itself.",
-                    name));
+    refuseIf(slopeAt(0.15) < firstSlope - 0.3 && (firstSlope < 0.1 || slopeAt(0.15) > 0),
+             "{}: is flat at low k, or still rises at k = 0.2, like a transfer function. "
+             "Give P(k) itself.",
+             name);
     refuseIf(shape(2) > 100 * shape(0.02),
-             fmt::format("{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name));
+             "{}: rises steeply with k, like k^3 P(k). Give P(k) itself.", name);
     const double redshift = universe.tableRedshift.value_or(table.redshift.value_or(0));
     refuseIf(redshift < 0,
-             fmt::format("{}: its header gives a negative redshift. Give cosmology.table_redshift.",
-                         name));
+             "{}: its header gives a negative redshift. Give cosmology.table_redshift.", name);
     const double today =
         shape.sigma8() * background.growth(1).first / background.growth(1 / (1 + redshift)).first;
     refuseIf(!universe.sigma8 && (today < 0.4 || today > 1.5),
-             fmt::format("{}: gives sigma_8 = {:.3g} at z = 0. If it is for another redshift, give "
-                         "cosmology.table_redshift; "
-                         "if that amplitude is meant, or any other, give cosmology.sigma8.",
-                         name, today));
+             "{}: gives sigma_8 = {:.3g} at z = 0. If it is for another redshift, give "
+             "cosmology.table_redshift; "
+             "if that amplitude is meant, or any other, give cosmology.sigma8.",
+             name, today);
     notes.push_back(fmt::format(
         "The table, for z = {:g}, gives sigma_8 = {:.4f} at z = 0{}.", redshift, today,
         universe.sigma8 ? fmt::format(", and is scaled to {:g}", *universe.sigma8) : ""));
@@ -95,8 +93,7 @@ ParticleInput makeCosmologicalModel(const Settings& settings, const Ranks& ranks
     const double box = settings.gravity.box.value().value;
     const int side = latticeSideOf(settings);
     refuseIf(side < ranks.count(),
-             fmt::format("Each rank needs a plane of the lattice, which has {}. Use fewer ranks.",
-                         side));
+             "Each rank needs a plane of the lattice, which has {}. Use fewer ranks.", side);
     // Only their count is checked here: on a GPU, they need never be on the host.
     checkRoomForParticles(
         "-n", volume({ranks.count(), side, side}) * divideRoundingUp(side, ranks.count()), 1,

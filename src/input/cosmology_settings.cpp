@@ -17,8 +17,8 @@ template <class IsUnused>
 void refuseUnused(const Settings& settings, std::string_view use, const IsUnused& isUnused) {
     for (const Setting& setting : settingTable()) {
         refuseIf(isUnused(setting.key) && setting.format(settings) != setting.defaultValue,
-                 fmt::format("{} is for {}, which {} is not. Drop it.", setting.key, use,
-                             settings.source().string()));
+                 "{} is for {}, which {} is not. Drop it.", setting.key, use,
+                 settings.source().string());
     }
 }
 
@@ -81,13 +81,12 @@ void checkComovingBox(const ParticleInput& input, const std::filesystem::path& p
     if (!input.snapshot.cosmology) return;
     const std::string name = path.string();
     refuseIf(!input.oblongBox.empty(),
-             fmt::format("{}: its {} says that its box is not a cube, which comoving runs need.",
-                         name, input.oblongBox));
-    refuseIf(
-        !input.snapshot.box,
-        fmt::format("{}: is cosmological, but has no periodic box. Give its side with --box, as "
-                    "a plain number, or --boundary isolated for a single halo.",
-                    name));
+             "{}: its {} says that its box is not a cube, which comoving runs need.", name,
+             input.oblongBox);
+    refuseIf(!input.snapshot.box,
+             "{}: is cosmological, but has no periodic box. Give its side with --box, as "
+             "a plain number, or --boundary isolated for a single halo.",
+             name);
 }
 
 void refuseComovingSchedule(const Settings& settings) {
@@ -99,15 +98,14 @@ void refuseComovingSchedule(const Settings& settings) {
 
 void checkComovingMass(const Snapshot& snapshot, const Units& units, const std::string& name) {
     refuseIf(snapshot.time < Background::earliest,
-             fmt::format("{}: starts at a = {:g}, before the limit of {:g}.", name, snapshot.time,
-                         Background::earliest));
+             "{}: starts at a = {:g}, before the limit of {:g}.", name, snapshot.time,
+             Background::earliest);
     const double omega = omegaOfParticles(snapshot, units);
-    refuseIf(
-        std::abs(omega / snapshot.cosmology->omegaMatter - 1) > 0.01,
-        fmt::format("{}: its particles make Omega0 = {:.4g}, but it is given as {:g}. Check the "
-                    "units and h, and that no kind of particle is missing. For a single halo, give "
-                    "--boundary isolated.",
-                    name, omega, snapshot.cosmology->omegaMatter));
+    refuseIf(std::abs(omega / snapshot.cosmology->omegaMatter - 1) > 0.01,
+             "{}: its particles make Omega0 = {:.4g}, but it is given as {:g}. Check the "
+             "units and h, and that no kind of particle is missing. For a single halo, give "
+             "--boundary isolated.",
+             name, omega, snapshot.cosmology->omegaMatter);
 }
 
 }  // namespace pmsim

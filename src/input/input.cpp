@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 6> usualUnits{
     "nbody", "galactic", "cosmological", "pc,Msun,km/s", "kpc,Msun,km/s", "AU,Msun,AU/yr"};
 
 double virialRatioIn(std::string_view units, const Bulk& bulk) {
-    return bulk.virialRatio(codec::UnitSystem::parse(units).value().units.gravitationalConstant)
+    return bulk.virialRatio(codec::unitSystem.parse(units).value().units.gravitationalConstant)
         .value_or(0);
 }
 
@@ -93,9 +93,8 @@ ParticleInput readInput(const Settings& settings, const Ranks& ranks) {
     }
     const bool fromModel = !settings.model.empty() || isModelFile(settings.input);
     if (!fromModel && (settings.particles || settings.seed)) {
-        throw InputError(
-            fmt::format("{}: is a particle file, and -n and --seed are for models. Drop them.",
-                        settings.input.string()));
+        throw InputError("{}: is a particle file, and -n and --seed are for models. Drop them.",
+                         settings.input.string());
     }
     ParticleInput input = fromModel
                               ? makeModel(settings, ranks)
@@ -128,7 +127,7 @@ bool seemsToHideABox(const ParticleInput& input, const Settings& settings) {
 
 void refuseCosmologyFault(const ParticleInput& input, const std::filesystem::path& path) {
     if (!input.cosmologyFault.empty())
-        throw InputError(fmt::format("{}: {}", path.string(), input.cosmologyFault));
+        throw InputError("{}: {}", path.string(), input.cosmologyFault);
 }
 
 Units unitsToRunIn(const ParticleInput& input, const std::filesystem::path& path,
@@ -138,16 +137,15 @@ Units unitsToRunIn(const ParticleInput& input, const std::filesystem::path& path
         return *units;
 
     const std::string ratios = describeVirialRatio(Bulk::of(input.snapshot), std::nullopt);
-    throw InputError(fmt::format(
+    throw InputError(
         "{}: {} Give --units nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h), "
-        "or "
-        "your own, such as pc,Msun,km/s.{}",
+        "or your own, such as pc,Msun,km/s.{}",
         path.string(),
         units ? "this format usually means G = 1, but this system would be far from equilibrium."
               : "the file does not give its units in a form that pmsim can rely on.",
         ratios.empty()
             ? ""
-            : " The virial ratio 2K/|W|, which is 1 in equilibrium, would be " + ratios + "."));
+            : " The virial ratio 2K/|W|, which is 1 in equilibrium, would be " + ratios + ".");
 }
 
 double roundedToTwoFigures(double value) {

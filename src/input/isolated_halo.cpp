@@ -21,10 +21,10 @@ Units unitsThatBind(const Snapshot& physical, const std::filesystem::path& path)
         const double ratio = bulk.virialRatio(units.gravitationalConstant).value_or(0);
         if (ratio > 0.1 && ratio < 10) return units;
     }
-    throw InputError(fmt::format(
+    throw InputError(
         "{}: does not give its units, and is near equilibrium in none of the usual ones. Give "
         "--units galactic for kpc/h, or cosmological for Mpc/h.",
-        path.string()));
+        path.string());
 }
 
 }  // namespace

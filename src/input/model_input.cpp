@@ -7,7 +7,6 @@
 
 #include "core/memory.hpp"
 #include "cpu/particles/host_stats.hpp"
-#include "input/cosmological_input.hpp"
 #include "input/input.hpp"
 #include "io/formats.hpp"
 #include "models/assembly.hpp"
@@ -26,14 +25,12 @@ Recipe recipeOf(const Settings& settings, const Ranks& ranks) {
         recipe = readRecipe(source);
     } else if (const auto maker = codec::Choice{builtInModels}.parse(source.string())) {
         if (!settings.particles) {
-            throw InputError(
-                fmt::format("The model {} needs a number of particles. Give -n.", source.string()));
+            throw InputError("The model {} needs a number of particles. Give -n.", source.string());
         }
         recipe.members.push_back({BuiltInModel{std::string(nameOf(builtInModels, *maker)), 1}});
     } else {
-        throw InputError(
-            fmt::format("The model cannot be \"{}\". It takes: cosmological, {}, or a YAML file.",
-                        source.string(), codec::Choice{builtInModels}.expects()));
+        throw InputError("The model cannot be \"{}\". It takes: cosmological, {}, or a YAML file.",
+                         source.string(), codec::Choice{builtInModels}.expects());
     }
     if (settings.particles) recipe.setParticleCount(*settings.particles);
     if (settings.seed) recipe.seed = *settings.seed;
@@ -61,16 +58,16 @@ Part readPart(const std::filesystem::path& path, const Units& units, const Ranks
     model.sources.add(file.sources);
     if (file.snapshot.cosmology || !file.cosmologyFault.empty()) {
         throw InputError(
-            fmt::format("{} is cosmological, and cannot be placed as a galaxy. Make a halo "
-                        "physical first, with pmsim convert --boundary isolated.",
-                        path.string()));
+            "{} is cosmological, and cannot be placed as a galaxy. Make a halo "
+            "physical first, with pmsim convert --boundary isolated.",
+            path.string());
     }
     const std::optional<Units> own = file.unitsAssumed ? std::nullopt : file.snapshot.units;
     if (own && (*own == Units::nbody()) != (units == Units::nbody())) {
-        throw InputError(fmt::format(
+        throw InputError(
             "{} has the units {}, and the model {}. Change the model's, or relabel the file with "
             "pmsim convert --units.",
-            path.string(), describe(*own), describe(units)));
+            path.string(), describe(*own), describe(units));
     }
     if (!own) {
         notes.push_back(fmt::format(
@@ -119,7 +116,7 @@ ParticleInput makeGalaxies(const Settings& settings, const Ranks& ranks) {
                     "it live.");
             }
         } catch (const InputError& error) {
-            throw InputError(fmt::format("{}: {}", member.origin, error.what()));
+            throw InputError("{}: {}", member.origin, error.what());
         }
     }
     result.snapshot = asItIs ? std::move(parts.front().snapshot) : assemble(recipe, parts);

@@ -43,7 +43,7 @@ public:
     void wait() final { Backend::wait(); }
 
     DeviceParticles& particles() final {
-        if (closingKick_) kick(takeClosingKick());
+        synchronise();
         return system_->particles;
     }
 
@@ -62,6 +62,10 @@ protected:
     /// mass.
     virtual void kick(const Leap<Real>& closing) = 0;
     virtual Conserved kickAndSum(const Leap<Real>& closing) = 0;
+
+    void synchronise() {
+        if (closingKick_) kick(takeClosingKick());
+    }
 
     Leap<Real> takeClosingKick() {
         return {std::exchange(closingKick_, std::nullopt).value_or(KickFactors<Real>{})};

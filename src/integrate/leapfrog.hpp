@@ -94,7 +94,7 @@ public:
 
     double longestStep() override {
         StepLimits limits = limits_;
-        if (limits.followsEncounters) this->particles();  // Which depend on the velocities.
+        if (limits.followsEncounters) this->synchronise();  // Which depend on the velocities.
         for (const auto& force : forces_) force->limitStep(limits);
         if (!limits.addsBounds && limits.resolution > 0)
             limits.acceleration =
@@ -112,12 +112,14 @@ private:
     using Array = Backend::template Array<T>;
 
     void leapAndUpdate(const Leap<Real>& leap, double time, bool withPotential) override {
-        kick(leap);
+        move(leap);
         this->system().clock.lap(Stage::Drift);
         update(time, withPotential);
     }
 
-    void kick(const Leap<Real>& leap) override {
+    void kick(const Leap<Real>& closing) override { move(closing); }
+
+    void move(const Leap<Real>& leap) {
         const ParticleViewOf<Real>& particles = this->set().view();
         if (leap.changesAnything())
             Backend::forEach(particles.count,

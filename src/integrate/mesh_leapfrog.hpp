@@ -62,9 +62,9 @@ public:
 
     /// The closing kick is the old mesh's, and the next opening kick the new one's.
     void moveTo(const PmConfig& moved) final {
-        this->particles();
+        this->synchronise();
         this->forgetSums();
-        force_.moveTo(moved);
+        force_.mesh().moveTo(moved);
         solveAfresh();
     }
 

@@ -53,7 +53,7 @@ std::string InputFile::head(std::uint64_t count) const {
 }
 
 void InputFile::reject(std::string_view problem) const {
-    throw InputError(fmt::format("{}: {}", path_.string(), problem));
+    throw InputError("{}: {}", path_.string(), problem);
 }
 
 void InputFile::readBytes(std::uint64_t offset, std::span<std::byte> bytes) const {
@@ -104,7 +104,7 @@ void StagedFile::commit() {
 
 void checkNewFile(const fs::path& path, bool overwrite) {
     const auto refuse = [&](std::string_view problem) {
-        throw InputError(fmt::format("{}: {}", path.string(), problem));
+        throw InputError("{}: {}", path.string(), problem);
     };
     if (!fs::is_directory(fs::absolute(path).parent_path())) {
         refuse("its folder does not exist. Make it first.");

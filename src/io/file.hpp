@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/interface.hpp"
+
 namespace pmsim {
 
 struct FileCloser {
@@ -84,15 +86,11 @@ private:
 
 /// Gives a file its name only once it is whole and on the disk. Write to `path()`, close the
 /// file, and `commit()`. A file that is not committed is removed.
-class StagedFile {
+class StagedFile : Pinned {
 public:
     static constexpr std::string_view suffix = ".partial";
 
     explicit StagedFile(std::filesystem::path finalPath);
-    StagedFile(const StagedFile&) = delete;
-    StagedFile& operator=(const StagedFile&) = delete;
-    StagedFile(StagedFile&&) = delete;
-    StagedFile& operator=(StagedFile&&) = delete;
     ~StagedFile();
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }

@@ -19,9 +19,9 @@ bool FilesRead::contains(const std::filesystem::path& path) const {
 
 void FilesRead::protectFrom(const std::filesystem::path& output) const {
     if (!contains(output)) return;
-    throw InputError(fmt::format(
+    throw InputError(
         "{}: is an input of this command, and would be lost. Choose another name for the output.",
-        output.string()));
+        output.string());
 }
 
 }  // namespace pmsim

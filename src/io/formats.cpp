@@ -66,8 +66,7 @@ Writer writerFor(const fs::path& path) {
     for (const auto& [ending, writer] : writers) {
         if (lowerCase(path.string()).ends_with(ending)) return writer;
     }
-    throw InputError(
-        fmt::format("{}: the name must end in one of{}", path.string(), writableEndings()));
+    throw InputError("{}: the name must end in one of{}", path.string(), writableEndings());
 }
 
 /// GADGET's users name a snapshot in several files without the number.
@@ -122,8 +121,8 @@ bool takesDoublesOnlyOnRequest(const fs::path& path) {
 
 void checkOutputFile(const fs::path& path, bool overwrite, const Ranks& ranks) {
     if (writerFor(path) != writeHdf5 && !ranks.alone()) {
-        throw InputError(fmt::format("{}: under MPI, only HDF5 is written. End the name in .hdf5.",
-                                     path.string()));
+        throw InputError("{}: under MPI, only HDF5 is written. End the name in .hdf5.",
+                         path.string());
     }
     if (ranks.isRoot()) {
         checkNewFile(path, overwrite);

@@ -22,9 +22,9 @@ bool idsAreInOrder(const HostArray<std::uint64_t>& ids) {
 Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot& snapshot) {
     if (std::ranges::any_of(snapshot.external, &ExternalPotential::partOfModel)) {
         throw InputError(
-            fmt::format("{} cannot hold the model's rigid components, without which it would fly "
-                        "apart. Write HDF5 instead.",
-                        format));
+            "{} cannot hold the model's rigid components, without which it would fly "
+            "apart. Write HDF5 instead.",
+            format);
     }
     std::vector<std::string> lost;
     if (!snapshot.external.empty()) lost.emplace_back("the external potentials");
@@ -80,9 +80,8 @@ void checkFitsSinglePrecision(const Snapshot& snapshot, std::string_view remedy)
             (mass == 0 || mass >= std::numeric_limits<float>::min())) {
             continue;
         }
-        throw InputError(
-            fmt::format("Particle {} has numbers outside the range of single precision. {}",
-                        snapshot.firstHeld + i + 1, remedy));
+        throw InputError("Particle {} has numbers outside the range of single precision. {}",
+                         snapshot.firstHeld + i + 1, remedy);
     }
 }
 

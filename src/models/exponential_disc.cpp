@@ -1,6 +1,6 @@
 // Velocities follow from the Jeans equations and the epicycle approximation for a razor-thin,
 // untruncated disc of unit mass (Binney and Tremaine 2008, sections 2.6, 4.4 and 4.8).
-#include "models/exponential_disc.hpp"
+#include "models/models.hpp"
 
 #include <boost/math/interpolators/cardinal_cubic_b_spline.hpp>
 

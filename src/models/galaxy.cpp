@@ -106,9 +106,9 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
         const WarmDisc disc(*model.disc, total, grid, units.gravitationalConstant);
         if (disc.impossibleShare() > mostTooHot) {
             throw InputError(
-                fmt::format("{:.0f}% of the disc is too hot for gravity to hold. Lower toomre_q, "
-                            "or add a bulge or halo.",
-                            100 * disc.impossibleShare()));
+                "{:.0f}% of the disc is too hot for gravity to hold. Lower toomre_q, "
+                "or add a bulge or halo.",
+                100 * disc.impossibleShare());
         }
         sample(discType, disc);
         total.add(MassProfile::of(*model.disc, grid));
@@ -118,10 +118,10 @@ Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t 
         const IsotropicSphere component(SphereDensity(*sphere), total, grid,
                                         units.gravitationalConstant);
         if (component.impossibleShare() > mostWithoutOrbits) {
-            throw InputError(fmt::format(
+            throw InputError(
                 "the {} has no isotropic equilibrium: its core lies in another component's cusp. "
                 "Give it the profile hernquist, or a smaller scale_radius.",
-                type == haloType ? "halo" : "bulge"));
+                type == haloType ? "halo" : "bulge");
         }
         sample(type, component);
     }

@@ -1,6 +1,6 @@
 // A profile gives the radius that encloses a mass, the depth psi = -phi of the potential, and the
 // distribution function, up to a constant, of the binding energy psi - v^2 / 2.
-#include "models/spheres.hpp"
+#include "models/models.hpp"
 
 #include <algorithm>
 #include <array>

@@ -5,10 +5,9 @@
 #include <limits>
 
 #include "cpu/particles/host_stats.hpp"
-#include "observe/palette.hpp"
 #include "observe/sample.hpp"
+#include "observe/structure.hpp"
 #include "particles/mass_range.hpp"
-#include "plan/mesh_fit.hpp"
 
 namespace pmsim {
 namespace {

@@ -69,4 +69,7 @@ private:
     std::array<double, 2> colourRange_{1, 10};
 };
 
+/// From black through violet and orange to pale yellow, in equal steps of perceived lightness.
+Palette densityPalette();
+
 }  // namespace pmsim

@@ -1,4 +1,4 @@
-#include "observe/palette.hpp"
+#include "observe/density_camera.hpp"
 
 #include <algorithm>
 #include <cmath>

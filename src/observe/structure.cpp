@@ -159,4 +159,29 @@ std::string Structure::csvRow() const {
     return row + fmt::format(",{:.6g},{:.6g}", barPhase, patternSpeed);
 }
 
+Spread::Spread(const ParticleStats& stats, const Vec3d& around, double scale)
+    : around_(around), bins_{scale}, weights_(stats(tally::AxisBins{around, bins_})) {}
+
+Region Spread::without(double tail) const {
+    constexpr std::size_t half = tally::LogBins::count;
+    Region region{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto offsetAt = [&](double fraction) {
+            const double place =
+                placeOfFraction(std::span(weights_).subspan(2 * half * axis, 2 * half), fraction) -
+                half;
+            return std::copysign(bins_.lengthAt(std::abs(place)), place);
+        };
+        region.centre[axis] = around_[axis] + (offsetAt(tail) + offsetAt(1 - tail)) / 2;
+        region.sides[axis] = offsetAt(1 - tail) - offsetAt(tail);
+    }
+    return region;
+}
+
+Region Spread::toCover(double tail) const {
+    constexpr double roomToMove = 1.2;
+    const Region region = without(tail);
+    return {region.centre, region.sides * roomToMove};
+}
+
 }  // namespace pmsim

@@ -57,4 +57,27 @@ struct Structure {
 /// The place, in bins, below which that `fraction` of their sum lies.
 double placeOfFraction(std::span<const double> bins, double fraction);
 
+struct Region {
+    Vec3d centre;
+    Vec3d sides;
+};
+
+/// How the mass is spread along each axis.
+class Spread {
+public:
+    /// It is sharpest near `around`, and sees from 2^-16 to 2^16 times `scale`.
+    Spread(const ParticleStats& stats, const Vec3d& around, double scale);
+
+    /// The region that leaves `tail` of the mass beyond each of its faces.
+    [[nodiscard]] Region without(double tail) const;
+
+    /// The same, with room to move.
+    [[nodiscard]] Region toCover(double tail) const;
+
+private:
+    Vec3d around_;
+    tally::LogBins bins_;
+    std::vector<double> weights_;
+};
+
 }  // namespace pmsim

@@ -22,7 +22,7 @@ namespace pmsim {
 
 namespace tally {
 
-/// Measures from a centre, to the nearest image if there is a periodic box.
+/// OutputNeeds from a centre, to the nearest image if there is a periodic box.
 struct Frame {
     Vec3d centre{};
     double box = 0;

@@ -41,8 +41,8 @@ struct GreenFunction {
     }
 
     /// `load(address)` gives a float, or a SIMD vector for the bundle that starts at `pencil`.
-    template <class Load>
-    PMSIM_HD auto operator()(int kx, int pencil, const Load& load) const {
+    template <class ParticleLoad>
+    PMSIM_HD auto operator()(int kx, int pencil, const ParticleLoad& load) const {
         if (table != nullptr) {
             const std::int64_t row = std::int64_t{pencil / pencilsPerBundle} * (length / 2 + 1) +
                                      std::min(kx, length - kx);

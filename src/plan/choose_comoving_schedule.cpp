@@ -71,10 +71,9 @@ void chooseComovingSchedule(Schedule& schedule, const Settings& request, const P
     const double finalRedshift = time.finalRedshift.value_or(0);
     schedule.end = time.steps == 0 ? start : 1 / (1 + finalRedshift);
     if (std::abs(*schedule.end / start - 1) < 1e-6) schedule.end = start;
-    refuseIf(
-        schedule.end < start,
-        fmt::format("The run starts at z = {:g}, after its end at z = {:g}. Give a lower --z-end.",
-                    1 / start - 1, finalRedshift));
+    refuseIf(schedule.end < start,
+             "The run starts at z = {:g}, after its end at z = {:g}. Give a lower --z-end.",
+             1 / start - 1, finalRedshift);
     chooseStep(schedule, time, automaticStepCount(mesh, units));
     chooseOutputs(schedule, request.output);
 }

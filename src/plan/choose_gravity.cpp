@@ -11,8 +11,6 @@
 #include "observe/bulk.hpp"
 #include "observe/sample.hpp"
 #include "particles/mass_range.hpp"
-#include "plan/choose_mesh.hpp"
-#include "plan/gravity_checks.hpp"
 #include "plan/mesh_fit.hpp"
 
 namespace pmsim {
@@ -39,8 +37,7 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
     Snapshot& snapshot = input.snapshot;
     refuseIf(gravity.boundary == Boundary::Periodic || gravity.box || gravity.centre,
              "Direct summation has open boundaries. Drop --boundary periodic, --box and --centre, "
-             "or use "
-             "--method pm.");
+             "or use --method pm.");
     refuseIf(gravity.mesh.has_value(),
              "Direct summation has no mesh. Use --mesh auto, or --method pm.");
     refuseIf(asksForNesting(gravity),
@@ -65,9 +62,9 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
     }
     if (const auto pair = softening == 0 && selfGravity ? findCoincident(snapshot) : std::nullopt) {
         throw InputError(
-            fmt::format("Particles {} and {} are at the same place, where gravity is infinite. "
-                        "Remove one, or give --softening.",
-                        pair->first + 1, pair->second + 1));
+            "Particles {} and {} are at the same place, where gravity is infinite. "
+            "Remove one, or give --softening.",
+            pair->first + 1, pair->second + 1);
     }
 
     return directConfigOf(gravity, selfGravity, softening, snapshot, device);
@@ -84,14 +81,13 @@ DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, 
     if (std::ranges::count(kernels, kernel) == 0) {
         std::vector<std::string_view> names;
         for (const DirectKernel other : kernels) names.push_back(nameOf(directKernelNames, other));
-        throw InputError(
-            fmt::format("{} has no kernel {}. Change --device, or use --kernel auto, {}.",
-                        device.name, nameOf(directKernelNames, kernel), fmt::join(names, ", ")));
+        throw InputError("{} has no kernel {}. Change --device, or use --kernel auto, {}.",
+                         device.name, nameOf(directKernelNames, kernel), fmt::join(names, ", "));
     }
     const int blockSize = gravity.blockSize.value_or(fastestDirectBlockSize(kernel, count));
     refuseIf(blockSize % directBlockSizeStep != 0 || blockSize > maxDirectBlockSize,
-             fmt::format("For direct summation, --block-size is a multiple of {} up to {}.",
-                         directBlockSizeStep, maxDirectBlockSize));
+             "For direct summation, --block-size is a multiple of {} up to {}.",
+             directBlockSizeStep, maxDirectBlockSize);
     return {snapshot.units.value().gravitationalConstant, softening, kernel, blockSize,
             selfGravity};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/error.hpp"
+#include "io/losses.hpp"
 #include "io/particle_file.hpp"
 #include "plan/device.hpp"
 #include "settings/settings.hpp"
@@ -23,5 +25,54 @@ DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, 
 
 /// The automatic softening, for direct summation and for nested meshes.
 double softeningForSpacing(const Snapshot& snapshot);
+
+/// Along each axis: exactly for a lattice, and else as near as suits the FFT.
+Int3 twoCellsAParticle(const Snapshot& snapshot);
+
+/// Gives the mesh a kernel that suits the ranks. Every kernel finds the same forces.
+void chooseKernel(PmConfig& config, const Settings::Gravity& gravity, bool nested,
+                  const Ranks& ranks);
+
+/// Particle-mesh gravity, with either boundary.
+PmConfig chooseMesh(const Settings::Gravity& gravity, ParticleInput& input, const Device& device);
+
+/// The FFT-friendly cube nearest `perSide` cells a particle along each axis.
+Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot);
+
+/// Whether an isolated mesh with these settings has finer ones within it. Throws InputError if they
+/// ask for that and rule it out.
+bool isNested(const Settings::Gravity& gravity);
+
+/// Completes `config`, whose scheme is chosen.
+void chooseIsolatedMesh(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input,
+                        const Device& device);
+
+/// Whether the settings leave the meshes' reach and resolution to pmsim.
+bool leavesMeshOpen(const Settings::Gravity& gravity);
+
+/// From the pinned settings of `mesh`, those of the next finer automatic mesh; none past the
+/// finest.
+std::optional<Settings::Gravity> finerThan(Settings::Gravity gravity, const PmConfig& mesh);
+
+// What the choice of a mesh and the choice of direct summation share.
+
+inline bool asksForNesting(const Settings::Gravity& gravity) {
+    return gravity.levels > 1 || gravity.refineAbove || gravity.patchCells;
+}
+
+template <class Wanted>
+Wanted kernelOf(const Kernel& kernel) {
+    const auto* wanted = std::get_if<Wanted>(&kernel);
+    if (wanted != nullptr) return *wanted;
+    throw InputError(
+        "gravity.kernel names a kernel of the other method. Use --kernel auto, or change "
+        "--method.");
+}
+
+inline void useSinglePrecision(Snapshot& snapshot) {
+    checkFitsSinglePrecision(snapshot,
+                             "Rescale the input, or use --method direct --precision double.");
+    snapshot.setPrecision(Precision::Single);
+}
 
 }  // namespace pmsim

@@ -1,4 +1,3 @@
-#include "plan/choose_isolated_mesh.hpp"
 
 #include <fmt/format.h>
 
@@ -11,8 +10,6 @@
 #include "input/input.hpp"
 #include "observe/sample.hpp"
 #include "plan/choose_gravity.hpp"
-#include "plan/choose_mesh.hpp"
-#include "plan/gravity_checks.hpp"
 #include "plan/memory_needs.hpp"
 #include "plan/mesh_fit.hpp"
 #include "plan/patch_plan.hpp"
@@ -36,13 +33,12 @@ Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig
     const double meanSide = std::cbrt(sides.x * sides.y * sides.z);
     const double structure = structureLength(snapshot);
     const double coarsest = structure / fewestCellsToStructure;
-    refuseIf(
-        coarsest < meanSide / largestAutoMesh,
-        fmt::format(
-            "The particles spread over {:.3g}, but have structure on {:.3g}, which no "
-            "single automatic mesh resolves. Use nested ones, with --levels auto and "
-            "--kernel auto and without MPI; or give --box {:g}, outside which nothing will pull.",
-            longest, structure, roundedToTwoFigures(50 * structure)));
+    refuseIf(coarsest < meanSide / largestAutoMesh,
+
+             "The particles spread over {:.3g}, but have structure on {:.3g}, which no "
+             "single automatic mesh resolves. Use nested ones, with --levels auto and "
+             "--kernel auto and without MPI; or give --box {:g}, outside which nothing will pull.",
+             longest, structure, roundedToTwoFigures(50 * structure));
     double cell = std::min({structure / 6, meanSide / 64, discScaleHeight(snapshot)});
     if (config.softening > 0) cell = std::min(cell, config.softening);
     cell = std::min(std::max(cell, meanSide / 256), coarsest);
@@ -81,8 +77,8 @@ double halvingToSoftening(double box, PmConfig config) {
 void checkIsolatedCells(const Int3& cells) {
     refuseIf(std::min({cells.x, cells.y, cells.z}) < minIsolatedCellsPerSide ||
                  std::max({cells.x, cells.y, cells.z}) > maxIsolatedCellsPerSide,
-             fmt::format("An isolated mesh has from {} to {} cells a side. Change --mesh.",
-                         minIsolatedCellsPerSide, maxIsolatedCellsPerSide));
+             "An isolated mesh has from {} to {} cells a side. Change --mesh.",
+             minIsolatedCellsPerSide, maxIsolatedCellsPerSide);
 }
 
 void noteCoarseCells(const PmConfig& config, ParticleInput& input) {
@@ -113,8 +109,8 @@ void chooseNesting(PmConfig& config, const Settings::Gravity& gravity, ParticleI
     nesting.refineAbove = gravity.refineAbove.value_or(
         roundedToTwoFigures(std::cbrt(static_cast<double>(count)) / 50));
     const double wanted = std::max(64 * static_cast<double>(count) / nesting.refineAbove, 0x1p27);
-    nesting.mostCells =
-        gravity.patchCells.value_or(mostPatchCells(device, config, Load::of(snapshot), wanted));
+    nesting.mostCells = gravity.patchCells.value_or(
+        mostPatchCells(device, config, ParticleLoad::of(snapshot), wanted));
     const PatchPlan plan = planPatches(statsOf(snapshot), config);
     nesting.patches = plan.patches;
     if (const std::string note = plan.shortfall(nesting); !note.empty())
@@ -136,11 +132,10 @@ bool isNested(const Settings::Gravity& gravity) {
     if (!asksForNesting(gravity)) return !variant && !small;
     refuseIf(variant,
              "The kernels pm0 to pm4 have a single mesh. Give --levels 1, or --kernel auto.");
-    refuseIf(
-        small,
-        fmt::format(
-            "A mesh needs {} cells a side to hold finer ones. Change --mesh, or give --levels 1.",
-            minCellsToNest));
+    refuseIf(small,
+
+             "A mesh needs {} cells a side to hold finer ones. Change --mesh, or give --levels 1.",
+             minCellsToNest);
     return true;
 }
 

@@ -1,4 +1,3 @@
-#include "plan/choose_mesh.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +8,6 @@
 #include "input/input.hpp"
 #include "observe/sample.hpp"
 #include "plan/choose_gravity.hpp"
-#include "plan/choose_isolated_mesh.hpp"
-#include "plan/gravity_checks.hpp"
 
 namespace pmsim {
 namespace {
@@ -52,11 +49,10 @@ void checkParticlesAreInside(ParticleInput& input, double box, bool boxIsCertain
         input.snapshot.ranks.sum(std::ranges::count_if(positions, [&](const Vec3f& p) {
             return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
         }));
-    refuseIf(
-        !boxIsCertain && outside > input.snapshot.size() / 10,
-        fmt::format("The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
-                    "--boundary isolated, or --boundary periodic to wrap them.",
-                    box, outside));
+    refuseIf(!boxIsCertain && outside > input.snapshot.size() / 10,
+             "The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
+             "--boundary isolated, or --boundary periodic to wrap them.",
+             box, outside);
     if (outside == 0) return;
     input.notes.push_back(
         fmt::format("{} particles lie outside the box, and are wrapped into it.", outside));
@@ -69,21 +65,20 @@ Int3 automaticPeriodicMesh(const ParticleInput& input, double box) {
     if (input.classic || snapshot.size() == 1) return cells;
     const double radius = medianDistanceFrom(middleOf(snapshot), snapshot);
     refuseIf(radius < box / cells.x,
-             fmt::format(
-                 "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
-                 "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
-                 radius, box / cells.x));
+
+             "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
+             "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
+             radius, box / cells.x);
     return cells;
 }
 
 void choosePeriodic(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input,
                     bool boxIsCertain) {
     Snapshot& snapshot = input.snapshot;
-    refuseIf(
-        !input.oblongBox.empty() && !gravity.box,
-        fmt::format("The input's {} says that its periodic box is not a cube, which pmsim needs. "
-                    "Give --box, or --boundary isolated.",
-                    input.oblongBox));
+    refuseIf(!input.oblongBox.empty() && !gravity.box,
+             "The input's {} says that its periodic box is not a cube, which pmsim needs. "
+             "Give --box, or --boundary isolated.",
+             input.oblongBox);
     refuseIf(
         !snapshot.box && !gravity.box,
         "A periodic mesh needs a box, and the input has none. Give --box, or --boundary isolated.");

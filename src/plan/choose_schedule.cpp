@@ -54,15 +54,14 @@ void chooseEnd(Schedule& schedule, const Settings::Time& time, const ParticleInp
                            ? schedule.start + static_cast<double>(*time.steps) * schedule.dt.value()
                            : defaultEnd(input, input.snapshot.units.value(), schedule.start);
     if (end < schedule.start) {
-        throw InputError(
-            fmt::format("time.end is {}, but the input starts at t = {}. Give a later --t-end.",
-                        end, schedule.start));
+        throw InputError("time.end is {}, but the input starts at t = {}. Give a later --t-end.",
+                         end, schedule.start);
     }
     if (schedule.dt && *schedule.dt < 1e-12 * std::max(std::abs(schedule.start), std::abs(end))) {
         throw InputError(
-            fmt::format("time.dt is {}, under 1e-12 of the run's times, which cannot be "
-                        "counted that finely. Give a larger --dt.",
-                        *schedule.dt));
+            "time.dt is {}, under 1e-12 of the run's times, which cannot be "
+            "counted that finely. Give a larger --dt.",
+            *schedule.dt);
     }
     schedule.end = end;
 }
@@ -78,9 +77,9 @@ void chooseOutputTimes(Schedule& schedule, const std::vector<Quantity>& listed) 
     for (const auto& [time, unit] : listed) {
         if (time < schedule.start || time > end + rounding) {
             throw InputError(
-                fmt::format("output.times lists {}, but the run goes from {} to {}. Remove it, "
-                            "or run for longer.",
-                            time, schedule.start, end));
+                "output.times lists {}, but the run goes from {} to {}. Remove it, "
+                "or run for longer.",
+                time, schedule.start, end);
         }
         schedule.outputTimes.push_back(time > end - rounding ? end : time);
     }

@@ -67,12 +67,12 @@ Device chooseAmong(const GpuInventory& inventory, std::optional<int> named, Devi
                    const std::function<std::uint64_t(int)>& select) {
     const auto count = static_cast<int>(inventory.gpus.size());
     if (count == 0 && named) {
-        throw InputError(fmt::format(
-            "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone));
+        throw InputError("A GPU was asked for, but none can be used: {}. Use --device cpu.",
+                         inventory.whyNone);
     }
     if (named && *named >= count) {
-        throw InputError(fmt::format("There is no GPU {}. `pmsim devices` lists the {} there are.",
-                                     *named, count));
+        throw InputError("There is no GPU {}. `pmsim devices` lists the {} there are.", *named,
+                         count);
     }
     std::string obstacle = inventory.driverFails ? "no GPU can be used: " + inventory.whyNone : "";
     for (int tried = 0; tried < count; ++tried) {
@@ -110,13 +110,13 @@ Device takeDevice(const Settings& settings, const Ranks& ranks) {
 }
 
 Dynamics makeDynamics(const Device& device, const GravityConfig& config, const Snapshot& snapshot,
-                      const Measures& measures) {
-    checkMemory(device, config, Load::of(snapshot), measures);
+                      const OutputNeeds& output) {
+    checkMemory(device, config, ParticleLoad::of(snapshot), output);
     return device.isGpu() ? makeGpuDynamics(config, snapshot) : makeCpuDynamics(config, snapshot);
 }
 
 void realiseLattice(const Device& device, Snapshot& snapshot) {
-    checkMemory(device, PmConfig{}, Load::of(snapshot), {});
+    checkMemory(device, PmConfig{}, ParticleLoad::of(snapshot), {});
     device.isGpu() ? realiseLatticeOnGpu(snapshot) : realiseLatticeOnCpu(snapshot);
 }
 

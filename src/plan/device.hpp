@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "core/interface.hpp"
 #include "cuda/gpu.hpp"
 #include "settings/settings.hpp"
 
@@ -25,13 +26,9 @@ struct Device {
 };
 
 /// Sets the calling thread's number of OpenMP threads while it lives, and any GPU of the device.
-class DeviceScope {
+class DeviceScope : Pinned {
 public:
     explicit DeviceScope(const Device& device);
-    DeviceScope(const DeviceScope&) = delete;
-    DeviceScope& operator=(const DeviceScope&) = delete;
-    DeviceScope(DeviceScope&&) = delete;
-    DeviceScope& operator=(DeviceScope&&) = delete;
     ~DeviceScope();
 
 private:
@@ -51,14 +48,14 @@ Device chooseAmong(const GpuInventory& inventory, std::optional<int> named, Devi
 Device takeDevice(const Settings& settings, const Ranks& ranks = {});
 
 /// What will be taken from the particles besides their motion. Each takes memory.
-struct Measures {
+struct OutputNeeds {
     Fields fields{};
     bool power = false;
 };
 
 /// Throws InputError, before it allocates anything, if the run does not fit in memory.
 Dynamics makeDynamics(const Device& device, const GravityConfig& config, const Snapshot& snapshot,
-                      const Measures& measures = {});
+                      const OutputNeeds& output = {});
 
 /// The same for giving a snapshot the particles of its lattice.
 void realiseLattice(const Device& device, Snapshot& snapshot);

@@ -62,15 +62,15 @@ double overheadOnDevice(const PmConfig* mesh, double particles, const Device& de
 
 }  // namespace
 
-MemoryNeeds MemoryNeeds::of(const GravityConfig& config, Load load, const Measures& measures,
-                            const Device& device) {
+MemoryNeeds MemoryNeeds::of(const GravityConfig& config, ParticleLoad load,
+                            const OutputNeeds& output, const Device& device) {
     const auto count = static_cast<double>(load.count);
     const auto* mesh = std::get_if<PmConfig>(&config);
     const double number = mesh != nullptr ? sizeof(float) : sizeof(double);
     const double cellBytes =
         mesh != nullptr ? sizeof(float) * static_cast<double>(volume(mesh->cells)) : 0;
 
-    const Fields& fields = measures.fields;
+    const Fields& fields = output.fields;
     // Fields exist on both sides while they are copied, and an isolated run checks its forces. The
     // host keeps a snapshot, with its IDs.
     const bool isolated = mesh == nullptr || mesh->boundary == Boundary::Isolated;
@@ -81,7 +81,7 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, Load load, const Measur
     const double particleBytes =
         (7 * number + load.columnBytes + (mesh != nullptr ? 8 + 3 : 0)) * count;
     const double dynamics =
-        particleBytes + fieldBytes + (measures.power ? 3 * cellBytes : 0) +
+        particleBytes + fieldBytes + (output.power ? 3 * cellBytes : 0) +
         std::visit([&](const auto& c) { return deviceBytes(c, load.count); }, config);
     double host = (7 * number + sizeof(std::uint64_t)) * count + 2 * fieldBytes;
     if (mesh != nullptr && mesh->kernel <= PmKernel::Pm1)
@@ -102,10 +102,10 @@ bool MemoryNeeds::fit(const Device& device) const {
            onGpu <= static_cast<double>(device.availableBytes);
 }
 
-void checkMemory(const Device& device, const GravityConfig& config, Load load,
-                 const Measures& measures) {
+void checkMemory(const Device& device, const GravityConfig& config, ParticleLoad load,
+                 const OutputNeeds& output) {
     const auto fits = [&](const GravityConfig& trial, std::int64_t count) {
-        return MemoryNeeds::of(trial, {count, load.columnBytes}, measures, device).fit(device);
+        return MemoryNeeds::of(trial, {count, load.columnBytes}, output, device).fit(device);
     };
     if (fits(config, load.count)) return;
 
@@ -123,17 +123,18 @@ void checkMemory(const Device& device, const GravityConfig& config, Load load,
         if (mesh->isNested()) remedy += ", or a smaller gravity.patch_cells";
     }
     if (!device.ranks.alone()) remedy += ", or more nodes";
-    const MemoryNeeds needs = MemoryNeeds::of(config, load, measures, device);
+    const MemoryNeeds needs = MemoryNeeds::of(config, load, output, device);
     const bool gpuIsShort = needs.onGpu > static_cast<double>(device.availableBytes);
-    throw InputError(fmt::format(
+    throw InputError(
         "{} need {} of memory{}, but {} has {}. {}{}.", run,
         formatBytes(gpuIsShort ? needs.onGpu : needs.onHost),
         device.ranks.alone() ? "" : " on each rank", gpuIsShort ? device.name : "the host",
         formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : device.hostBytes)),
-        remedy, gpuIsShort ? ", or try --device cpu" : ""));
+        remedy, gpuIsShort ? ", or try --device cpu" : "");
 }
 
-std::int64_t mostPatchCells(const Device& device, PmConfig config, Load load, double wanted) {
+std::int64_t mostPatchCells(const Device& device, PmConfig config, ParticleLoad load,
+                            double wanted) {
     return largestThat(static_cast<std::int64_t>(wanted), [&](std::int64_t cells) {
         config.nesting.mostCells = cells;
         const auto needs = MemoryNeeds::of(config, load, {}, device);

@@ -8,11 +8,11 @@
 namespace pmsim {
 
 /// How many particles there are, and what their columns take for each.
-struct Load {
+struct ParticleLoad {
     std::int64_t count;
     int columnBytes = sizeof(columns::InputIndex::Value);
 
-    static Load of(const Snapshot& start) {
+    static ParticleLoad of(const Snapshot& start) {
         return {static_cast<std::int64_t>(start.size()), columns::bytesFor(start)};
     }
 };
@@ -27,7 +27,7 @@ struct MemoryNeeds {
     double dataOnGpu = 0;
     double dataOnHost = 0;
 
-    static MemoryNeeds of(const GravityConfig& config, Load load, const Measures& measures,
+    static MemoryNeeds of(const GravityConfig& config, ParticleLoad load, const OutputNeeds& output,
                           const Device& device);
 
     [[nodiscard]] bool fit(const Device& device) const;
@@ -40,13 +40,14 @@ struct MemoryNeeds {
 };
 
 /// Throws an InputError that says what the run needs, what there is, and what would fit.
-void checkMemory(const Device& device, const GravityConfig& config, Load load,
-                 const Measures& measures);
+void checkMemory(const Device& device, const GravityConfig& config, ParticleLoad load,
+                 const OutputNeeds& output);
 
 /// The largest M for which M^3 particles on an M^3 mesh fit.
 int largestCube(const Device& device);
 
 /// As many of the `wanted` cells in patches as leave a quarter of the device's total memory.
-std::int64_t mostPatchCells(const Device& device, PmConfig config, Load load, double wanted);
+std::int64_t mostPatchCells(const Device& device, PmConfig config, ParticleLoad load,
+                            double wanted);
 
 }  // namespace pmsim

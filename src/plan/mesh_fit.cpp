@@ -7,13 +7,11 @@
 
 #include "cpu/particles/host_stats.hpp"
 #include "observe/sample.hpp"
-#include "observe/structure.hpp"
 
 namespace pmsim {
 namespace {
 
 constexpr double usualTail = 0.0015;
-constexpr double roomToMove = 1.2;
 
 /// The widest spread that the mesh holds with a little room.
 Region widestHeld(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
@@ -58,30 +56,6 @@ double structureLengthOf(const std::vector<Vec3d>& points) {
 double tailFor(const Nesting& nesting, std::size_t particleCount) {
     if (nesting.mostLevels < maxLevels) return usualTail;
     return std::min(usualTail, 16 / static_cast<double>(particleCount));
-}
-
-Spread::Spread(const ParticleStats& stats, const Vec3d& around, double scale)
-    : around_(around), bins_{scale}, weights_(stats(tally::AxisBins{around, bins_})) {}
-
-Region Spread::without(double tail) const {
-    constexpr std::size_t half = tally::LogBins::count;
-    Region region{};
-    for (int axis = 0; axis < 3; ++axis) {
-        const auto offsetAt = [&](double fraction) {
-            const double place =
-                placeOfFraction(std::span(weights_).subspan(2 * half * axis, 2 * half), fraction) -
-                half;
-            return std::copysign(bins_.lengthAt(std::abs(place)), place);
-        };
-        region.centre[axis] = around_[axis] + (offsetAt(tail) + offsetAt(1 - tail)) / 2;
-        region.sides[axis] = offsetAt(1 - tail) - offsetAt(tail);
-    }
-    return region;
-}
-
-Region Spread::toCover(double tail) const {
-    const Region region = without(tail);
-    return {region.centre, region.sides * roomToMove};
 }
 
 double boxFor(const Vec3d& sides, const PmConfig& mesh) {

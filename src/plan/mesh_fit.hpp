@@ -6,37 +6,13 @@
 #include <vector>
 
 #include "gravity/pm/pm_config.hpp"
-#include "particles/snapshot.hpp"
-#include "particles/tallies.hpp"
+#include "observe/structure.hpp"
 
 namespace pmsim {
-
-struct Region {
-    Vec3d centre;
-    Vec3d sides;
-};
 
 /// The share of the mass that a mesh may leave beyond each face. Six leave out under 1% between
 /// them. With automatic levels room is cheap, and they leave out no group that they could resolve.
 double tailFor(const Nesting& nesting, std::size_t particleCount);
-
-/// How the mass is spread along each axis.
-class Spread {
-public:
-    /// It is sharpest near `around`, and sees from 2^-16 to 2^16 times `scale`.
-    Spread(const ParticleStats& stats, const Vec3d& around, double scale);
-
-    /// The region that leaves `tail` of the mass beyond each of its faces.
-    [[nodiscard]] Region without(double tail) const;
-
-    /// The same, with room to move.
-    [[nodiscard]] Region toCover(double tail) const;
-
-private:
-    Vec3d around_;
-    tally::LogBins bins_;
-    std::vector<double> weights_;
-};
 
 /// The longest side that a mesh of these cells needs for a region of these `sides`.
 double boxFor(const Vec3d& sides, const PmConfig& mesh);

@@ -7,9 +7,9 @@
 #include "input/input.hpp"
 #include "physics/external_shapes.hpp"
 #include "plan/choose_gravity.hpp"
-#include "plan/choose_isolated_mesh.hpp"
 #include "plan/memory_needs.hpp"
-#include "plan/stored_plan.hpp"
+#include "plan/patch_plan.hpp"
+#include "plan/timeline.hpp"
 #include "settings/external_codec.hpp"
 
 namespace pmsim {
@@ -19,10 +19,10 @@ namespace {
 /// run.
 void chooseExternal(const Settings& settings, ParticleInput& input) {
     if (!settings.external && !input.externalGravity.empty()) {
-        throw InputError(fmt::format(
+        throw InputError(
             "{}: its {} says that its run had an external potential, which the file does not hold. "
             "Give it with --external, or give --external none.",
-            settings.source().string(), input.externalGravity));
+            settings.source().string(), input.externalGravity);
     }
     if (!settings.external) return;
     Snapshot& snapshot = input.snapshot;
@@ -31,9 +31,9 @@ void chooseExternal(const Settings& settings, ParticleInput& input) {
     for (PotentialRequest request : *settings.external)
         snapshot.external.push_back(toRunUnits(request, snapshot.units.value()));
     if (snapshot.external.size() <= maxExternalPotentials) return;
-    throw InputError(fmt::format(
+    throw InputError(
         "With the model's rigid components there are {} external potentials. The limit is {}.",
-        snapshot.external.size(), maxExternalPotentials));
+        snapshot.external.size(), maxExternalPotentials);
 }
 
 /// A point mass is softened as the particles are, or no step would be short enough near it.
@@ -51,32 +51,17 @@ void softenPointMasses(const GravityConfig& gravity, ParticleInput& input) {
     }
 }
 
-}  // namespace
-
-Method Plan::method() const {
-    const auto* direct = std::get_if<DirectConfig>(&gravity);
-    return direct == nullptr ? Method::Pm : direct->selfGravity ? Method::Direct : Method::None;
-}
-
-const PmConfig* Plan::isolatedMesh() const {
-    const auto* mesh = std::get_if<PmConfig>(&gravity);
-    return mesh != nullptr && mesh->boundary == Boundary::Isolated ? mesh : nullptr;
-}
-
-bool Plan::meshIsAutomatic() const {
-    return isolatedMesh() != nullptr && leavesMeshOpen(request.gravity);
-}
-
-Settings inRunUnits(Settings settings, const Snapshot& snapshot) {
+/// With absolute paths, and every quantity as a plain number in the snapshot's units.
+Settings normalised(Settings settings, const Snapshot& snapshot) {
     const Units& units = snapshot.units.value();
     const auto length = [&](auto& setting, std::string_view key) {
         if (setting) toRunUnits(*setting, Dimension::Length, units, key);
     };
     const auto interval = [&](std::optional<Quantity>& setting, std::string_view key) {
         refuseIf(snapshot.cosmology && setting && !setting->unit.empty(),
-                 fmt::format(
-                     "In a cosmological run, {} is an interval of the scale factor. Drop its unit.",
-                     key));
+
+                 "In a cosmological run, {} is an interval of the scale factor. Drop its unit.",
+                 key);
         if (setting) toRunUnits(*setting, Dimension::Time, units, key);
     };
     length(settings.gravity.box, "gravity.box");
@@ -92,57 +77,130 @@ Settings inRunUnits(Settings settings, const Snapshot& snapshot) {
     if (settings.external) {
         for (PotentialRequest& potential : *settings.external) toRunUnits(potential, units);
     }
+    const auto makeAbsolute = [](std::filesystem::path& path) {
+        if (!path.empty()) path = std::filesystem::absolute(path).lexically_normal();
+    };
+    makeAbsolute(settings.input);
+    makeAbsolute(settings.universe.powerSpectrum);
+    if (!settings.model.empty() && std::filesystem::is_regular_file(settings.model))
+        makeAbsolute(settings.model);
     return settings;
 }
 
-void checkFits(const Plan& plan, const Snapshot& snapshot) {
+/// What a new plan and a restored one both end with.
+PlannedInput completed(Plan plan, ParticleInput input, double start) {
+    const Snapshot& snapshot = input.snapshot;
+    plan.precision = snapshot.precision();
+    plan.schedule = chooseSchedule(plan.request, input, plan.gravity, start);
     if (const auto* mesh = std::get_if<PmConfig>(&plan.gravity)) {
+        plan.meshFreedom = {!plan.request.gravity.centre, !plan.request.gravity.box,
+                            tailFor(mesh->nesting, snapshot.size())};
         refuseIf(mesh->cells.x < plan.device.ranks.count(),
-                 fmt::format("Each rank needs a plane of the mesh, which has {} along x. Use fewer "
-                             "ranks, or a finer --mesh.",
-                             mesh->cells.x));
+                 "Each rank needs a plane of the mesh, which has {} along x. Use fewer ranks, or a "
+                 "finer --mesh.",
+                 mesh->cells.x);
     }
-    checkMemory(plan.device, plan.gravity, Load::of(snapshot), plan.measures);
+    checkMemory(plan.device, plan.gravity, ParticleLoad::of(snapshot), plan.output);
+    return {std::move(plan), std::move(input)};
 }
 
-Plan makePlan(const Settings& request, ParticleInput& input, const Device& device) {
+PmConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mesh& place,
+                     const Snapshot& snapshot) {
+    PmConfig mesh{.cells = gravity.mesh.value(),
+                  .box = snapshot.box.value_or(place.box),
+                  .gravitationalConstant = snapshot.units.value().gravitationalConstant,
+                  .assignment = gravity.assignment.value(),
+                  .gradientOrder = gravity.gradientOrder.value(),
+                  .boundary = gravity.boundary.value(),
+                  .centre = place.centre,
+                  .softening = gravity.softening.value_or(Quantity{}).value,
+                  .green = gravity.green.value_or(GreenKind::Discrete)};
+    if (mesh.boundary == Boundary::Isolated && isNested(gravity)) {
+        mesh.nesting = {gravity.levels.value_or(maxLevels), gravity.refineAbove.value(),
+                        gravity.patchCells.value()};
+    }
+    mesh.nesting.patches = place.patches;
+    refuseIf(!patchesFit(mesh),
+             "The newest snapshot's /pmsim/Patches do not fit its mesh. Remove that snapshot to "
+             "resume from the one before.");
+    chooseKernel(mesh, gravity, mesh.isNested(), snapshot.ranks);
+    return mesh;
+}
+
+}  // namespace
+
+Method Plan::method() const {
+    const auto* direct = std::get_if<DirectConfig>(&gravity);
+    return direct == nullptr ? Method::Pm : direct->selfGravity ? Method::Direct : Method::None;
+}
+
+const PmConfig* Plan::isolatedMesh() const {
+    const auto* mesh = std::get_if<PmConfig>(&gravity);
+    return mesh != nullptr && mesh->boundary == Boundary::Isolated ? mesh : nullptr;
+}
+
+PlannedInput makePlan(const Settings& request, ParticleInput input, const Device& device) {
     const DeviceScope scope(device);
     const Snapshot& snapshot = input.snapshot;
     const std::filesystem::path& source = request.source();
-    refuseIf(seemsToHideABox(input, request),
-             fmt::format("{}: {}", source.string(), hiddenBoxAdvice));
+    refuseIf(seemsToHideABox(input, request), "{}: {}", source.string(), hiddenBoxAdvice);
     checkComovingBox(input, source);
     const Units units = unitsToRunIn(input, source, !request.external || request.external->empty());
     if (snapshot.cosmology && !request.isCosmologicalModel())
         checkComovingMass(snapshot, units, source.string());
 
-    Plan plan{.request = inRunUnits(request, snapshot), .device = device, .gravity = {}};
+    Plan plan{.request = normalised(request, snapshot), .device = device, .gravity = {}};
     chooseExternal(plan.request, input);
     plan.gravity = chooseGravity(plan.request.gravity, input, device);
-    plan.precision = snapshot.precision();
+    plan.meshIsAutomatic = plan.isolatedMesh() != nullptr && leavesMeshOpen(request.gravity);
     softenPointMasses(plan.gravity, input);
-    plan.measures = {request.output.fields,
-                     request.output.power.value_or(snapshot.cosmology.has_value())};
-    refuseIf(plan.measures.fields.density && plan.method() != Method::Pm,
+    plan.output = {request.output.fields,
+                   request.output.power.value_or(snapshot.cosmology.has_value())};
+    refuseIf(plan.output.fields.density && plan.method() != Method::Pm,
              "Direct summation has no mesh to take a density from. Drop it from --fields.");
-    refuseIf(plan.measures.power && !snapshot.box,
+    refuseIf(plan.output.power && !snapshot.box,
              "A power spectrum needs a periodic box. Drop --power.");
     plan.structure = request.output.structure.value_or(!snapshot.box && snapshot.size() >= 1000);
-    plan.schedule = chooseSchedule(plan.request, input, plan.gravity, snapshot.time);
-    checkFits(plan, snapshot);
-    return plan;
+    const double start = snapshot.time;
+    return completed(std::move(plan), std::move(input), start);
 }
 
-std::optional<Plan> finerPlan(Plan plan, ParticleInput& input) {
+bool refineMesh(PlannedInput& planned) {
+    auto& [plan, input] = planned;
     const auto finer = finerThan(pinnedSettings(plan).gravity, std::get<PmConfig>(plan.gravity));
-    if (!finer) return std::nullopt;
-    plan.gravity = chooseGravity(*finer, input, plan.device);
+    if (!finer) return false;
+    const GravityConfig gravity = chooseGravity(*finer, input, plan.device);
     const auto needs =
-        MemoryNeeds::of(plan.gravity, Load::of(input.snapshot), plan.measures, plan.device);
-    if (plan.device.ranks.sum(needs.couldFit(plan.device) ? 0 : 1) > 0) return std::nullopt;
-    softenPointMasses(plan.gravity, input);
+        MemoryNeeds::of(gravity, ParticleLoad::of(input.snapshot), plan.output, plan.device);
+    if (plan.device.ranks.sum(needs.couldFit(plan.device) ? 0 : 1) > 0) return false;
+    plan.gravity = gravity;
     ++plan.refinements;
-    return plan;
+    softenPointMasses(gravity, input);
+    return true;
+}
+
+PlannedInput restorePlan(const Settings& pinned, const RunRecord& record, ParticleInput checkpoint,
+                         const Device& device) {
+    const Snapshot& snapshot = checkpoint.snapshot;
+    Plan plan{.request = normalised(pinned, snapshot),
+              .device = device,
+              .gravity = {},
+              .output = {pinned.output.fields, pinned.output.power == true},
+              .structure = pinned.output.structure == true};
+    const Settings::Gravity& gravity = plan.request.gravity;
+    if (gravity.method == Method::Pm) {
+        plan.gravity = restoreMesh(gravity, record.mesh, snapshot);
+    } else {
+        plan.gravity = directConfigOf(gravity, gravity.method == Method::Direct,
+                                      gravity.softening.value().value, snapshot, device);
+    }
+    const double time = snapshot.time;
+    PlannedInput planned = completed(std::move(plan), std::move(checkpoint), record.startTime);
+    refuseIf(Timeline(planned.plan.schedule, record.step, time).overrun(),
+             "The run is already at step {}, t = {:g}. Give a later --t-end or --z-end, or more "
+             "--steps, counted from its start.",
+             record.step, time);
+    return planned;
 }
 
 }  // namespace pmsim

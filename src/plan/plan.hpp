@@ -2,30 +2,30 @@
 // input, never on how much memory happens to be free.
 #pragma once
 
+#include "io/run_record.hpp"
 #include "plan/device.hpp"
 #include "plan/mesh_fit.hpp"
 #include "plan/schedule.hpp"
 
 namespace pmsim {
 
-/// Everything that is decided about a run. Nothing changes a plan once it is made.
+/// Everything that is decided about a run. No step changes it.
 struct Plan {
     Settings request;  ///< As it was given, but in the run's units.
     Device device;
     GravityConfig gravity;  ///< An isolated mesh is where the run starts or resumes with it.
     Precision precision{};
     Schedule schedule{};
-    Measures measures{};
+    OutputNeeds output{};
     bool structure = false;  ///< Whether the diagnostics include it.
-    int refinements = 0;     ///< How often the first choice of a mesh proved too coarse.
+    MeshFreedom meshFreedom{};
+    bool meshIsAutomatic = false;  ///< An isolated one, whose error pmsim answers for at the start.
+    int refinements = 0;           ///< How often the first choice of a mesh proved too coarse.
 
     [[nodiscard]] Method method() const;
 
     /// Null unless it has one.
     [[nodiscard]] const PmConfig* isolatedMesh() const;
-
-    /// Whether pmsim chose an isolated mesh, and so answers for its error.
-    [[nodiscard]] bool meshIsAutomatic() const;
 
     /// Whether the run can be, and is, checked against direct summation as it goes.
     [[nodiscard]] bool checksForces() const {
@@ -33,17 +33,26 @@ struct Plan {
     }
 };
 
-/// Gives the input the precision, box, softening and potentials that the plan has, and notes on
-/// the choices. Throws InputError.
-Plan makePlan(const Settings& request, ParticleInput& input, const Device& device);
+/// A plan, and its input with the precision, box, softening and potentials to match, and with
+/// notes on the choices.
+struct PlannedInput {
+    Plan plan;
+    ParticleInput input;
+};
 
-/// The plan with the next finer automatic mesh, if there is one that fits the device.
-std::optional<Plan> finerPlan(Plan plan, ParticleInput& input);
+/// Throws InputError.
+PlannedInput makePlan(const Settings& request, ParticleInput input, const Device& device);
 
-/// With every quantity as a plain number in the snapshot's units.
-Settings inRunUnits(Settings settings, const Snapshot& snapshot);
+/// Goes over to the next finer automatic mesh, if there is one that fits the device.
+bool refineMesh(PlannedInput& planned);
 
-/// Throws InputError unless the device and its ranks can hold the run.
-void checkFits(const Plan& plan, const Snapshot& snapshot);
+/// The request, with each decision in place of its `auto`: the form in which a plan is stored. An
+/// isolated mesh's box and centre stay open, since that is what lets it follow the particles.
+Settings pinnedSettings(const Plan& plan);
+
+/// The plan of a run at the `checkpoint`, from `pinned` settings. It consults no default that could
+/// change the particles. Throws InputError.
+PlannedInput restorePlan(const Settings& pinned, const RunRecord& record, ParticleInput checkpoint,
+                         const Device& device);
 
 }  // namespace pmsim

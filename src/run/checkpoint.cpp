@@ -60,9 +60,9 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
         const std::string_view key = findSetting(change.key, change.origin).key;
         if (std::ranges::count(changeableKeys, key) > 0) continue;
         throw InputError(
-            fmt::format("{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
-                        "or change only {}.",
-                        change.origin, key, fmt::join(changeableKeys, ", ")));
+            "{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
+            "or change only {}.",
+            change.origin, key, fmt::join(changeableKeys, ", "));
     }
     // The config has the end time that was last asked for, which may be newer than any snapshot.
     Settings settings = defaultSettings();
@@ -106,9 +106,8 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
     }
     if (const auto& end = settings.time.end;
         checkpoint && end && end->unit.empty() && end->value < checkpoint->file.snapshot.time) {
-        throw InputError(
-            fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end.",
-                        checkpoint->record.step, checkpoint->file.snapshot.time));
+        throw InputError("The run is already at step {}, t = {:g}. Give a later --t-end.",
+                         checkpoint->record.step, checkpoint->file.snapshot.time);
     }
     if (settings.time.integrator && settings.time.dt && settings.time.steps) {
         throw InputError(

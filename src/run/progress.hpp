@@ -28,7 +28,7 @@ public:
             energyError_, formatDuration(now * (1 - done) / (done - first_.fractionDone()))));
     }
 
-    void printSummary(const Simulation& simulation) const {
+    void finish(const Simulation& simulation) override {
         const Timeline& timeline = simulation.timeline();
         const std::int64_t steps = timeline.step() - first_.step();
         if (steps == 0) return;

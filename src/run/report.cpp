@@ -73,7 +73,8 @@ void printMethod(Console& console, const Plan& plan) {
                plan.gravity);
 }
 
-void printSetUp(Console& console, const Plan& plan, const ParticleInput& input) {
+void printSetUp(Console& console, const PlannedInput& planned) {
+    const auto& [plan, input] = planned;
     const Snapshot& snapshot = input.snapshot;
     console.print("input      {}, {} particles", plan.request.source().filename().string(),
                   snapshot.size());
@@ -121,7 +122,7 @@ void printRunChoices(Console& console, const Plan& plan, const Snapshot& snapsho
     printKernel(console, plan);
     const bool gpu = plan.device.isGpu();
     const auto needs =
-        MemoryNeeds::of(plan.gravity, Load::of(snapshot), plan.measures, plan.device);
+        MemoryNeeds::of(plan.gravity, ParticleLoad::of(snapshot), plan.output, plan.device);
     console.print(
         "memory     up to {} of {}{}", formatBytes(gpu ? needs.onGpu : needs.onHost),
         formatBytes(static_cast<double>(plan.device.availableBytes)),

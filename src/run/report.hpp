@@ -11,7 +11,7 @@
 namespace pmsim {
 
 /// Prints the input, the device and the method.
-void printSetUp(Console& console, const Plan& plan, const ParticleInput& input);
+void printSetUp(Console& console, const PlannedInput& planned);
 
 void printExternal(Console& console, const ExternalPotentials& potentials);
 

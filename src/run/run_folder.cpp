@@ -48,8 +48,8 @@ RunFolder RunFolder::create(const Settings& settings, const FilesRead& inputs, b
         if (folder.path_.empty()) folder.path_ = makeNumberedFolder(settings.source());
         fs::create_directories(folder.path_);
     } catch (const fs::filesystem_error& error) {
-        throw InputError(fmt::format("{}: cannot be the output folder: {}. Give another with -o.",
-                                     error.path1().string(), error.code().message()));
+        throw InputError("{}: cannot be the output folder: {}. Give another with -o.",
+                         error.path1().string(), error.code().message());
     }
     folder.lock();
     folder.checkMayBeCleared(inputs, overwrite);
@@ -148,13 +148,13 @@ void RunFolder::writeConfig(Settings resolved) const {
 void RunFolder::lock() {
     lock_.reset(std::fopen((path_ / lockName).c_str(), "ae"));
     if (!lock_) {
-        throw InputError(fmt::format("{}: cannot be written to: {}. Give another folder with -o.",
-                                     path_.string(), std::generic_category().message(errno)));
+        throw InputError("{}: cannot be written to: {}. Give another folder with -o.",
+                         path_.string(), std::generic_category().message(errno));
     }
     if (!tryToLock(lock_, Lock::Exclusive)) {
-        throw InputError(fmt::format(
+        throw InputError(
             "{}: another run is writing there. Wait for it, or give another folder with -o.",
-            path_.string()));
+            path_.string());
     }
 }
 
@@ -187,7 +187,7 @@ void RunFolder::checkMayBeCleared(const FilesRead& inputs, bool overwrite) const
 }
 
 void RunFolder::refuse(std::string_view reason) const {
-    throw InputError(fmt::format("{}: {}", path_.string(), reason));
+    throw InputError("{}: {}", path_.string(), reason);
 }
 
 bool RunFolder::holdsOurConfig() const {

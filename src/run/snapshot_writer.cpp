@@ -16,14 +16,14 @@ SnapshotWriter::SnapshotWriter(RunOutput& output, PictureWriter& pictures,
     : output_(output),
       folder_(output.folder),
       pictures_(pictures),
-      writesGrids_(simulation.plan().measures.fields.density) {
+      writesGrids_(simulation.plan().output.fields.density) {
     if (!resumedIndex) return;
     const auto snapshot = simulation.snapshot();
     for (const int earlier :
          folder_.isWritable() ? folder_.snapshotIndices() : std::vector<int>()) {
         try {
             if (earlier < *resumedIndex)
-                addGrid(*snapshot, earlier, readSnapshotTime(folder_.snapshot(earlier)));
+                addToSeries(*snapshot, earlier, readSnapshotTime(folder_.snapshot(earlier)));
         } catch (const InputError&) {
             continue;  // A damaged snapshot has no place in the series, and is no reason to stop.
         }
@@ -35,8 +35,16 @@ SnapshotWriter::SnapshotWriter(RunOutput& output, PictureWriter& pictures,
 }
 
 void SnapshotWriter::observe(const Simulation& simulation) {
+    const Timeline& timeline = simulation.timeline();
     const Stopwatch watch;
-    simulation.timeline().snapshotDue() ? write(simulation) : writeGrid(simulation);
+    if (timeline.snapshotDue()) {
+        write(simulation);
+    } else if (writesGrids_ && timeline.outputDue()) {
+        writeGrid(simulation);
+    } else if (data_.valid() &&
+               data_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        wait();
+    }
     output_.seconds += watch.seconds();
 }
 
@@ -46,7 +54,7 @@ void SnapshotWriter::write(const Simulation& simulation) {
     // So that numbers mean the same however often the run was stopped.
     if (std::exchange(lastWasOffSchedule_, !simulation.timeline().snapshotDue())) {
         --count_;
-        grids_.pop_back();
+        series_.pop_back();
     }
     std::shared_ptr<const Snapshot> snapshot = simulation.snapshot();
     pictures_.write(folder_.picture(count_), simulation);
@@ -84,19 +92,19 @@ void SnapshotWriter::dropStopSnapshot() {
     pictures_.wait();
     wait();
     --count_;
-    grids_.pop_back();
+    series_.pop_back();
     if (!folder_.isWritable()) return;
-    if (grids_.empty()) std::filesystem::remove(folder_.runSidecar());
-    seriesIsCurrent_ = grids_.empty();
+    if (series_.empty()) std::filesystem::remove(folder_.runSidecar());
+    seriesIsCurrent_ = series_.empty();
     folder_.removeSnapshot(count_);
 }
 
-void SnapshotWriter::checkForFailure() {
-    if (data_.valid() && data_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        wait();
-}
-
-void SnapshotWriter::finish() {
+void SnapshotWriter::finish(const Simulation& simulation) {
+    if (simulation.timeline().finished()) {
+        dropStopSnapshot();
+    } else if (!simulation.timeline().snapshotDue()) {
+        write(simulation);
+    }
     wait();
     pictures_.wait();
     if (!seriesIsCurrent_) writeSeries();
@@ -106,21 +114,21 @@ void SnapshotWriter::wait() {
     if (data_.valid()) data_.get();
 }
 
-void SnapshotWriter::addGrid(const Snapshot& like, int index, double time) {
-    grids_.push_back(xdmfGrid(like, folder_.snapshot(index).filename().string(), time));
+void SnapshotWriter::addToSeries(const Snapshot& like, int index, double time) {
+    series_.push_back(xdmfGrid(like, folder_.snapshot(index).filename().string(), time));
 }
 
 void SnapshotWriter::writeSidecars(const Snapshot& snapshot, int index) {
-    addGrid(snapshot, index, snapshot.time);
+    addToSeries(snapshot, index, snapshot.time);
     if (!folder_.isWritable()) return;
-    writeFile(folder_.sidecar(index), xdmfDocument(std::span(grids_).last(1)));
+    writeFile(folder_.sidecar(index), xdmfDocument(std::span(series_).last(1)));
     // Rewriting a long series for every snapshot would take time as its square.
     seriesIsCurrent_ = false;
-    if (grids_.size() % (std::bit_floor(grids_.size()) / 64 + 1) == 0) writeSeries();
+    if (series_.size() % (std::bit_floor(series_.size()) / 64 + 1) == 0) writeSeries();
 }
 
 void SnapshotWriter::writeSeries() {
-    writeFile(folder_.runSidecar(), xdmfDocument(grids_));
+    writeFile(folder_.runSidecar(), xdmfDocument(series_));
     seriesIsCurrent_ = true;
 }
 

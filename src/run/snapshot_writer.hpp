@@ -16,29 +16,23 @@ public:
     SnapshotWriter(RunOutput& output, PictureWriter& pictures, const Simulation& simulation,
                    std::optional<int> resumedIndex);
 
+    /// With the diagnostics, it looks whether a write has failed.
     [[nodiscard]] bool isDue(const Timeline& timeline) const override {
-        return timeline.snapshotDue() || (writesGrids_ && timeline.outputDue());
+        return timeline.outputDue() || timeline.diagnosticsDue();
     }
     void observe(const Simulation& simulation) override;
     void wait() override;
 
-    /// Starts to write a snapshot. If none is due, the next takes its place.
-    void write(const Simulation& simulation);
-
-    /// At the end of a run, removes such a snapshot if no later one has replaced it.
-    void dropStopSnapshot();
-
-    /// Throws if a write has failed, without waiting for one.
-    void checkForFailure();
-
-    /// Waits until everything is on the disk. Throws if a write failed.
-    void finish();
+    /// A stop gets a snapshot, which the next takes the place of, or the end removes.
+    void finish(const Simulation& simulation) override;
 
     [[nodiscard]] int count() const { return count_; }
 
 private:
+    void write(const Simulation& simulation);
+    void dropStopSnapshot();
     void writeGrid(const Simulation& simulation);
-    void addGrid(const Snapshot& like, int index, double time);
+    void addToSeries(const Snapshot& like, int index, double time);
     void writeSidecars(const Snapshot& snapshot, int index);
     void writeSeries();
 
@@ -48,7 +42,7 @@ private:
     bool writesGrids_;
     bool lastWasOffSchedule_ = false;
     int count_ = 0;
-    std::vector<std::string> grids_;
+    std::vector<std::string> series_;  ///< The XDMF of each snapshot.
     bool seriesIsCurrent_ = true;
     std::future<void> data_;  ///< Last, so that its thread ends before what it uses goes.
 };

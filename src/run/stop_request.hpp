@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "core/interface.hpp"
 #include "core/ranks.hpp"
 #include "core/stopwatch.hpp"
 
@@ -11,14 +12,10 @@ namespace pmsim {
 
 /// While this lives, signals that would kill the run ask it to save and stop. A second SIGINT
 /// kills; batch systems repeat the others, so they never do.
-class StopRequest {
+class StopRequest : Pinned {
 public:
     /// The limit is in seconds on `sinceLaunch`.
     StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch, const Ranks& ranks);
-    StopRequest(const StopRequest&) = delete;
-    StopRequest& operator=(const StopRequest&) = delete;
-    StopRequest(StopRequest&&) = delete;
-    StopRequest& operator=(StopRequest&&) = delete;
     ~StopRequest();
 
     /// The signal that asked, or SIGALRM once the wall limit has passed, on any rank.

@@ -75,125 +75,99 @@ std::string NumberList::format(const Value& value) {
     return formatList(items);
 }
 
-std::string Switch::expects() {
-    return "true, false";
-}
+constexpr Plain<bool> trueOrFalse{
+    [] { return std::string("true, false"); },
+    [](std::string_view text) -> std::optional<bool> {
+        const std::string word = lowerCase(text);
+        if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+        if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+        return std::nullopt;
+    },
+    [](const bool& value) -> std::string { return value ? "true" : "false"; }};
 
-std::optional<bool> Switch::parse(std::string_view text) {
-    const std::string word = lowerCase(text);
-    if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-    if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-    return std::nullopt;
-}
+constexpr Plain<std::filesystem::path> path{
+    [] { return std::string("a path"); },
+    [](std::string_view text) -> std::optional<std::filesystem::path> {
+        return std::filesystem::path(text);
+    },
+    [](const std::filesystem::path& value) { return value.string(); }};
 
-std::string Switch::format(const bool& value) {
-    return value ? "true" : "false";
-}
+constexpr Plain<DeviceRequest> device{
+    [] { return std::string("cpu, gpu, gpu:N"); },
+    [](std::string_view text) -> std::optional<DeviceRequest> {
+        const std::string word = lowerCase(text);
+        if (word == "cpu") return DeviceRequest{};
+        if (word == "gpu") return DeviceRequest{.gpu = 0};
+        if (!word.starts_with("gpu:")) return std::nullopt;
+        const auto index = WholeNumber<int>{.least = 0, .most = 1023}.parse(word.substr(4));
+        return index ? std::optional(DeviceRequest{.gpu = index}) : std::nullopt;
+    },
+    [](const DeviceRequest& value) -> std::string {
+        return value.gpu ? fmt::format("gpu:{}", *value.gpu) : "cpu";
+    }};
 
-std::string Path::expects() {
-    return "a path";
-}
+constexpr Plain<Int3> meshSize{
+    [] { return fmt::format("{}, or three such as 96,64,32", cellsPerSide.expects()); },
+    [](std::string_view text) -> std::optional<Int3> {
+        const auto items = splitAtAny(text, "[], ;xX");
+        if (items.size() != 1 && items.size() != 3) return std::nullopt;
+        Int3 cells{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::optional<int> count = cellsPerSide.parse(items[axis % items.size()]);
+            if (!count) return std::nullopt;
+            cells[axis] = *count;
+        }
+        return cells;
+    },
+    [](const Int3& value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }};
 
-std::optional<Path::Value> Path::parse(std::string_view text) {
-    return Value(text);
-}
+constexpr Plain<Kernel> kernelName{
+    [] {
+        return fmt::format("{}, {}", Choice{pmKernelNames}.expects(),
+                           Choice{directKernelNames}.expects());
+    },
+    [](std::string_view text) -> std::optional<Kernel> {
+        if (const auto kernel = Choice{pmKernelNames}.parse(text)) return *kernel;
+        if (const auto kernel = Choice{directKernelNames}.parse(text)) return *kernel;
+        return std::nullopt;
+    },
+    [](const Kernel& value) {
+        if (const auto* kernel = std::get_if<PmKernel>(&value))
+            return Choice{pmKernelNames}.format(*kernel);
+        return Choice{directKernelNames}.format(std::get<DirectKernel>(value));
+    }};
 
-std::string Path::format(const Value& value) {
-    return value.string();
-}
+constexpr Plain<std::vector<std::string>> nameList{
+    [] { return fmt::format("{}, or a list of names such as id,x,y,z,vx,vy,vz,-,m", none); },
+    [](std::string_view text) -> std::optional<std::vector<std::string>> {
+        const auto items = listItems(text);
+        const auto isPlain = [](unsigned char c) {
+            return std::isalnum(c) != 0 || c == '_' || c == '-';
+        };
+        const bool allPlain = std::ranges::all_of(
+            items, [&](std::string_view item) { return std::ranges::all_of(item, isPlain); });
+        return allPlain ? std::optional(std::vector<std::string>(items.begin(), items.end()))
+                        : std::nullopt;
+    },
+    [](const std::vector<std::string>& value) { return formatList(value); }};
 
-std::string Device::expects() {
-    return "cpu, gpu, gpu:N";
-}
-
-std::optional<DeviceRequest> Device::parse(std::string_view text) {
-    const std::string word = lowerCase(text);
-    if (word == "cpu") return DeviceRequest{};
-    if (word == "gpu") return DeviceRequest{.gpu = 0};
-    if (!word.starts_with("gpu:")) return std::nullopt;
-    const auto index = WholeNumber<int>{.least = 0, .most = 1023}.parse(word.substr(4));
-    return index ? std::optional(DeviceRequest{.gpu = index}) : std::nullopt;
-}
-
-std::string Device::format(const DeviceRequest& value) {
-    return value.gpu ? fmt::format("gpu:{}", *value.gpu) : "cpu";
-}
-
-std::string MeshSize::expects() {
-    return fmt::format("{}, or three such as 96,64,32", cellsPerSide.expects());
-}
-
-std::optional<Int3> MeshSize::parse(std::string_view text) {
-    const auto items = splitAtAny(text, "[], ;xX");
-    if (items.size() != 1 && items.size() != 3) return std::nullopt;
-    Int3 cells{};
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::optional<int> count = cellsPerSide.parse(items[axis % items.size()]);
-        if (!count) return std::nullopt;
-        cells[axis] = *count;
-    }
-    return cells;
-}
-
-std::string MeshSize::format(const Int3& value) {
-    return fmt::format("{},{},{}", value.x, value.y, value.z);
-}
-
-std::string KernelName::expects() {
-    return fmt::format("{}, {}", Choice{pmKernelNames}.expects(),
-                       Choice{directKernelNames}.expects());
-}
-
-std::optional<Kernel> KernelName::parse(std::string_view text) {
-    if (const auto kernel = Choice{pmKernelNames}.parse(text)) return *kernel;
-    if (const auto kernel = Choice{directKernelNames}.parse(text)) return *kernel;
-    return std::nullopt;
-}
-
-std::string KernelName::format(const Kernel& value) {
-    if (const auto* kernel = std::get_if<PmKernel>(&value))
-        return Choice{pmKernelNames}.format(*kernel);
-    return Choice{directKernelNames}.format(std::get<DirectKernel>(value));
-}
-
-std::string NameList::expects() {
-    return fmt::format("{}, or a list of names such as id,x,y,z,vx,vy,vz,-,m", none);
-}
-
-std::optional<NameList::Value> NameList::parse(std::string_view text) {
-    const auto items = listItems(text);
-    const auto isPlain = [](unsigned char c) {
-        return std::isalnum(c) != 0 || c == '_' || c == '-';
-    };
-    const bool allPlain = std::ranges::all_of(
-        items, [&](std::string_view item) { return std::ranges::all_of(item, isPlain); });
-    return allPlain ? std::optional(Value(items.begin(), items.end())) : std::nullopt;
-}
-
-std::string NameList::format(const Value& value) {
-    return formatList(value);
-}
-
-std::string FieldList::expects() {
-    return fmt::format("{}, or any of {}", none, fieldNames.expects());
-}
-
-std::optional<Fields> FieldList::parse(std::string_view text) {
-    Fields fields;
-    for (const std::string_view item : listItems(text)) {
-        const auto field = fieldNames.parse(item);
-        if (!field) return std::nullopt;
-        fields.*(*field) = true;
-    }
-    return fields;
-}
-
-std::string FieldList::format(const Fields& value) {
-    std::vector<std::string> names;
-    for (const auto& [name, field] : fieldNames.names) {
-        if (value.*field) names.emplace_back(name);
-    }
-    return formatList(names);
-}
+constexpr Plain<Fields> fieldList{
+    [] { return fmt::format("{}, or any of {}", none, fieldNames.expects()); },
+    [](std::string_view text) -> std::optional<Fields> {
+        Fields fields;
+        for (const std::string_view item : listItems(text)) {
+            const auto field = fieldNames.parse(item);
+            if (!field) return std::nullopt;
+            fields.*(*field) = true;
+        }
+        return fields;
+    },
+    [](const Fields& value) {
+        std::vector<std::string> names;
+        for (const auto& [name, field] : fieldNames.names) {
+            if (value.*field) names.emplace_back(name);
+        }
+        return formatList(names);
+    }};
 
 }  // namespace pmsim::codec

@@ -146,68 +146,28 @@ OrWord<Inner> orAuto(const Inner& inner) {
     return orWord("auto", inner);
 }
 
-struct Switch {
-    using Value = bool;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
+/// A codec with no parameters.
+template <class T>
+struct Plain {
+    using Value = T;
+    std::string (*expects)();
+    std::optional<T> (*parse)(std::string_view text);
+    std::string (*format)(const T& value);
 };
 
-struct Path {
-    using Value = std::filesystem::path;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct Device {
-    using Value = DeviceRequest;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct MeshSize {
-    using Value = Int3;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct KernelName {
-    using Value = Kernel;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct NameList {
-    using Value = std::vector<std::string>;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct FieldList {
-    using Value = Fields;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
+extern const Plain<bool> trueOrFalse;
+extern const Plain<std::filesystem::path> path;
+extern const Plain<DeviceRequest> device;
+extern const Plain<Int3> meshSize;
+extern const Plain<Kernel> kernelName;
+extern const Plain<std::vector<std::string>> nameList;
+extern const Plain<Fields> fieldList;
 
 /// Parses `text`, or throws an InputError that names `subject` and says what it takes.
 template <class Codec>
 Codec::Value parseOrReject(const Codec& codec, std::string_view text, std::string_view subject) {
     if (auto value = codec.parse(text)) return *std::move(value);
-    throw InputError(
-        fmt::format("{} cannot be \"{}\". It takes: {}.", subject, text, codec.expects()));
+    throw InputError("{} cannot be \"{}\". It takes: {}.", subject, text, codec.expects());
 }
 
 }  // namespace pmsim::codec

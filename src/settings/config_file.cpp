@@ -40,7 +40,7 @@ private:
     }
 
     [[noreturn]] void reject(const YAML::Mark& mark, std::string_view problem) const {
-        throw InputError(fmt::format("{}: {}", originOf(mark), problem));
+        throw InputError("{}: {}", originOf(mark), problem);
     }
 
     void addSection(const YAML::Node& section, const std::string& prefix) {
@@ -127,9 +127,9 @@ std::vector<SettingText> readConfig(const std::filesystem::path& path) {
     std::vector<SettingText> settings = parseConfig(readYamlText(path), path);
     if (settings.empty()) {
         throw InputError(
-            fmt::format("{}: has no settings. Write lines of \"key: value\", ending in LF or CRLF, "
-                        "not in CR alone.",
-                        path.string()));
+            "{}: has no settings. Write lines of \"key: value\", ending in LF or CRLF, "
+            "not in CR alone.",
+            path.string());
     }
     return settings;
 }

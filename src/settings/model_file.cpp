@@ -68,7 +68,7 @@ private:
                           : joined(joined(own, systemKeys()),
                                    {"inclination", "node", "position", "velocity"}));
         if (top.has("builtin") && !top.has("units")) return Units::nbody();
-        return top.get("units", codec::UnitSystem{}).units;
+        return top.get("units", codec::unitSystem).units;
     }
 
     [[nodiscard]] double positive(const YamlSection& section, std::string_view key,
@@ -109,7 +109,7 @@ private:
         if (!nfw && section.has("concentration"))
             section.reject("concentration", "is only for nfw. Remove it.");
 
-        if (section.find("rigid", codec::Switch{}).value_or(false)) {
+        if (section.find("rigid", codec::trueOrFalse).value_or(false)) {
             for (const char* key : {"particles", "truncation"}) {
                 if (section.has(key))
                     section.reject(key, "is not for a rigid component. Remove it.");
@@ -142,7 +142,7 @@ private:
         if (section.has("disc")) galaxy.disc = readDisc(section.section("disc"));
         if (section.has("bulge")) galaxy.bulge = readSphere(section.section("bulge"));
         if (section.has("halo")) galaxy.halo = readSphere(section.section("halo"));
-        galaxy.quietStart = section.find("quiet_start", codec::Switch{}).value_or(false);
+        galaxy.quietStart = section.find("quiet_start", codec::trueOrFalse).value_or(false);
         const auto isLive = [](const auto& sphere) { return sphere && !sphere->isRigid(); };
         if (!galaxy.disc && !isLive(galaxy.bulge) && !isLive(galaxy.halo)) {
             section.reject(
@@ -178,8 +178,8 @@ private:
 
     [[nodiscard]] Member readPlaced(const YamlSection& entry, Member member) const {
         member.origin = entry.origin();
-        member.inclination = entry.find("inclination", codec::Angle{}).value_or(0);
-        member.node = entry.find("node", codec::Angle{}).value_or(0);
+        member.inclination = entry.find("inclination", codec::angle).value_or(0);
+        member.node = entry.find("node", codec::angle).value_or(0);
         member.position = vector(entry, "position", Dimension::Length);
         member.velocity = vector(entry, "velocity", Dimension::Velocity);
         return member;

@@ -10,16 +10,16 @@ double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
     if (dimension == Dimension::Mass && quantity.unit.empty() && units != Units::nbody() &&
         quantity.value * units.mass > heaviestObject) {
         throw InputError(
-            fmt::format("{} is {:g} units of {:g} Msun, more than any cluster of galaxies. Write "
-                        "Msun after it.",
-                        key, quantity.value, units.mass / cgs::solarMass));
+            "{} is {:g} units of {:g} Msun, more than any cluster of galaxies. Write "
+            "Msun after it.",
+            key, quantity.value, units.mass / cgs::solarMass);
     }
     if (quantity.unit.empty()) return quantity.value;
     if (units == Units::nbody()) {
         throw InputError(
-            fmt::format("{} is given in {}, but with G = 1 the run has no physical scale. "
-                        "Drop the unit, or give --units.",
-                        key, quantity.unit));
+            "{} is given in {}, but with G = 1 the run has no physical scale. "
+            "Drop the unit, or give --units.",
+            key, quantity.unit);
     }
     quantity = {quantity.value * unitInCgs(quantity.unit, dimension).value_or(0) /
                 units.of(dimension)};
@@ -71,16 +71,15 @@ std::string Measure::format(const Quantity& value) {
     return Number::format(value.value) + (value.unit.empty() ? "" : " " + value.unit);
 }
 
-std::string Angle::expects() {
-    return "a number of degrees";
-}
-
-std::optional<double> Angle::parse(std::string_view text) {
-    const std::size_t unitStart = text.find_last_of("0123456789.") + 1;
-    const std::string unit = lowerCase(trimmed(text.substr(unitStart)));
-    if (!unit.empty() && unit != "deg" && unit != "degrees") return std::nullopt;
-    return Number{}.parse(text.substr(0, unitStart));
-}
+constexpr Plain<double> angle{
+    [] { return std::string("a number of degrees"); },
+    [](std::string_view text) -> std::optional<double> {
+        const std::size_t unitStart = text.find_last_of("0123456789.") + 1;
+        const std::string unit = lowerCase(trimmed(text.substr(unitStart)));
+        if (!unit.empty() && unit != "deg" && unit != "degrees") return std::nullopt;
+        return Number{}.parse(text.substr(0, unitStart));
+    },
+    nullptr};
 
 std::string Triple::expects() {
     return "three numbers such as 1,0,-2.5, each perhaps with a unit";
@@ -103,68 +102,58 @@ std::string Triple::format(const Value& value) {
         {Measure::format(value.x), Measure::format(value.y), Measure::format(value.z)});
 }
 
-std::string TimeList::expects() {
-    return "none, or a list of times such as 1,2.5 or 1 Gyr,2 Gyr";
-}
-
-std::optional<TimeList::Value> TimeList::parse(std::string_view text) {
-    Value times;
-    for (const std::string_view item : listItems(text, ",;")) {
-        std::optional<Quantity> time = anyTime.parse(item);
-        if (!time) return std::nullopt;
-        times.push_back(*std::move(time));
-    }
-    return times;
-}
-
-std::string TimeList::format(const Value& value) {
-    std::vector<std::string> times(value.size());
-    std::ranges::transform(value, times.begin(), Measure::format);
-    return formatList(times);
-}
-
-std::string WallTime::expects() {
-    return "a duration such as 90 s, 45 min, 11.5 h or 11:30:00";
-}
+constexpr Plain<std::vector<Quantity>> timeList{
+    [] { return std::string("none, or a list of times such as 1,2.5 or 1 Gyr,2 Gyr"); },
+    [](std::string_view text) -> std::optional<std::vector<Quantity>> {
+        std::vector<Quantity> times;
+        for (const std::string_view item : listItems(text, ",;")) {
+            std::optional<Quantity> time = anyTime.parse(item);
+            if (!time) return std::nullopt;
+            times.push_back(*std::move(time));
+        }
+        return times;
+    },
+    [](const std::vector<Quantity>& value) {
+        std::vector<std::string> times(value.size());
+        std::ranges::transform(value, times.begin(), Measure::format);
+        return formatList(times);
+    }};
 
 // A bare number is refused: Slurm would read minutes, and PBS seconds.
-std::optional<double> WallTime::parse(std::string_view text) {
-    if (text.find(':') != std::string_view::npos) return parseClockTime(text);
-    const auto duration = Measure{Dimension::Time, positiveNumber}.parse(text);
-    const auto unit = duration ? unitInCgs(duration->unit, Dimension::Time) : std::nullopt;
-    return duration && unit ? std::optional(duration->value * *unit) : std::nullopt;
-}
+constexpr Plain<double> wallTime{
+    [] { return std::string("a duration such as 90 s, 45 min, 11.5 h or 11:30:00"); },
+    [](std::string_view text) -> std::optional<double> {
+        if (text.find(':') != std::string_view::npos) return parseClockTime(text);
+        const auto duration = Measure{Dimension::Time, positiveNumber}.parse(text);
+        const auto unit = duration ? unitInCgs(duration->unit, Dimension::Time) : std::nullopt;
+        return duration && unit ? std::optional(duration->value * *unit) : std::nullopt;
+    },
+    [](const double& value) { return Measure::format({value, "s"}); }};
 
-std::string WallTime::format(const double& value) {
-    return Measure::format({value, "s"});
-}
+constexpr Plain<NamedUnits> unitSystem{
+    [] {
+        return std::string(
+            "nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h, 1e10 Msun/h, "
+            "km/s), or a length, a mass and a velocity such as pc,Msun,km/s");
+    },
+    [](std::string_view text) -> std::optional<NamedUnits> {
+        const std::string word = lowerCase(text);
+        if (word == "nbody") return NamedUnits{word, Units::nbody()};
+        if (word == "galactic") return NamedUnits{word, Units::galactic()};
+        if (word == "cosmological") return NamedUnits{word, Units::cosmological()};
 
-std::string UnitSystem::expects() {
-    return "nbody (G = 1), galactic (kpc, 1e10 Msun, km/s), cosmological (Mpc/h, 1e10 Msun/h, "
-           "km/s), "
-           "or a length, a mass and a velocity such as pc,Msun,km/s";
-}
-
-std::optional<NamedUnits> UnitSystem::parse(std::string_view text) {
-    const std::string word = lowerCase(text);
-    if (word == "nbody") return NamedUnits{word, Units::nbody()};
-    if (word == "galactic") return NamedUnits{word, Units::galactic()};
-    if (word == "cosmological") return NamedUnits{word, Units::cosmological()};
-
-    const auto items = listItems(text, ",;");
-    if (items.size() != 3) return std::nullopt;
-    const double length = unitInCgs(items[0], Dimension::Length).value_or(0);
-    const double mass = unitInCgs(items[1], Dimension::Mass).value_or(0);
-    const double velocity = unitInCgs(items[2], Dimension::Velocity).value_or(0);
-    const Units units = Units::physical(length, mass, velocity);
-    if (std::min({length, mass, velocity}) <= 0 || !std::isnormal(units.gravitationalConstant)) {
-        return std::nullopt;
-    }
-    return NamedUnits{formatList({items.begin(), items.end()}), units};
-}
-
-std::string UnitSystem::format(const NamedUnits& value) {
-    return value.name;
-}
+        const auto items = listItems(text, ",;");
+        if (items.size() != 3) return std::nullopt;
+        const double length = unitInCgs(items[0], Dimension::Length).value_or(0);
+        const double mass = unitInCgs(items[1], Dimension::Mass).value_or(0);
+        const double velocity = unitInCgs(items[2], Dimension::Velocity).value_or(0);
+        const Units units = Units::physical(length, mass, velocity);
+        if (std::min({length, mass, velocity}) <= 0 ||
+            !std::isnormal(units.gravitationalConstant)) {
+            return std::nullopt;
+        }
+        return NamedUnits{formatList({items.begin(), items.end()}), units};
+    },
+    [](const NamedUnits& value) { return value.name; }};
 
 }  // namespace pmsim::codec

@@ -26,13 +26,6 @@ struct Measure {
     static std::string format(const Value& value);
 };
 
-struct Angle {
-    using Value = double;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-};
-
 /// A place or a velocity.
 struct Triple {
     using Value = Vec3<Quantity>;
@@ -43,29 +36,9 @@ struct Triple {
     static std::string format(const Value& value);
 };
 
-struct TimeList {
-    using Value = std::vector<Quantity>;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-/// In seconds.
-struct WallTime {
-    using Value = double;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
-
-struct UnitSystem {
-    using Value = NamedUnits;
-
-    static std::string expects();
-    static std::optional<Value> parse(std::string_view text);
-    static std::string format(const Value& value);
-};
+extern const Plain<double> angle;  ///< In degrees. It is only read.
+extern const Plain<std::vector<Quantity>> timeList;
+extern const Plain<double> wallTime;  ///< In seconds.
+extern const Plain<NamedUnits> unitSystem;
 
 }  // namespace pmsim::codec

@@ -17,8 +17,9 @@ namespace {
 /// `member` picks the setting's member out of a Settings, const or not.
 template <class Codec, class Member>
 Setting declare(Setting setting, const Codec& codec, Member member) {
-    if constexpr (std::is_same_v<Codec, codec::Path>) setting.kind = Setting::Kind::Path;
-    if constexpr (std::is_same_v<Codec, codec::Switch>) setting.kind = Setting::Kind::Switch;
+    if constexpr (std::is_same_v<Codec, codec::Plain<std::filesystem::path>>)
+        setting.kind = Setting::Kind::Path;
+    if constexpr (std::is_same_v<Codec, codec::Plain<bool>>) setting.kind = Setting::Kind::Switch;
     if constexpr (std::is_same_v<Codec, codec::OrWord<codec::PotentialList>>)
         setting.kind = Setting::Kind::Potentials;
     setting.expects = codec.expects();
@@ -40,13 +41,11 @@ std::vector<Setting> declareAll() {
     constexpr Measure duration{Dimension::Time, positiveNumber};
 
     return {
-        declare({"input", "-f,--file", "", "The particle file to start from"}, Path{},
-                MEMBER(input)),
+        declare({"input", "-f,--file", "", "The particle file to start from"}, path, MEMBER(input)),
         declare({"model", "--model", "",
                  "A model to start from, in place of a file: a YAML file, or cosmological, "
-                 "exp-disc, plummer or "
-                 "hernquist"},
-                Path{}, MEMBER(model)),
+                 "exp-disc, plummer or hernquist"},
+                path, MEMBER(model)),
         declare(
             {"particles", "-n,--count", "auto", "The model's number of particles; auto is its own"},
             orAuto(particleCount), MEMBER(particles)),
@@ -54,13 +53,13 @@ std::vector<Setting> declareAll() {
                 orAuto(seed), MEMBER(seed)),
         declare({"columns", "--columns", "none",
                  "Names the columns of a table, in place of its header"},
-                NameList{}, MEMBER(columns)),
+                nameList, MEMBER(columns)),
         declare({"units", "--units", "auto",
                  "What the input's numbers mean; auto takes that from the file"},
-                orAuto(UnitSystem{}), MEMBER(units)),
+                orAuto(unitSystem), MEMBER(units)),
         declare(
             {"device", "--device", "auto", "Where to compute; auto takes a GPU if there is one"},
-            orAuto(Device{}), MEMBER(device)),
+            orAuto(device), MEMBER(device)),
         declare({"threads", "--threads", "auto", "CPU threads; auto is as OpenMP would choose"},
                 orAuto(WholeNumber<int>{1, 1024}), MEMBER(threads)),
         declare({"external", "--external", "auto",
@@ -69,7 +68,7 @@ std::vector<Setting> declareAll() {
 
         declare({"cosmology.comoving", "", "auto",
                  "Whether a file is of an expanding universe; auto is as its header says or hints"},
-                orAuto(Switch{}), MEMBER(universe.comoving)),
+                orAuto(trueOrFalse), MEMBER(universe.comoving)),
         declare({"cosmology.omega_matter", "", "auto",
                  "Omega_m today; auto is the file's, or 0.31 for the model"},
                 orAuto(Between{0.01, 10}), MEMBER(universe.omegaMatter)),
@@ -88,7 +87,7 @@ std::vector<Setting> declareAll() {
                 orAuto(Between{-5, 5}), MEMBER(universe.wa)),
         declare({"cosmology.power_spectrum", "", "",
                  "A table of the linear P(k); by default the Eisenstein-Hu fit"},
-                Path{}, MEMBER(universe.powerSpectrum)),
+                path, MEMBER(universe.powerSpectrum)),
         declare({"cosmology.table_redshift", "", "auto",
                  "What that table is for; auto is its header's, or 0"},
                 orAuto(Between{0, redshift.most}), MEMBER(universe.tableRedshift)),
@@ -105,23 +104,23 @@ std::vector<Setting> declareAll() {
                 orAuto(WholeNumber<int>{1, 2}), MEMBER(universe.lptOrder)),
         declare({"cosmology.fixed", "", "auto",
                  "Gives every mode just its rms amplitude; auto does not"},
-                orAuto(Switch{}), MEMBER(universe.fixed)),
+                orAuto(trueOrFalse), MEMBER(universe.fixed)),
         declare({"cosmology.paired", "", "auto", "Reverses the sign of every mode; auto does not"},
-                orAuto(Switch{}), MEMBER(universe.paired)),
+                orAuto(trueOrFalse), MEMBER(universe.paired)),
 
         declare({"gravity.method", "--method", "auto",
                  "How particles pull on each other; auto is direct for up to 100,000 isolated "
                  "ones, none for tracers alone, else pm"},
                 orAuto(Choice{methodNames}), MEMBER(gravity.method)),
         declare({"gravity.kernel", "--kernel", "auto", "The force kernel; auto is the fastest"},
-                orAuto(KernelName{}), MEMBER(gravity.kernel)),
+                orAuto(kernelName), MEMBER(gravity.kernel)),
         declare({"gravity.block_size", "--block-size", "auto",
                  "Threads per block; for direct summation, a multiple of 32 up to 512"},
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
         declare({"gravity.mesh", "--mesh", "auto",
                  "Cells a side; auto is near N^(1/3) in a periodic box, twice that in a "
                  "cosmological one, 64 around nested meshes, and else what resolves the system"},
-                orAuto(MeshSize{}), MEMBER(gravity.mesh)),
+                orAuto(meshSize), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary", "auto",
                  "The boundary condition; auto is periodic if the file has a box"},
                 orAuto(Choice{boundaryNames}), MEMBER(gravity.boundary)),
@@ -190,25 +189,25 @@ std::vector<Setting> declareAll() {
                 orAuto(Choice{comovingSchemeNames}), MEMBER(time.integrator)),
         declare({"time.wall_limit", "--wall-limit", "none",
                  "After this long, finish the step, save and stop"},
-                orWord("none", WallTime{}), MEMBER(time.wallLimit)),
+                orWord("none", wallTime), MEMBER(time.wallLimit)),
 
         declare({"output.directory", "-o,--output", "",
                  "The run's folder; by default a new numbered one, named after the input"},
-                Path{}, MEMBER(output.directory)),
+                path, MEMBER(output.directory)),
         declare({"output.every", "--snapshot-every", "auto",
                  "The time between snapshots; auto is a fifth of the run, and none writes none, "
                  "not even the last"},
                 orAuto(orWord("none", duration)), MEMBER(output.every)),
-        declare({"output.times", "", "none", "Exact times for further snapshots"}, TimeList{},
+        declare({"output.times", "", "none", "Exact times for further snapshots"}, timeList,
                 MEMBER(output.times)),
         declare({"output.redshifts", "--redshifts", "none",
                  "Exact redshifts for snapshots and power spectra"},
                 NumberList{redshift, "redshifts"}, MEMBER(output.redshifts)),
         declare({"output.power", "--power", "auto",
                  "Writes the power spectrum at each output; auto does if cosmological"},
-                orAuto(Switch{}), MEMBER(output.power)),
+                orAuto(trueOrFalse), MEMBER(output.power)),
         declare({"output.fields", "--fields", "none", "What else snapshots hold"},  //
-                FieldList{}, MEMBER(output.fields)),
+                fieldList, MEMBER(output.fields)),
         declare({"output.frames_every", "--frame-every", "none",
                  "The time between pictures for a movie"},
                 orWord("none", duration), MEMBER(output.framesEvery)),
@@ -218,12 +217,12 @@ std::vector<Setting> declareAll() {
         declare({"output.structure", "--structure", "auto",
                  "Adds the centre, Lagrangian radii and bar to the diagnostics; auto does for "
                  "1,000 or more isolated particles"},
-                orAuto(Switch{}), MEMBER(output.structure)),
+                orAuto(trueOrFalse), MEMBER(output.structure)),
         declare({"output.diagnostics_every", "--diagnostics-every", "25",
                  "Steps between rows of diagnostics.csv and timings.csv"},
                 WholeNumber<std::int64_t>{1, mostSteps}, MEMBER(output.diagnosticsEvery)),
         declare({"output.timings", "--timings", "false", "Time every step, and print its stages"},
-                Switch{}, MEMBER(output.timings)),
+                trueOrFalse, MEMBER(output.timings)),
     };
 }
 
@@ -245,8 +244,8 @@ void keepOne(std::string_view firstKey, First& first, std::string_view secondKey
     } else if (!origins.contains(secondKey)) {
         second = Second{};
     } else {
-        throw InputError(fmt::format("{} ({}) and {} ({}) both say {}. Keep one.", firstKey,
-                                     origins.at(firstKey), secondKey, origins.at(secondKey), what));
+        throw InputError("{} ({}) and {} ({}) both say {}. Keep one.", firstKey,
+                         origins.at(firstKey), secondKey, origins.at(secondKey), what);
     }
 }
 
@@ -268,8 +267,7 @@ const Setting& findSetting(std::string_view key, std::string_view origin) {
         return std::min(editDistance(wanted, setting.key),
                         1 + editDistance(lastPart(wanted), lastPart(setting.key)));
     });
-    throw InputError(
-        fmt::format("{}: there is no setting \"{}\". Did you mean {}?", origin, key, nearest->key));
+    throw InputError("{}: there is no setting \"{}\". Did you mean {}?", origin, key, nearest->key);
 }
 
 Settings defaultSettings() {
@@ -286,8 +284,8 @@ void applySettings(Settings& settings, std::span<const SettingText> source) {
     for (const SettingText& text : source) {
         const Setting& setting = findSetting(text.key, text.origin);
         if (const auto [first, isNew] = origins.emplace(setting.key, text.origin); !isNew) {
-            throw InputError(fmt::format("{}: {} is given twice, first at {}. Keep one.",
-                                         text.origin, setting.key, first->second));
+            throw InputError("{}: {} is given twice, first at {}. Keep one.", text.origin,
+                             setting.key, first->second);
         }
         setting.assign(settings, text.value, fmt::format("{}: {}", text.origin, setting.key));
     }

@@ -52,7 +52,7 @@ struct NamedUnits {
 };
 
 /// What the user asked for. An empty optional is `auto`; setting_table.cpp declares each member's
-/// key, flag, default, range and help.
+/// key, flag, default, range and help. A member starts as what a checkpoint without its key means.
 struct Settings {
     std::filesystem::path configFile;  ///< Not a setting, but where some came from.
     std::filesystem::path input;
@@ -94,7 +94,7 @@ struct Settings {
     struct Time {
         /// Empty is the input's default; holding nothing, it is the automatic step.
         std::optional<std::optional<Quantity>> dt;
-        double dtFactor{};
+        double dtFactor = 1;
         std::optional<Quantity> end;
         std::optional<std::int64_t> steps;
         /// Where `dt` and `steps` say the same, as in a cosmological run: whether a later source
@@ -117,7 +117,7 @@ struct Settings {
         std::optional<Quantity> framesEvery;  ///< Empty is never.
         std::optional<Quantity> imageWidth;
         std::optional<bool> structure;
-        std::int64_t diagnosticsEvery{};
+        std::int64_t diagnosticsEvery = 1;
         bool timings{};
     } output;
 

@@ -28,8 +28,8 @@ struct IgnoreEvents final : YAML::EventHandler {
 };
 // NOLINTEND(readability-named-parameter)
 
-/// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from a
-/// stray comma.
+/// YAML::Load ignores what follows the first document, and YAML::LoadAll never returns from
+/// a stray comma.
 bool hasSecondDocument(const std::string& text) {
     std::istringstream stream(text);
     YAML::Parser parser(stream);
@@ -62,13 +62,13 @@ YAML::Node parseYaml(const std::string& text, const std::filesystem::path& sourc
         if (!hasSecondDocument(text)) return YAML::Load(text);
     } catch (const YAML::Exception& error) {
         throw InputError(
-            fmt::format("{}: this is not valid YAML ({}). Check the indentation, which takes "
-                        "spaces, and start comments with #.",
-                        originOf(error.mark, source), error.msg));
+            "{}: this is not valid YAML ({}). Check the indentation, which takes "
+            "spaces, and start comments with #.",
+            originOf(error.mark, source), error.msg);
     }
-    throw InputError(fmt::format(
+    throw InputError(
         "{}: more follows its first YAML document. Remove the --- or stray comma that ends it.",
-        source.string()));
+        source.string());
 }
 
 std::string originOf(const YAML::Mark& mark, const std::filesystem::path& source) {
@@ -78,7 +78,7 @@ std::string originOf(const YAML::Mark& mark, const std::filesystem::path& source
 std::filesystem::path pathIn(const std::filesystem::path& source, const std::string& typed,
                              std::string_view origin) {
     if (!typed.starts_with('~')) return source.parent_path() / typed;
-    throw InputError(fmt::format("{}: only a shell expands ~. Write the path in full.", origin));
+    throw InputError("{}: only a shell expands ~. Write the path in full.", origin);
 }
 
 std::optional<std::string> flatTextOf(const YAML::Node& node) {
@@ -101,8 +101,8 @@ YamlSection::YamlSection(const YAML::Node& node, std::filesystem::path source, s
     for (const auto& entry : node) {
         const std::string key = normalKey(entry.first.Scalar());
         if (has(key)) {
-            throw InputError(fmt::format("{}: {} is given twice. Keep one.",
-                                         originOf(entry.first.Mark(), source_), key));
+            throw InputError("{}: {} is given twice. Keep one.",
+                             originOf(entry.first.Mark(), source_), key);
         }
         entries_.push_back({key, entry.first.Mark(), entry.second});
     }
@@ -114,10 +114,9 @@ void YamlSection::allowOnly(const std::vector<std::string_view>& keys) const {
         const auto nearest = std::ranges::min(
             keys, {}, [&](std::string_view key) { return editDistance(entry.key, key); });
         const bool isNear = 2 * editDistance(entry.key, nearest) < nearest.size();
-        throw InputError(fmt::format("{}: {} has no key \"{}\". {}It takes: {}.",
-                                     originOf(entry.mark, source_), name_, entry.key,
-                                     isNear ? fmt::format("Did you mean {}? ", nearest) : "",
-                                     fmt::join(keys, ", ")));
+        throw InputError("{}: {} has no key \"{}\". {}It takes: {}.", originOf(entry.mark, source_),
+                         name_, entry.key, isNear ? fmt::format("Did you mean {}? ", nearest) : "",
+                         fmt::join(keys, ", "));
     }
 }
 
@@ -126,11 +125,11 @@ std::string YamlSection::origin() const {
 }
 
 void YamlSection::reject(std::string_view problem) const {
-    throw InputError(fmt::format("{}: {} {}", origin(), name_, problem));
+    throw InputError("{}: {} {}", origin(), name_, problem);
 }
 
 void YamlSection::reject(std::string_view key, std::string_view problem) const {
-    throw InputError(fmt::format("{} {}", subject(key), problem));
+    throw InputError("{} {}", subject(key), problem);
 }
 
 std::string YamlSection::subject(std::string_view key) const {
@@ -163,8 +162,8 @@ std::vector<YamlSection> YamlSection::listOf(const YAML::Node& node,
         return sections;
     }
     if (node.size() > most) {
-        throw InputError(fmt::format("{}: {} has {} entries. The limit is {}.",
-                                     originOf(node.Mark(), source), name, node.size(), most));
+        throw InputError("{}: {} has {} entries. The limit is {}.", originOf(node.Mark(), source),
+                         name, node.size(), most);
     }
     for (const YAML::Node& item : node) sections.emplace_back(item, source, entryName);
     return sections;

@@ -26,12 +26,9 @@ double rateAcross(const Vec3d& sides, const Vec3d& velocity) {
 
 }  // namespace
 
-MeshFollower::MeshFollower(const Plan& plan, const RunRecord::Mesh& state,
-                           std::size_t particleCount, NoteSink onNote)
+MeshFollower::MeshFollower(const Plan& plan, const RunRecord::Mesh& state, NoteSink onNote)
     : mesh_(std::get<PmConfig>(plan.gravity)),
-      freedom_{.moves = !plan.request.gravity.centre,
-               .grows = !plan.request.gravity.box,
-               .tail = tailFor(mesh_.nesting, particleCount)},
+      freedom_(plan.meshFreedom),
       lookedAt_(state.lookedAt),
       crossingRate_(state.crossingRate),
       onNote_(onNote ? std::move(onNote) : [](const std::string&) {}) {}

@@ -12,8 +12,7 @@ namespace pmsim {
 /// looks before every eighth step, or sooner if they move fast, whatever the run writes.
 class MeshFollower {
 public:
-    MeshFollower(const Plan& plan, const RunRecord::Mesh& state, std::size_t particleCount,
-                 NoteSink onNote);
+    MeshFollower(const Plan& plan, const RunRecord::Mesh& state, NoteSink onNote);
 
     void beforeStep(const Dynamics& dynamics, const Timeline& timeline);
 

@@ -5,7 +5,7 @@
 
 #include "integrate/integrator.hpp"
 #include "io/run_record.hpp"
-#include "sim/timeline.hpp"
+#include "plan/timeline.hpp"
 
 namespace pmsim {
 
@@ -25,8 +25,11 @@ public:
 
     virtual void observe(const Simulation& simulation) = 0;
 
-    /// Finishes what it does in the background, and throws if that failed.
+    /// Waits for what it does in the background, and throws if that failed.
     virtual void wait() {}
+
+    /// When a run has reached its end or was asked to stop.
+    virtual void finish(const Simulation& /*simulation*/) { wait(); }
 
     /// Adds what it needs after a resume. It finds that in `Simulation::resumedFrom`.
     virtual void save(ObserverState& /*state*/) const {}

@@ -5,54 +5,67 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "plan/stored_plan.hpp"
 #include "settings/config_file.hpp"
 
 namespace pmsim {
 
-Simulation::Simulation(Plan plan, ParticleInput input, const NoteSink& onNote)
-    : plan_(std::move(plan)), timeline_(plan_.schedule) {
-    const DeviceScope scope(plan_.device);
-    CheckedStart start = startChecked(plan_, input, onNote);
-    plan_ = std::move(start.plan);
-    dynamics_ = std::move(start.dynamics);
-    snapshot_ = std::make_shared<Snapshot>(std::move(input.snapshot));
-    begin({}, onNote);
-    now_.forceError = start.error;
+std::pair<Dynamics, std::optional<ForceError>> startChecked(PlannedInput& planned,
+                                                            const NoteSink& onNote) {
+    const Plan& plan = planned.plan;
+    Snapshot& snapshot = planned.input.snapshot;
+    for (ForceError before{INFINITY, INFINITY};;) {
+        Dynamics dynamics = makeDynamics(plan.device, plan.gravity, snapshot, plan.output);
+        if (!plan.checksForces()) return {std::move(dynamics), std::nullopt};
+        dynamics.download(snapshot, {.acceleration = true});
+        const ForceError error = ForceError::of(snapshot);
+        snapshot.dropAccelerations();
 
-    const std::string source = plan_.request.source().string();
-    refuseIf(
-        !std::isfinite(sums().energy()),
-        fmt::format(
-            "{}: its energy is not a finite number. Check the units, the box and the softening.",
-            source));
-    startEnergy_ = conservedEnergy();
-    if (plan_.meshIsAutomatic() && start.error && start.error->median > ForceError::acceptable) {
-        throw InputError(fmt::format(
-            "{}: on the finest automatic mesh, the median force error is still {:.2g}%. "
-            "Heed any note above, give a larger --softening, or use --method direct; "
-            "or accept that error by giving --mesh.",
-            source, 100 * start.error->median));
+        const bool helps =
+            error.median < 0.97 * before.median || error.ninetieth < 0.97 * before.ninetieth;
+        planned.input.notes = {fmt::format(
+            "The median force error is {:.2g}%, and one in ten is over {:.2g}%, so the mesh is "
+            "refined.",
+            100 * error.median, 100 * error.ninetieth)};
+        if (!plan.meshIsAutomatic || !error.isTooLarge() || !helps || !refineMesh(planned))
+            return {std::move(dynamics), error};
+        if (onNote) std::ranges::for_each(planned.input.notes, onNote);
+        before = error;
     }
 }
 
-Simulation::Simulation(Plan plan, Snapshot snapshot, RunRecord record, const NoteSink& onNote)
-    : plan_(std::move(plan)),
-      snapshot_(std::make_shared<Snapshot>(std::move(snapshot))),
-      timeline_(plan_.schedule, record.step, snapshot_->time),
-      startEnergy_(record.startEnergy) {
-    refuseIf(timeline_.overrun(),
-             fmt::format("The run is already at step {}, t = {:g}. Give a later --t-end or "
-                         "--z-end, or more --steps, counted from its start.",
-                         timeline_.step(), timeline_.time()));
-    const DeviceScope scope(plan_.device);
-    dynamics_ = makeDynamics(plan_.device, plan_.gravity, *snapshot_, plan_.measures);
-    begin(resumedFrom_.emplace(std::move(record)), onNote);
+Simulation::Simulation(PlannedInput planned, const NoteSink& onNote)
+    : timeline_(planned.plan.schedule) {
+    const DeviceScope scope(planned.plan.device);
+    std::tie(dynamics_, now_.forceError) = startChecked(planned, onNote);
+    begin(std::move(planned), {}, onNote);
+
+    const std::string source = plan_.request.source().string();
+    refuseIf(!std::isfinite(sums().energy()),
+
+             "{}: its energy is not a finite number. Check the units, the box and the softening.",
+             source);
+    startEnergy_ = conservedEnergy();
+    const double error = now_.forceError ? now_.forceError->median : 0;
+    refuseIf(plan_.meshIsAutomatic && error > ForceError::acceptable,
+             "{}: on the finest automatic mesh, the median force error is still {:.2g}%. Heed any "
+             "note above, give a larger --softening, or use --method direct; or accept that error "
+             "by giving --mesh.",
+             source, 100 * error);
 }
 
-void Simulation::begin(const RunRecord& record, const NoteSink& onNote) {
-    if (plan_.isolatedMesh() != nullptr)
-        follower_.emplace(plan_, record.mesh, snapshot_->size(), onNote);
+Simulation::Simulation(PlannedInput restored, RunRecord record, const NoteSink& onNote)
+    : timeline_(restored.plan.schedule, record.step, restored.input.snapshot.time),
+      startEnergy_(record.startEnergy) {
+    const Plan& plan = restored.plan;
+    const DeviceScope scope(plan.device);
+    dynamics_ = makeDynamics(plan.device, plan.gravity, restored.input.snapshot, plan.output);
+    begin(std::move(restored), resumedFrom_.emplace(std::move(record)), onNote);
+}
+
+void Simulation::begin(PlannedInput planned, const RunRecord& record, const NoteSink& onNote) {
+    plan_ = std::move(planned.plan);
+    snapshot_ = std::make_shared<Snapshot>(std::move(planned.input.snapshot));
+    if (plan_.isolatedMesh() != nullptr) follower_.emplace(plan_, record.mesh, onNote);
     if (plan_.schedule.comoving)
         expansion_.emplace(*snapshot_, plan_.schedule, dynamics_.periodicMesh->energy(),
                            record.expansionWork);
@@ -81,9 +94,18 @@ void Simulation::step() {
     }
 }
 
-void Simulation::run() {
-    while (!timeline_.finished()) step();
-    for (const auto& observer : observers_) observer->wait();
+void Simulation::run(const std::function<bool()>& stops) {
+    const DeviceScope scope(plan_.device);
+    try {
+        for (bool stopped = false; !timeline_.finished() && !stopped;) {
+            step();
+            stopped = stops && !timeline_.finished() && stops();
+        }
+        for (const auto& observer : observers_) observer->finish(*this);
+    } catch (const RunFailure&) {
+        for (const auto& observer : observers_) observer->wait();
+        throw;
+    }
 }
 
 StepFactors Simulation::nextStep() {
@@ -113,7 +135,7 @@ void Simulation::download(const Fields& fields) const {
 }
 
 std::shared_ptr<const Snapshot> Simulation::snapshot() const {
-    if (!now_.snapshotIsCurrent) download(plan_.measures.fields);
+    if (!now_.snapshotIsCurrent) download(plan_.output.fields);
     return snapshot_;
 }
 
@@ -135,8 +157,10 @@ RunRecord Simulation::record() const {
 }
 
 ParticleStats Simulation::stats() const {
-    const DeviceScope scope(plan_.device);
-    return dynamics_.integrator->particles().stats();
+    return ParticleStats([this](const Tally& tally) {
+        const DeviceScope scope(plan_.device);
+        return dynamics_.integrator->particles().stats()(tally);
+    });
 }
 
 const Conserved& Simulation::sums() const {
@@ -166,11 +190,11 @@ double Simulation::energyError() const {
 std::optional<ForceError> Simulation::forceError() const {
     if (now_.forceError || !plan_.checksForces()) return now_.forceError;
     const DeviceScope scope(plan_.device);
-    Fields fields = plan_.measures.fields;
+    Fields fields = plan_.output.fields;
     fields.acceleration = true;
     download(fields);
     now_.forceError = ForceError::of(*snapshot_);
-    if (!plan_.measures.fields.acceleration) snapshot_->dropAccelerations();
+    if (!plan_.output.fields.acceleration) snapshot_->dropAccelerations();
     return now_.forceError;
 }
 

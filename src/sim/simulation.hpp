@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "sim/checked_start.hpp"
+#include "observe/force_check.hpp"
 #include "sim/expansion.hpp"
 #include "sim/mesh_follower.hpp"
 
@@ -17,6 +17,11 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Puts the particles on their device and samples their force error, if the plan checks that. An
+/// automatic mesh is refined until it is acceptable, or for as long as that is possible and helps.
+std::pair<Dynamics, std::optional<ForceError>> startChecked(PlannedInput& planned,
+                                                            const NoteSink& onNote);
+
 /// A run in memory: particles on a device, which step as a plan says, and their observers.
 ///
 /// It touches no file, stream or signal, and shares nothing with other simulations, so each may
@@ -24,10 +29,10 @@ public:
 class Simulation {
 public:
     /// Starts a run, and refines an automatic mesh until it is fine enough. Throws InputError.
-    Simulation(Plan plan, ParticleInput input, const NoteSink& onNote = {});
+    explicit Simulation(PlannedInput planned, const NoteSink& onNote = {});
 
     /// Goes on from a snapshot and its record, to the same bits as if the run had never stopped.
-    Simulation(Plan plan, Snapshot snapshot, RunRecord record, const NoteSink& onNote = {});
+    Simulation(PlannedInput restored, RunRecord record, const NoteSink& onNote = {});
 
     /// Makes an observer from the `arguments`. Observers are served in the order of these calls.
     template <class Kind, class... Arguments>
@@ -41,14 +46,14 @@ public:
     /// Takes the next step, and serves the observers that are due. Throws RunFailure.
     void step();
 
-    /// Steps to the end of the schedule.
-    void run();
+    /// Steps to the end of the schedule, or until `stops` says so, and lets the observers finish.
+    void run(const std::function<bool()>& stops = {});
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     [[nodiscard]] const Timeline& timeline() const { return timeline_; }
     [[nodiscard]] const std::optional<RunRecord>& resumedFrom() const { return resumedFrom_; }
 
-    /// For what no step changes: the masses, types, IDs, box and units.
+    /// For what no step changes: the masses, types, IDs, box and units. Not to be kept.
     [[nodiscard]] const Snapshot& system() const { return *snapshot_; }
 
     /// The particles as they are now, with the plan's fields. Later steps leave it as it is.
@@ -57,7 +62,7 @@ public:
     /// What a resume needs besides that.
     [[nodiscard]] RunRecord record() const;
 
-    /// Sums and histograms, which are made on the device. It is good until the next step.
+    /// Sums and histograms, which are made on the device.
     [[nodiscard]] ParticleStats stats() const;
 
     /// In an expanding universe, peculiar energies and canonical momenta. Throws RunFailure.
@@ -77,7 +82,7 @@ public:
     [[nodiscard]] const std::optional<MeshFollower>& meshFollower() const { return follower_; }
 
 private:
-    void begin(const RunRecord& record, const NoteSink& onNote);
+    void begin(PlannedInput planned, const RunRecord& record, const NoteSink& onNote);
     void adopt(std::unique_ptr<Observer> observer);
     StepFactors nextStep();
     void download(const Fields& fields) const;
@@ -86,7 +91,7 @@ private:
     [[noreturn]] void fail(std::string_view problem) const;
 
     /// What has been found since the last step, so that no observer pays for it again.
-    struct Findings {
+    struct Cache {
         StageTimes stageTimes{};
         std::optional<Conserved> sums{};
         std::optional<ForceError> forceError{};
@@ -101,7 +106,7 @@ private:
     std::optional<MeshFollower> follower_;
     std::optional<Expansion> expansion_;
     double startEnergy_ = 0;
-    mutable Findings now_;
+    mutable Cache now_;
     std::vector<std::unique_ptr<Observer>> observers_;
 };
 

@@ -5,7 +5,7 @@
 
 #include <numbers>
 
-#include "models/spheres.hpp"
+#include "models/models.hpp"
 #include "observe/force_check.hpp"
 #include "observe/sample.hpp"
 #include "tests/support/on_each_device.hpp"

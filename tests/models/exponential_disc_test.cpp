@@ -1,4 +1,4 @@
-#include "models/exponential_disc.hpp"
+#include "models/models.hpp"
 
 #include <gtest/gtest.h>
 #include <omp.h>

@@ -1,4 +1,4 @@
-#include "models/spheres.hpp"
+#include "models/models.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "models/spheres.hpp"
+#include "models/models.hpp"
 #include "observe/bulk.hpp"
 #include "tests/support/samples.hpp"
 

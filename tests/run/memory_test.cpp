@@ -39,9 +39,9 @@ private:
     static MemoryNeeds estimate() {
         Settings settings = defaultSettings();
         applySettings(settings, readConfig("run.yaml"));
-        ParticleInput input = loadInput(settings);
-        const Plan plan = makePlan(settings, input, takeDevice(settings));
-        return MemoryNeeds::of(plan.gravity, Load::of(input.snapshot), plan.measures, plan.device);
+        const auto [plan, input] = makePlan(settings, loadInput(settings), takeDevice(settings));
+        return MemoryNeeds::of(plan.gravity, ParticleLoad::of(input.snapshot), plan.output,
+                               plan.device);
     }
 
     /// In bytes. A direct child would inherit this process's peak, so GNU time stands between.

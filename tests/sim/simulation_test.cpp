@@ -7,7 +7,6 @@
 #include <barrier>
 #include <future>
 
-#include "plan/stored_plan.hpp"
 #include "settings/config_file.hpp"
 #include "tests/support/on_each_device.hpp"
 #include "tests/support/samples.hpp"
@@ -47,8 +46,7 @@ protected:
         input.snapshot = problem.particles;
         Device own = device();
         own.threads = threads;
-        Plan plan = makePlan(settingsFrom(problem.yaml), input, own);
-        return {std::move(plan), std::move(input)};
+        return Simulation(makePlan(settingsFrom(problem.yaml), std::move(input), own));
     }
 
     [[nodiscard]] Snapshot endOf(const Problem& problem) const {
@@ -124,8 +122,8 @@ TEST_P(InMemory, ItResumesFromItsRecordWithNoDefaults) {
         ParticleInput saved;
         saved.snapshot = *first.snapshot();
 
-        const Plan plan = restorePlan(settingsFrom(record.config, {}), record, saved, device());
-        Simulation second(plan, saved.snapshot, record);
+        Simulation second(restorePlan(settingsFrom(record.config, {}), record, saved, device()),
+                          record);
         EXPECT_EQ(second.record().config, record.config);
         second.run();
         EXPECT_TRUE(sameState(*second.snapshot(), endOf(problem))) << problem.yaml;

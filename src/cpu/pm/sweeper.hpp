@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/interface.hpp"
 #include "gravity/pm/pm_config.hpp"
 #include "gravity/pm/sweep.hpp"
 #include "particles/tiling.hpp"
@@ -16,13 +17,9 @@ namespace pmsim::cpu {
 struct SweepWorkspace;
 
 /// The fused particle kernel of the CPU.
-class Sweeper {
+class Sweeper : Pinned {
 public:
     explicit Sweeper(std::int64_t particleCount);
-    Sweeper(const Sweeper&) = delete;
-    Sweeper& operator=(const Sweeper&) = delete;
-    Sweeper(Sweeper&&) = delete;
-    Sweeper& operator=(Sweeper&&) = delete;
     ~Sweeper();
 
     [[nodiscard]] static TilingPolicy policy();

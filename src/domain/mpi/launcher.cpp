@@ -47,10 +47,10 @@ Transport* startMpi() {
     void* module = dlopen("libpmsim_mpi.so", RTLD_NOW | RTLD_GLOBAL);
     void* start = module != nullptr ? dlsym(module, "pmsimStartMpi") : nullptr;
     if (start == nullptr) {
-        throw InputError(fmt::format(
+        throw InputError(
             "MPI cannot be loaded ({}). Install it and build pmsim again, or start one process "
             "only. {}",
-            dlerror(), howToRunAlone));
+            dlerror(), howToRunAlone);
     }
     return reinterpret_cast<Transport* (*)()>(start)();
 }
@@ -64,10 +64,10 @@ Transport* joinOtherRanks() {
     // An MPI that does not understand the launcher gives each process a world of its own.
     if (const int joined = transport->place().count; joined < *fewest) {
         transport->finish();
-        throw InputError(fmt::format(
+        throw InputError(
             "At least {} processes were started, but MPI joins only {}. Use the mpirun of the MPI "
             "that pmsim was built with, or give srun its plug-in, such as --mpi=pmix. {}",
-            *fewest, joined, howToRunAlone));
+            *fewest, joined, howToRunAlone);
     }
     return transport;
 }

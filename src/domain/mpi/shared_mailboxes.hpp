@@ -8,13 +8,14 @@
 #include <cstring>
 #include <span>
 
+#include "core/interface.hpp"
 #include "core/transport.hpp"
 
 namespace pmsim {
 
 /// An all-to-all for ranks on one node, through memory that they share. MPI's own copies with one
 /// thread a rank, which then takes longer than the transforms do.
-class SharedMailboxes {
+class SharedMailboxes : Pinned {
 public:
     explicit SharedMailboxes(const RankPlace& place)
         : rank_(place.rank),
@@ -27,11 +28,6 @@ public:
         int unit = 0;
         MPI_Win_shared_query(window_, 0, &size, &unit, static_cast<void*>(&boxes_));
     }
-    SharedMailboxes(const SharedMailboxes&) = delete;
-    SharedMailboxes& operator=(const SharedMailboxes&) = delete;
-    SharedMailboxes(SharedMailboxes&&) = delete;
-    SharedMailboxes& operator=(SharedMailboxes&&) = delete;
-    ~SharedMailboxes() = default;
 
     /// Collective, and so not for a destructor, which may run on one rank alone.
     void close() { MPI_Win_free(&window_); }

@@ -77,15 +77,23 @@ public:
           scaledGravity_(count_),
           summer_(config, count_, start.ranks) {}
 
-    void update(double /*time*/) override {
-        Backend::forEach(
-            count_, direct::ScaleBody<Real>{system_.particles.view(), scaling_, bodies_.data()});
-    }
-
-    /// The accelerations have the same bits with and without the potential.
+    /// The accelerations have the same bits with and without the potential. For a few thousand
+    /// bodies the launches cost more than the pairs, so they are replayed as one.
     void addTo(const GravitySums<Real>& sums) override {
-        summer_.sum(problem(), sums.energy != nullptr, scaledGravity_.data());
-        Backend::forEach(count_, direct::Add<Real>{scaledGravity_.data(), scaling_, sums});
+        const auto work = [this, sums] {
+            Backend::forEach(count_, direct::ScaleBody<Real>{system_.particles.view(), scaling_,
+                                                             bodies_.data()});
+            summer_.sum(problem(), sums.energy != nullptr, scaledGravity_.data());
+            Backend::forEach(count_, direct::Add<Real>{scaledGravity_.data(), scaling_, sums});
+        };
+        if (system_.particles.ranks().alone()) {
+            auto& [recordedFor, routine] = routines_[sums.energy != nullptr ? 1 : 0];
+            if (std::exchange(recordedFor, sums.gravity) != sums.gravity)
+                routine = typename Backend::Routine(work);
+            routine();
+        } else {
+            work();
+        }
         system_.clock.lap(Stage::Pairs);
     }
 
@@ -118,6 +126,8 @@ private:
     Array<Vec3<Real>> velocities_;
     Array<GravityOf<Real>> scaledGravity_;
     RingSummer<Backend, Real> summer_;
+    /// Without the potential and with it, and where each stores its sums.
+    std::array<std::pair<const GravityOf<Real>*, typename Backend::Routine>, 2> routines_{};
 };
 
 }  // namespace pmsim

@@ -52,7 +52,10 @@ public:
             4 * std::numbers::pi * config().gravitationalConstant * meanDensity * limits.resolution;
     }
 
-    void moveTo(const PmConfig& moved) override { mesh_.moveTo(moved); }
+    void moveTo(const PmConfig& moved) override {
+        mesh_.moveTo(moved);
+        update(0);
+    }
 
     DensityMesh density() final {
         const std::int64_t count = volume(mesh_.slabs().ownPartOf(config().cells));

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/interface.hpp"
 #include "domain/ghost_planes.hpp"
 #include "fft/pencil_transpose.hpp"
 #include "gravity/pm/green_store.hpp"
@@ -15,7 +16,7 @@ namespace pmsim {
 /// its potential. A solve transforms the planes, convolves the pencils across them, and transforms
 /// the planes back.
 template <class Backend>
-class SolvedMesh {
+class SolvedMesh : Pinned {
 public:
     SolvedMesh(const PmConfig& config, double quantum, const Ranks& ranks = {})
         : config_(config),
@@ -30,11 +31,6 @@ public:
           firstModes_(2) {
         if (ranks.alone()) wholeSolve_ = typename Backend::Routine([this] { convolve(); });
     }
-    SolvedMesh(const SolvedMesh&) = delete;
-    SolvedMesh& operator=(const SolvedMesh&) = delete;
-    SolvedMesh(SolvedMesh&&) = delete;
-    SolvedMesh& operator=(SolvedMesh&&) = delete;
-    ~SolvedMesh() = default;
 
     /// Takes another place and size, with the same cell counts.
     void moveTo(const PmConfig& config) {

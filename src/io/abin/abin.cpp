@@ -20,10 +20,10 @@ constexpr std::uint64_t bytesPerParticle = sizeof(float) + 2 * sizeof(Vec3f);
 template <class Real>
 void checkFit(const Snapshot& snapshot, const Particles<Real>& particles) {
     const auto refuse = [](std::string_view reason) {
-        throw InputError(fmt::format(
+        throw InputError(
             "An .a.bin file means G = 1 and the periodic box from 0 to {}, but {}. Write .hdf5 "
             "instead.",
-            classicBox, reason));
+            classicBox, reason);
     };
     if (!snapshot.units) refuse("the input's units are unknown (if G is 1, give --units nbody)");
     if (snapshot.units && snapshot.units->gravitationalConstant != 1) {

@@ -16,8 +16,8 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
                                             FilesRead& sources) {
     if (count <= 1) return {path};
     const auto reject = [&](std::string_view problem) {
-        throw InputError(fmt::format("{}: its header says that the snapshot has {} files, but {}",
-                                     path.string(), count, problem));
+        throw InputError("{}: its header says that the snapshot has {} files, but {}",
+                         path.string(), count, problem);
     };
     if (count > maxPieces) reject(fmt::format("the limit is {}.", maxPieces));
 
@@ -39,9 +39,8 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
 
 void checkSameTime(const std::filesystem::path& piece, double time, double expected) {
     if (time == expected || std::isnan(expected)) return;
-    throw InputError(
-        fmt::format("{}: has the time {}, but the snapshot's other files have {}. Copy it again.",
-                    piece.string(), time, expected));
+    throw InputError("{}: has the time {}, but the snapshot's other files have {}. Copy it again.",
+                     piece.string(), time, expected);
 }
 
 void checkTotal(const std::filesystem::path& path, int type, double total, std::uint64_t found) {
@@ -52,9 +51,9 @@ void checkTotal(const std::filesystem::path& path, int type, double total, std::
         total == static_cast<std::uint32_t>(found))
         return;
     throw InputError(
-        fmt::format("{}: its header gives a total of {} particles of type {}, but there are {}. "
-                    "Correct that total, or the number of files.",
-                    path.string(), total, type, found));
+        "{}: its header gives a total of {} particles of type {}, but there are {}. "
+        "Correct that total, or the number of files.",
+        path.string(), total, type, found);
 }
 
 std::vector<TypePlaces> allocate(const std::filesystem::path& path,

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void reject(const hdf5::Object& object, std::string_view problem) {
-    throw InputError(fmt::format("{}: {}", object.name(), problem));
+    throw InputError("{}: {}", object.name(), problem);
 }
 
 /// A failure to read is a fault in the input.
@@ -28,14 +28,14 @@ auto asInput(const Read& read) {
         return read();
     } catch (const hdf5::SystemError& error) {
         throw UnavailableError(
-            fmt::format("{}. Close any program that has the file open for writing, check that it "
-                        "can be read, and try again.",
-                        error.what()));
+            "{}. Close any program that has the file open for writing, check that it "
+            "can be read, and try again.",
+            error.what());
     } catch (const hdf5::Error& error) {
         throw InputError(
-            fmt::format("{}. If the file is damaged or cut short, copy it again. Attributes "
-                        "must be numbers, and compression must be built into HDF5, as gzip is.",
-                        error.what()));
+            "{}. If the file is damaged or cut short, copy it again. Attributes "
+            "must be numbers, and compression must be built into HDF5, as gzip is.",
+            error.what());
     }
 }
 

@@ -39,9 +39,9 @@ public:
     PowerTable finish() {
         auto& samples = table_.samples;
         if (samples.size() < 2) {
-            throw InputError(fmt::format(
+            throw InputError(
                 "{}: has no rows of k and P(k). Save it as text in UTF-8, with a row for each k.",
-                path_.string()));
+                path_.string());
         }
         if (samples[0].k > samples[1].k) std::ranges::reverse(samples);
         return std::move(table_);
@@ -49,7 +49,7 @@ public:
 
 private:
     [[noreturn]] void reject(std::string_view problem) const {
-        throw InputError(fmt::format("{}, line {}: {}", path_.string(), lineNumber_, problem));
+        throw InputError("{}, line {}: {}", path_.string(), lineNumber_, problem);
     }
 
     void readHeader(const std::string& line) {

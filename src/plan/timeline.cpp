@@ -1,4 +1,4 @@
-#include "sim/timeline.hpp"
+#include "plan/timeline.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "sim/timeline.hpp"
+#include "plan/timeline.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

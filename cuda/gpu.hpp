@@ -3,13 +3,12 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "gravity/gravity_config.hpp"
-#include "integrate/dynamics.hpp"
+#include "integrate/integrator.hpp"
 
 namespace pmsim {
 

@@ -4,11 +4,8 @@
 #include "cuda/gpu.hpp"
 
 namespace pmsim {
-namespace {
 
 constexpr const char* reason = "this pmsim was built without CUDA";
-
-}  // namespace
 
 GpuInventory listGpus() {
     return {.gpus = {}, .whyNone = reason};

@@ -60,9 +60,8 @@ __global__ void __launch_bounds__(reduceBlockSize)
         });
     }
     __syncthreads();
-    for (auto bin = static_cast<int>(threadIdx.x); bin < inShared; bin += reduceBlockSize) {
+    for (auto bin = static_cast<int>(threadIdx.x); bin < inShared; bin += reduceBlockSize)
         if (own[bin] != 0) addAtomically(totals[bin], own[bin]);
-    }
 }
 
 /// Combines `term(i)` for each i in [0, count), in an order that depends only on the count.

@@ -15,6 +15,8 @@
 /// Throws, naming the call and its place, unless a CUDA or cuFFT call succeeded.
 #define PMSIM_CHECK(call) ::pmsim::gpu::check((call), #call, __FILE_NAME__, __LINE__)
 
+#include "core/host_device.hpp"
+
 namespace pmsim::gpu {
 
 [[noreturn]] inline void fail(const std::string& reason, const char* call, const char* file,
@@ -170,6 +172,18 @@ inline int deviceAttribute(cudaDeviceAttr attribute) {
     int value = 0;
     PMSIM_CHECK(cudaGetDevice(&device));
     PMSIM_CHECK(cudaDeviceGetAttribute(&value, attribute, device));
+    return value;
+}
+
+inline constexpr int lanesPerWarp = 32;
+inline constexpr unsigned allLanes = ~0U;
+
+/// The sum of `value` over the warp, in every lane. The whole warp must call it.
+template <class T>
+__device__ T warpSum(T value) {
+    PMSIM_UNROLL
+    for (int distance = lanesPerWarp / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(allLanes, value, distance);
     return value;
 }
 

@@ -55,9 +55,8 @@ __global__ void sumInRegisters(const PairProblem<Real> problem, GravityOf<Real>*
     const PointMass<Real> target = problem.bodies[i];
     GravityOf<Real> sum{};
 #pragma unroll 1
-    for (unsigned j = 0; j < count; ++j) {
+    for (unsigned j = 0; j < count; ++j)
         addPull<WithPotential>(target, problem.bodies[j], i == j, problem.softeningSquared, sum);
-    }
     gravity[i] = sum;
 }
 

@@ -10,7 +10,7 @@
 #include <cstddef>
 
 #include "cuda/direct/pair_ladder.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/runtime.cuh"
 
 namespace pmsim::gpu::symmetric {
 
@@ -40,9 +40,8 @@ public:
     __device__ Targets(const PairProblem<Real>& problem, unsigned first)
         : softeningSquared_(problem.softeningSquared) {
         PMSIM_UNROLL
-        for (int row = 0; row < count; ++row) {
+        for (int row = 0; row < count; ++row)
             bodies_[row] = bodyOrPadding(problem, first + row * lanesPerWarp);
-        }
     }
 
     /// Meets the warp's 32 sources, and adds to `reaction`, the sum of this lane's own source.
@@ -147,9 +146,8 @@ __global__ void __launch_bounds__(addBlockSize)
     GravityOf<double> sum{};
     if (rounds.firstRound > 0) sum = gravity[i].template as<double>();
 #pragma unroll 16
-    for (int slot = 0; slot < slotCount; ++slot) {
+    for (int slot = 0; slot < slotCount; ++slot)
         sum += GravityOf<Real>(rounds.slots[slot * slotSize + i]).template as<double>();
-    }
     gravity[i] = sum.as<Real>();
 }
 

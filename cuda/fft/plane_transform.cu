@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cuda/fft/mass_transform.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/runtime.cuh"
 
 namespace pmsim::gpu {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <vector>
 
 #include "cuda/fft/fft_plan.cuh"
 #include "cuda/fft/pencil_convolver.cuh"

@@ -3,7 +3,7 @@
 #include <array>
 #include <numeric>
 
-#include "cuda/warp.cuh"
+#include "cuda/runtime.cuh"
 
 namespace pmsim::gpu {
 namespace {
@@ -70,9 +70,8 @@ __global__ void __launch_bounds__(blockSize)
     __syncthreads();
 
     // Each slot's count becomes the first of the places that it claims.
-    if (const std::uint32_t tile = counts.tile[threadIdx.x]; tile != noTile) {
+    if (const std::uint32_t tile = counts.tile[threadIdx.x]; tile != noTile)
         counts.count[threadIdx.x] = atomicAdd(&cursors[tile], counts.count[threadIdx.x]);
-    }
     if (destination == nullptr) return;
     __syncthreads();
 

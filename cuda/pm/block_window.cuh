@@ -63,9 +63,8 @@ public:
             const int run = min(depth_ - x, sweep_.mesh.cells.x - meshX);
             const float* from = column + meshX * planeStride;
 #pragma unroll 4
-            for (int n = 0; n < run; ++n, to += windowPlaneStride, from += planeStride) {
+            for (int n = 0; n < run; ++n, to += windowPlaneStride, from += planeStride)
                 __pipeline_memcpy_async(to, from, sizeof(float));
-            }
             x += run;
         }
         __pipeline_commit();
@@ -74,9 +73,8 @@ public:
     __device__ void clearMass() const {
         auto* quads = reinterpret_cast<uint4*>(mass_);
 #pragma unroll 1
-        for (int n = threadInBlock(); n < depth_ / 4 * windowPlaneStride; n += sweepBlockSize) {
+        for (int n = threadInBlock(); n < depth_ / 4 * windowPlaneStride; n += sweepBlockSize)
             quads[n] = {0, 0, 0, 0};
-        }
     }
 
     __device__ void flushMass() const {
@@ -120,9 +118,8 @@ public:
         cloud.spread(quanta, [&](const Int3& offset, float share) {
             const auto amount = roundToQuanta<std::uint32_t>(share);
             const std::uint32_t before = atomicAdd(first + dot(offset, stride()), amount);
-            if (before + amount < before) {
+            if (before + amount < before)
                 carries |= 1U << ((offset.x * support + offset.y) * support + offset.z);
-            }
         });
         for (; carries != 0; carries &= carries - 1) {
             const int bit = __ffs(static_cast<int>(carries)) - 1;

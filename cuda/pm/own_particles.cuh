@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "cuda/pm/block_window.cuh"
-#include "cuda/warp.cuh"
+#include "cuda/runtime.cuh"
 
 namespace pmsim::gpu {
 

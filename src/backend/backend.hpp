@@ -46,4 +46,7 @@ concept DeviceBackend = requires(void (*perIndex)(std::int64_t), void (*perNode)
     typename B::template PairSummer<float>;
 };
 
+template <class Backend, class T>
+using ArrayOn = Backend::template Array<T>;
+
 }  // namespace pmsim

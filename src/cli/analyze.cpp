@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/snapshot_options.hpp"
 #include "cpu/particles/host_stats.hpp"
 #include "input/input.hpp"
-#include "io/csv.hpp"
 #include "io/file.hpp"
 #include "observe/profiles.hpp"
 #include "particles/mass_range.hpp"
@@ -20,6 +21,13 @@ namespace {
 constexpr std::string_view profileHeading =
     "type,radius,count,density,enclosed_mass,surface_density,v_circ,v_rot,sigma_r,sigma_phi,sigma_"
     "z,toomre_q,thickness,a2,phase";
+
+/// A user's text as one cell, which no spreadsheet takes for a formula.
+std::string csvText(const std::string& text) {
+    std::ostringstream cell;
+    cell << std::quoted(text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text, '"', '"');
+    return cell.str();
+}
 
 std::string csvOf(int type, const ProfileRow& row) {
     std::string text = fmt::format("{},{:.6g},{}", type, row.radius, row.count);

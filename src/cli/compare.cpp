@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/force_tests.hpp"
 #include "input/input.hpp"
+#include "io/file.hpp"
 #include "plan/choose_gravity.hpp"
 
 namespace pmsim::cli {

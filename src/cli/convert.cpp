@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/particle_output.hpp"
 #include "input/input.hpp"
-#include "plan/choose_gravity.hpp"
 
 namespace pmsim::cli {
 namespace {

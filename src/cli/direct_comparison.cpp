@@ -1,6 +1,5 @@
 #include "cli/force_tests.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/stopwatch.hpp"

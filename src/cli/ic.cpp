@@ -12,7 +12,7 @@ namespace {
 
 /// The first of `typed` that sets the model may instead name a config that does.
 Settings settingsOf(std::vector<SettingText> typed) {
-    Settings settings = defaultSettings();
+    Settings settings;
     const auto model = std::ranges::find(typed, "model", &SettingText::key);
     if (isModelFile(model->value) && namesAModel(model->value)) {
         settings.configFile = model->value;

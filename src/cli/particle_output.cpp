@@ -13,10 +13,9 @@ namespace pmsim::cli {
 namespace {
 
 void convertUnits(Snapshot& snapshot, Units to) {
-    if (!snapshot.units)
-        throw InputError(
-            "--output-units needs the input's units, which are unknown. Give --units.");
-    const Units from = *snapshot.units;
+    refuseIf(!snapshot.units,
+             "--output-units needs the input's units, which are unknown. Give --units.");
+    const Units from = snapshot.units.value();
     const Scales scales{from.mass / to.mass, from.length / to.length, from.velocity / to.velocity};
     snapshot.scale(scales);
     if (!snapshot.cosmology) snapshot.time *= from.time() / to.time();

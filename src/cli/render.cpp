@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <set>
 
@@ -44,11 +43,9 @@ std::vector<fs::path> picturesOf(const std::vector<fs::path>& snapshots, const T
                                : fs::path(snapshot).replace_extension(".png");
         if (!output.path.empty())
             picture = inFolder ? output.path / picture.filename() : output.path;
-        if (!taken.insert(picture).second) {
-            throw InputError(
-                "{}: two snapshots would both be drawn there. Render them one at a time.",
-                picture.string());
-        }
+        refuseIf(!taken.insert(picture).second,
+                 "{}: two snapshots would both be drawn there. Render them one at a time.",
+                 picture.string());
         inputs.protectFrom(picture);
         checkNewFile(picture, output.overwrite);
         pictures.push_back(picture);

@@ -64,16 +64,14 @@ public:
         std::vector<SettingText> texts = flags_;
         for (const std::string& assignment : assignments_) {
             const std::size_t equals = assignment.find('=');
-            if (equals == std::string::npos) {
-                throw InputError("--set takes KEY=VALUE, not \"{}\".", assignment);
-            }
+            refuseIf(equals == std::string::npos, "--set takes KEY=VALUE, not \"{}\".", assignment);
             texts.push_back({assignment.substr(0, equals), assignment.substr(equals + 1), "--set"});
         }
         return texts;
     }
 
     [[nodiscard]] Settings settings() const {
-        Settings settings = defaultSettings();
+        Settings settings;
         settings.configFile = config_;
         if (!config_.empty()) applySettings(settings, readConfig(config_));
         applySettings(settings, typed());

@@ -32,9 +32,7 @@ std::vector<std::filesystem::path> SnapshotOptions::snapshots() const {
             continue;
         }
         const std::vector<std::filesystem::path> ofRun = RunFolder::snapshotsIn(argument);
-        if (ofRun.empty()) {
-            throw InputError("{}: holds no snapshots of a pmsim run. Name the files.", argument);
-        }
+        refuseIf(ofRun.empty(), "{}: holds no snapshots of a pmsim run. Name the files.", argument);
         paths.insert(paths.end(), ofRun.begin(), ofRun.end());
     }
     return paths;

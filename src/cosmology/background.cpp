@@ -1,7 +1,5 @@
 #include "cosmology/background.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>

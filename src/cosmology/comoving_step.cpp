@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/arithmetic.hpp"
-
 namespace pmsim {
 namespace {
 

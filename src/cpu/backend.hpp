@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <variant>
 #include <vector>
 
 #include "backend/block_kernel.hpp"
@@ -64,9 +63,8 @@ struct CpuBackend {
 #pragma omp for collapse(3) schedule(static)
             for (int z = 0; z < shape.blocks.z; ++z) {
                 for (int y = 0; y < shape.blocks.y; ++y) {
-                    for (int x = 0; x < shape.blocks.x; ++x) {
+                    for (int x = 0; x < shape.blocks.x; ++x)
                         runBlock(kernel, {x, y, z}, shape.blockSize, shared.data());
-                    }
                 }
             }
         }
@@ -76,9 +74,8 @@ struct CpuBackend {
     static void copy(const T* from, std::size_t count, T* to) {
         constexpr std::size_t piece = 1 << 13;
 #pragma omp parallel for schedule(static) if (count > 4 * piece)
-        for (std::size_t first = 0; first < count; first += piece) {
+        for (std::size_t first = 0; first < count; first += piece)
             std::copy_n(from + first, std::min(piece, count - first), to + first);
-        }
     }
 
     template <class T>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gravity/gravity_config.hpp"
-#include "integrate/dynamics.hpp"
+#include "integrate/integrator.hpp"
 
 namespace pmsim {
 

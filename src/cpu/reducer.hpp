@@ -28,9 +28,8 @@ struct Reducer {
 
         std::vector<Value> pieces(divideRoundingUp(count, pieceSize));
 #pragma omp parallel for schedule(static)
-        for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+        for (std::size_t piece = 0; piece < pieces.size(); ++piece)
             pieces[piece] = reducePiece(static_cast<std::int64_t>(piece));
-        }
         return std::accumulate(pieces.begin(), pieces.end(), Value{}, combine);
     }
 

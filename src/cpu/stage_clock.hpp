@@ -1,32 +1,24 @@
 #pragma once
 
-#include <chrono>
+#include <utility>
 
 #include "backend/stage_times.hpp"
+#include "core/stopwatch.hpp"
 
 namespace pmsim::cpu {
 
 /// Times the stages of one step, between `start` and `stop`.
 class StageClock {
 public:
-    void start() {
-        times_ = {};
-        last_ = Clock::now();
-    }
+    void start() { *this = {}; }
 
     /// Charges the time since the last call to `stage`.
-    void lap(Stage stage) {
-        const auto now = Clock::now();
-        times_[stage] += std::chrono::duration<double, std::milli>(now - last_).count();
-        last_ = now;
-    }
+    void lap(Stage stage) { times_[stage] += 1e3 * std::exchange(watch_, {}).seconds(); }
 
     [[nodiscard]] StageTimes stop() const { return times_; }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    Clock::time_point last_;
+    Stopwatch watch_;
     StageTimes times_;
 };
 

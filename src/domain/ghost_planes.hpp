@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "backend/backend.hpp"
 #include "domain/device_exchange.hpp"
 #include "domain/slabs.hpp"
 #include "physics/mass_quantum.hpp"
@@ -59,7 +60,7 @@ private:
         for (const int x : to.places) unpack(std::exchange(next, next + size), &mesh[{x, 0, 0}]);
     }
 
-    using Array = Backend::template Array<Quanta>;
+    using Array = ArrayOn<Backend, Quanta>;
 
     Slabs slabs_;
     DeviceExchange<Backend> exchange_;

@@ -35,9 +35,8 @@ std::vector<int> radicesOf(int length) {
 
 bool isFftFriendly(int size) {
     if (size % 2 != 0) return false;
-    for (const int prime : {2, 3, 5}) {
+    for (const int prime : {2, 3, 5})
         while (size % prime == 0) size /= prime;
-    }
     return size == 1;
 }
 

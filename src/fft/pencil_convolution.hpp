@@ -180,9 +180,8 @@ private:
             values = dft::of<R>(values);
             const int firstMode = plan_.firstMode[b];
             PMSIM_UNROLL
-            for (int k = 0; k < R; ++k) {
+            for (int k = 0; k < R; ++k)
                 values[k] = filter(firstMode + k * butterflies, values[k]).exchanged();
-            }
             values = dft::of<R>(values);
             PMSIM_UNROLL
             for (int n = 0; n < R; ++n) scratch.store(b * R + n, values[n].exchanged());
@@ -194,9 +193,8 @@ private:
         forEachButterfly(R, span, [&](int first, int stride, int rootStep) PMSIM_INLINE {
             std::array<decltype(from.load(0)), R> values{};
             PMSIM_UNROLL
-            for (int k = 0; k < R; ++k) {
+            for (int k = 0; k < R; ++k)
                 values[k] = turned(from.load(first + k * stride).exchanged(), k, rootStep);
-            }
             values = dft::of<R>(values);
             PMSIM_UNROLL
             for (int n = 0; n < R; ++n) to.store(first + n * stride, values[n].exchanged());

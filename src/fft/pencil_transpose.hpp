@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
+#include "backend/backend.hpp"
 #include "core/complex.hpp"
 #include "domain/device_exchange.hpp"
 #include "fft/pencil_layout.hpp"
@@ -86,7 +86,7 @@ public:
     }
 
 private:
-    using Array = Backend::template Array<Complex>;
+    using Array = ArrayOn<Backend, Complex>;
     static constexpr int rounds = 4;
 
     /// The CPU has all its pencils in one row, and a GPU wants a thread for each.

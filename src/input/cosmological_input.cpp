@@ -22,7 +22,6 @@ int latticeSideOf(const Settings& settings) {
     const std::int64_t count = settings.particles.value_or(0);
     const auto side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(count))));
     refuseIf(side < minCellsPerSide || volume({side, side, side}) != count,
-
              "The cosmological model fills a cubic lattice, which {} particles do not. Give -n "
              "{}^3.",
              count, std::max(count <= 1290 ? static_cast<int>(count) : side, minCellsPerSide));

@@ -1,7 +1,5 @@
 #include "input/cosmology_settings.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "core/error.hpp"
@@ -101,11 +99,11 @@ void checkComovingMass(const Snapshot& snapshot, const Units& units, const std::
              "{}: starts at a = {:g}, before the limit of {:g}.", name, snapshot.time,
              Background::earliest);
     const double omega = omegaOfParticles(snapshot, units);
-    refuseIf(std::abs(omega / snapshot.cosmology->omegaMatter - 1) > 0.01,
+    refuseIf(std::abs(omega / snapshot.cosmology.value().omegaMatter - 1) > 0.01,
              "{}: its particles make Omega0 = {:.4g}, but it is given as {:g}. Check the "
              "units and h, and that no kind of particle is missing. For a single halo, give "
              "--boundary isolated.",
-             name, omega, snapshot.cosmology->omegaMatter);
+             name, omega, snapshot.cosmology.value().omegaMatter);
 }
 
 }  // namespace pmsim

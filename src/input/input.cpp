@@ -9,10 +9,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "input/cosmology_settings.hpp"
-#include "input/isolated_halo.hpp"
 #include "input/model_input.hpp"
 #include "io/formats.hpp"
-#include "observe/bulk.hpp"
 #include "observe/sample.hpp"
 
 namespace pmsim {
@@ -87,10 +85,8 @@ std::string describeVirialRatio(const Bulk& bulk, const std::optional<Units>& un
 }
 
 ParticleInput readInput(const Settings& settings, const Ranks& ranks) {
-    if (settings.source().empty()) {
-        throw InputError(
-            "No input was given. Pass -f FILE, or set `input` or `model` in the config.");
-    }
+    refuseIf(settings.source().empty(),
+             "No input was given. Pass -f FILE, or set `input` or `model` in the config.");
     const bool fromModel = !settings.model.empty() || isModelFile(settings.input);
     if (!fromModel && (settings.particles || settings.seed)) {
         throw InputError("{}: is a particle file, and -n and --seed are for models. Drop them.",
@@ -109,10 +105,11 @@ ParticleInput loadInput(const Settings& settings, const Ranks& ranks) {
     ParticleInput input = readInput(settings, ranks);
     const Snapshot& snapshot = input.snapshot;
     if (!input.cosmologyFault.empty() && !snapshot.box &&
-        settings.gravity.boundary == Boundary::Isolated)
+        settings.gravity.boundary == Boundary::Isolated) {
         input.cosmologyFault +=
             " With --boundary isolated, --box is only the mesh's, so first convert the file to "
             "HDF5 without that.";
+    }
     refuseCosmologyFault(input, settings.source());
     if (snapshot.cosmology && settings.gravity.boundary == Boundary::Isolated &&
         isCutOutOfItsBox(snapshot))

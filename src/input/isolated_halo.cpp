@@ -1,4 +1,4 @@
-#include "input/isolated_halo.hpp"
+#include "input/input.hpp"
 
 #include <fmt/format.h>
 

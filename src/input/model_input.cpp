@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/memory.hpp"
 #include "cpu/particles/host_stats.hpp"
 #include "input/input.hpp"
 #include "io/formats.hpp"
 #include "models/assembly.hpp"
-#include "models/galaxy.hpp"
 #include "models/models.hpp"
 #include "observe/structure.hpp"
 #include "settings/model_file.hpp"
@@ -24,9 +22,8 @@ Recipe recipeOf(const Settings& settings, const Ranks& ranks) {
     if (isModelFile(source) || std::filesystem::is_regular_file(source)) {
         recipe = readRecipe(source);
     } else if (const auto maker = codec::Choice{builtInModels}.parse(source.string())) {
-        if (!settings.particles) {
+        if (!settings.particles)
             throw InputError("The model {} needs a number of particles. Give -n.", source.string());
-        }
         recipe.members.push_back({BuiltInModel{std::string(nameOf(builtInModels, *maker)), 1}});
     } else {
         throw InputError("The model cannot be \"{}\". It takes: cosmological, {}, or a YAML file.",
@@ -56,12 +53,10 @@ Part readPart(const std::filesystem::path& path, const Units& units, const Ranks
     ParticleInput file = readParticleFile(path, {.ranks = ranks});
     Notes& notes = model.notes;
     model.sources.add(file.sources);
-    if (file.snapshot.cosmology || !file.cosmologyFault.empty()) {
-        throw InputError(
-            "{} is cosmological, and cannot be placed as a galaxy. Make a halo "
-            "physical first, with pmsim convert --boundary isolated.",
-            path.string());
-    }
+    refuseIf(file.snapshot.cosmology || !file.cosmologyFault.empty(),
+             "{} is cosmological, and cannot be placed as a galaxy. Make a halo "
+             "physical first, with pmsim convert --boundary isolated.",
+             path.string());
     const std::optional<Units> own = file.unitsAssumed ? std::nullopt : file.snapshot.units;
     if (own && (*own == Units::nbody()) != (units == Units::nbody())) {
         throw InputError(
@@ -87,9 +82,8 @@ Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, Part
     const auto& source = recipe.members[number].source;
     if (const auto* path = std::get_if<std::filesystem::path>(&source))
         return readPart(*path, recipe.units, ranks, model);
-    if (const auto* galaxy = std::get_if<GalaxyModel>(&source)) {
+    if (const auto* galaxy = std::get_if<GalaxyModel>(&source))
         return {makeGalaxy(*galaxy, recipe.units, recipe.seed, number, ranks), {}};
-    }
     const auto& [name, count] = std::get<BuiltInModel>(source);
     // Seeds are below 2^53.
     Snapshot snapshot = codec::parseOrReject(codec::Choice{builtInModels}, name, "")(

@@ -19,7 +19,8 @@ public:
           count_(static_cast<std::int64_t>(start.size())),
           cellIndex_(classic::usesCellIndex<Scheme> ? count_ : 0) {
         for (int axis = 0; axis < 3; ++axis) {
-            if (kernel() != PmKernel::Pm0) forceMesh_[axis] = Array<float>(volume(config.cells));
+            if (kernel() != PmKernel::Pm0)
+                forceMesh_[axis] = ArrayOn<Backend, float>(volume(config.cells));
             if (forceOnHost()) host_.force[axis].resize(volume(config.cells));
         }
         force().sweeper().setChunks(
@@ -28,9 +29,6 @@ public:
     }
 
 private:
-    template <class T>
-    using Array = Backend::template Array<T>;
-
     using MeshLeapfrog<Backend>::force;
 
     const PmConfig& config() { return force().config(); }
@@ -86,9 +84,8 @@ private:
         }
 
         if (kernel() == PmKernel::Pm0) return;
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < 3; ++axis)
             Backend::upload(host_.force[axis].data(), volume(cells), forceMesh_[axis].data());
-        }
         force().lap(Stage::Transfer);
     }
 
@@ -181,8 +178,8 @@ private:
     };
 
     std::int64_t count_;
-    Array<std::int64_t> cellIndex_;
-    std::array<Array<float>, 3> forceMesh_;
+    ArrayOn<Backend, std::int64_t> cellIndex_;
+    std::array<ArrayOn<Backend, float>, 3> forceMesh_;
     HostCopies host_;
 };
 

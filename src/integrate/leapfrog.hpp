@@ -96,9 +96,9 @@ public:
         StepLimits limits = limits_;
         if (limits.followsEncounters) this->synchronise();  // Which depend on the velocities.
         for (const auto& force : forces_) force->limitStep(limits);
+        const SquaredAccelerationOf<Real> pull{gravity_.data()};
         if (!limits.addsBounds && limits.resolution > 0)
-            limits.acceleration =
-                std::sqrt(this->set().largest(SquaredAccelerationOf<Real>{gravity_.data()}));
+            limits.acceleration = std::sqrt(this->set().largest(pull));
         return limits.longest();
     }
 
@@ -108,9 +108,6 @@ public:
     }
 
 private:
-    template <class T>
-    using Array = Backend::template Array<T>;
-
     void leapAndUpdate(const Leap<Real>& leap, double time, bool withPotential) override {
         move(leap);
         this->system().clock.lap(Stage::Drift);
@@ -120,10 +117,8 @@ private:
     void kick(const Leap<Real>& closing) override { move(closing); }
 
     void move(const Leap<Real>& leap) {
-        const ParticleViewOf<Real>& particles = this->set().view();
-        if (leap.changesAnything())
-            Backend::forEach(particles.count,
-                             leapfrog::Move<Real>{particles, gravity_.data(), leap, wrap_});
+        const leapfrog::Move<Real> each{this->set().view(), gravity_.data(), leap, wrap_};
+        if (leap.changesAnything()) Backend::forEach(each.particles.count, each);
     }
 
     Conserved kickAndSum(const Leap<Real>& closing) override {
@@ -144,8 +139,8 @@ private:
     void update(double time, bool withPotential) {
         for (const auto& force : forces_) force->update(time);
         if (const std::int64_t count = this->set().view().count; count > std::ssize(gravity_)) {
-            gravity_ = Array<GravityOf<Real>>(count);
-            energy_ = Array<double>(count);
+            gravity_ = ArrayOn<Backend, GravityOf<Real>>(count);
+            energy_ = ArrayOn<Backend, double>(count);
         }
         sumForces(withPotential);
     }
@@ -162,8 +157,8 @@ private:
     Forces<Real> forces_;
     StepLimits limits_;
     leapfrog::Wrap wrap_;
-    Array<GravityOf<Real>> gravity_;
-    Array<double> energy_;
+    ArrayOn<Backend, GravityOf<Real>> gravity_;
+    ArrayOn<Backend, double> energy_;
     bool hasPotential_ = false;
 };
 

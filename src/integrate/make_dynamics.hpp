@@ -9,8 +9,8 @@
 #include "gravity/nested/nested_force.hpp"
 #include "gravity/pm/power_meter.hpp"
 #include "integrate/classic_leapfrog.hpp"
-#include "integrate/dynamics.hpp"
 #include "integrate/fused_leapfrog.hpp"
+#include "integrate/integrator.hpp"
 #include "integrate/leapfrog.hpp"
 #include "models/lpt.hpp"
 
@@ -46,10 +46,8 @@ Dynamics makeDirectDynamics(const DirectConfig& config, const Snapshot& start) {
     if (forces.empty())
         forces.push_back(std::make_unique<ExternalForce<Backend, Real>>(*system, start, g));
 
-    StepLimits limits;
-    limits.followsEncounters =
-        config.softening == 0 || system->particles.masses().isFewBodySystem();
-    limits.resolution = config.softening;
+    const bool fewBodies = system->particles.masses().isFewBodySystem();
+    const StepLimits limits{config.softening == 0 || fewBodies, false, config.softening};
     return {std::make_unique<Leapfrog<Backend, Real>>(std::move(system), std::move(forces), limits,
                                                       start)};
 }

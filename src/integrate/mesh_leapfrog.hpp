@@ -47,7 +47,7 @@ public:
     MeshForce<Backend>& force() { return force_; }
 
     double longestStep() final {
-        StepLimits limits = StepLimits{.addsBounds = true};
+        auto limits = StepLimits{.addsBounds = true};
         force_.limitStep(limits);
         external_.limitStep(limits);
         return limits.longest();
@@ -55,7 +55,7 @@ public:
 
     void downloadGravity(Snapshot& snapshot, const Fields& fields) final {
         if (!fields.acceleration && !fields.potential) return;
-        typename Backend::template Array<Gravity> gravity(this->set().view().count);
+        ArrayOn<Backend, Gravity> gravity(this->set().view().count);
         this->noteSums(kickAndSum(this->takeClosingKick(), gravity.data()));
         this->download(gravity.data(), snapshot, fields);
     }

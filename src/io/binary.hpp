@@ -10,7 +10,6 @@
 #include <type_traits>
 
 #include "core/host_array.hpp"
-#include "core/vec3.hpp"
 #include "io/file.hpp"
 #include "io/parallel_blocks.hpp"
 

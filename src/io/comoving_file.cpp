@@ -187,8 +187,7 @@ void resolveCosmology(ParticleInput& file, const ReadOptions& options) {
     if (all.omegaRadiationAndNeutrinos > 0 && !options.cosmology.omegaLambda) {
         file.cosmologyFault = fmt::format(
             "has radiation or neutrinos, with Omega_r + Omega_nu = {:.3g}, and pmsim's universe "
-            "has "
-            "neither. To leave them out and keep the curvature, give --set "
+            "has neither. To leave them out and keep the curvature, give --set "
             "cosmology.omega_lambda={:.7g}.",
             all.omegaRadiationAndNeutrinos,
             snapshot.cosmology->omegaLambda + all.omegaRadiationAndNeutrinos);

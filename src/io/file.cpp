@@ -106,9 +106,8 @@ void checkNewFile(const fs::path& path, bool overwrite) {
     const auto refuse = [&](std::string_view problem) {
         throw InputError("{}: {}", path.string(), problem);
     };
-    if (!fs::is_directory(fs::absolute(path).parent_path())) {
+    if (!fs::is_directory(fs::absolute(path).parent_path()))
         refuse("its folder does not exist. Make it first.");
-    }
     if (!fs::exists(path)) return;
     if (!fs::is_regular_file(path)) refuse("is not a regular file. Choose another name.");
     if (!overwrite) refuse("exists. Choose another name, or pass --overwrite.");

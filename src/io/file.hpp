@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.hpp"
 #include "core/interface.hpp"
 
 namespace pmsim {
@@ -52,6 +53,12 @@ public:
 
     /// Throws an InputError with the file's name before `problem`.
     [[noreturn]] void reject(std::string_view problem) const;
+
+    template <class First, class... Rest>
+    [[noreturn]] void reject(fmt::format_string<First, Rest...> problem, First&& first,
+                             Rest&&... rest) const {
+        reject(fmt::format(problem, std::forward<First>(first), std::forward<Rest>(rest)...));
+    }
 
 private:
     void readBytes(std::uint64_t offset, std::span<std::byte> bytes) const;

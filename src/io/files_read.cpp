@@ -1,6 +1,5 @@
 #include "io/files_read.hpp"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "core/error.hpp"

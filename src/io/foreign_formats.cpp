@@ -1,6 +1,4 @@
-#include "io/foreign_formats.hpp"
-
-#include <fmt/format.h>
+#include "io/formats.hpp"
 
 #include <array>
 
@@ -53,7 +51,7 @@ void rejectForeignFormat(const InputFile& file) {
     const std::string head = file.head(16);
     for (const auto& [start, name, remedy] : signatures) {
         if (head.starts_with(start))
-            file.reject(fmt::format("is {}, which pmsim does not read. {}", name, remedy));
+            file.reject("is {}, which pmsim does not read. {}", name, remedy);
     }
 }
 

@@ -10,13 +10,11 @@
 #include "core/text.hpp"
 #include "io/abin/abin.hpp"
 #include "io/comoving_file.hpp"
-#include "io/foreign_formats.hpp"
 #include "io/gadget/binary.hpp"
 #include "io/gadget/hdf5_layout.hpp"
 #include "io/nemo/nemo.hpp"
 #include "io/table/npy.hpp"
 #include "io/table/text_table.hpp"
-#include "io/tidy_up.hpp"
 #include "io/tipsy/tipsy.hpp"
 
 namespace pmsim {
@@ -63,9 +61,8 @@ constexpr NameTable<Writer, 8> writers{{{".hdf5", writeHdf5},
                                         {".csv", writeCsvTable}}};
 
 Writer writerFor(const fs::path& path) {
-    for (const auto& [ending, writer] : writers) {
+    for (const auto& [ending, writer] : writers)
         if (lowerCase(path.string()).ends_with(ending)) return writer;
-    }
     throw InputError("{}: the name must end in one of{}", path.string(), writableEndings());
 }
 
@@ -95,7 +92,7 @@ ParticleInput readParticleFile(const fs::path& path, const ReadOptions& options)
         std::string names;
         for (const Reader& known : readers)
             names += known.name.empty() ? "" : fmt::format(", {}", known.name);
-        file.reject(fmt::format("is none of {}. Convert it to one of those.", names.substr(2)));
+        file.reject("is none of {}. Convert it to one of those.", names.substr(2));
     }
     ParticleInput result = reader->read(file, options);
     result.sources.add(file.path());
@@ -124,9 +121,7 @@ void checkOutputFile(const fs::path& path, bool overwrite, const Ranks& ranks) {
         throw InputError("{}: under MPI, only HDF5 is written. End the name in .hdf5.",
                          path.string());
     }
-    if (ranks.isRoot()) {
-        checkNewFile(path, overwrite);
-    }
+    if (ranks.isRoot()) checkNewFile(path, overwrite);
 }
 
 Notes writeSnapshot(const fs::path& path, const Snapshot& snapshot) {

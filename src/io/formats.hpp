@@ -1,8 +1,6 @@
 // The way in and out for particle files of any format.
 #pragma once
 
-#include <filesystem>
-
 #include "io/particle_file.hpp"
 
 namespace pmsim {
@@ -24,5 +22,13 @@ void checkOutputFile(const std::filesystem::path& path, bool overwrite, const Ra
 
 /// Writes the format that the name's ending gives. Returns what that format could not hold.
 Notes writeSnapshot(const std::filesystem::path& path, const Snapshot& snapshot);
+
+/// Throws an InputError, with its name and a remedy, if the file has a format that we know and do
+/// not read.
+void rejectForeignFormat(const InputFile& file);
+
+/// Makes what any reader gave into what the rest of pmsim relies on: finite numbers, no negative
+/// mass, no gas, and distinct IDs. Throws an InputError that names `source` where it cannot.
+void tidyUp(ParticleInput& file, const InputFile& source);
 
 }  // namespace pmsim

@@ -106,9 +106,8 @@ std::size_t Object::lengthOf(const Handle& attribute) const {
     const Handle space(H5Aget_space(attribute.id()), name_);
     const auto length =
         static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space.id()), name_));
-    if (length == 0 || length > maxAttributeLength) {
+    if (length == 0 || length > maxAttributeLength)
         throw Error(fmt::format("{}: an attribute has {} values", name_, length));
-    }
     return length;
 }
 

@@ -20,21 +20,18 @@ bool idsAreInOrder(const HostArray<std::uint64_t>& ids) {
 }  // namespace
 
 Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot& snapshot) {
-    if (std::ranges::any_of(snapshot.external, &ExternalPotential::partOfModel)) {
-        throw InputError(
-            "{} cannot hold the model's rigid components, without which it would fly "
-            "apart. Write HDF5 instead.",
-            format);
-    }
+    refuseIf(std::ranges::any_of(snapshot.external, &ExternalPotential::partOfModel),
+             "{} cannot hold the model's rigid components, without which it would fly apart. Write "
+             "HDF5 instead.",
+             format);
     std::vector<std::string> lost;
     if (!snapshot.external.empty()) lost.emplace_back("the external potentials");
     if (!capacity.doublePrecision && snapshot.precision() == Precision::Double) {
         checkFitsSinglePrecision(snapshot, "Write HDF5 or text instead.");
         lost.emplace_back("double precision");
     }
-    if (!capacity.types && std::ranges::max(snapshot.countByType) != snapshot.size()) {
+    if (!capacity.types && std::ranges::max(snapshot.countByType) != snapshot.size())
         lost.emplace_back("the particle types");
-    }
     if (!capacity.ids && !idsAreInOrder(snapshot.ids)) lost.emplace_back("the IDs");
     if (!capacity.time && snapshot.time != 0)
         lost.push_back(fmt::format("the time ({})", snapshot.time));
@@ -62,9 +59,8 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
         lost.push_back(fmt::format("the dark energy (--set cosmology.w0={} --set cosmology.wa={})",
                                    c->w0, c->wa));
     }
-    if (!capacity.softening && snapshot.softening) {
+    if (!capacity.softening && snapshot.softening)
         lost.push_back(fmt::format("the softening ({:g})", *snapshot.softening));
-    }
     if (lost.empty()) return {};
     return {fmt::format("{} cannot hold {}.", format, fmt::join(lost, ", "))};
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/file.hpp"
 #include "io/files_read.hpp"
 #include "particles/snapshot.hpp"
 

@@ -57,9 +57,11 @@ bool StepLog::keepUpTo(std::int64_t lastStep, const std::filesystem::path& path,
     std::vector<std::string_view> cells;
     for (std::string_view rest = contents; !rest.empty();) {
         const std::string_view line = text::takeLine(rest, lineEnd);
-        if (!separator && (separator = separatorOf(line, heading))) {
-            separator_ = line.find('\t') != std::string_view::npos ? '\t' : *separator;
-        } else if (separator) {
+        if (!separator) {
+            separator = separatorOf(line, heading);
+            if (separator)
+                separator_ = line.find('\t') != std::string_view::npos ? '\t' : *separator;
+        } else {
             text::splitCells(line, *separator, cells);
             const auto step = cells.empty() ? std::nullopt : parseNumber(cells.front());
             // A lone number is what a killed run wrote of a row.

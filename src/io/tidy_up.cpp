@@ -1,4 +1,4 @@
-#include "io/tidy_up.hpp"
+#include "io/formats.hpp"
 
 #include <fmt/format.h>
 
@@ -38,8 +38,8 @@ void checkParticles(const Particles<Real>& particles, const Snapshot& snapshot,
     }
     for (std::size_t i = 0; i < count; ++i) {
         const auto reject = [&](std::string_view problem) {
-            source.reject(fmt::format("particle {} of {} has {}. Correct or remove it.",
-                                      snapshot.firstHeld + i + 1, snapshot.size(), problem));
+            source.reject("particle {} of {} has {}. Correct or remove it.",
+                          snapshot.firstHeld + i + 1, snapshot.size(), problem);
         };
         if (!std::isfinite(particles.mass[i])) reject("a mass that is not a finite number");
         if (particles.mass[i] < 0) reject(fmt::format("a negative mass, {}", particles.mass[i]));
@@ -52,7 +52,7 @@ void checkHeader(const ParticleInput& file, const InputFile& source) {
     const Snapshot& snapshot = file.snapshot;
     const auto require = [&](std::string_view name, double value, bool inRange) {
         if (std::isfinite(value) && inRange) return;
-        source.reject(fmt::format("its header gives {} as {}. Correct it.", name, value));
+        source.reject("its header gives {} as {}. Correct it.", name, value);
     };
     const auto positive = [&](std::string_view name, double value) {
         require(name, value, value > 0);

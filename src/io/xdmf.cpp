@@ -53,9 +53,8 @@ std::string particleGrid(const Particles<Real>& particles, int type, std::uint64
     grid += attribute("Velocities", "Vector", vectors("Velocities"));
     grid += attribute("Masses", "Scalar", scalars("Masses"));
     grid += attribute("ParticleIDs", "Scalar", ids);
-    if (!particles.acceleration.empty()) {
+    if (!particles.acceleration.empty())
         grid += attribute("Acceleration", "Vector", vectors("Acceleration"));
-    }
     if (!particles.potential.empty())
         grid += attribute("Potential", "Scalar", scalars("Potential"));
     return grid + "  </Grid>\n";

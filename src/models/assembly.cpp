@@ -37,10 +37,8 @@ std::vector<PhasePoint> placesOf(const Recipe& recipe, std::span<const Part> par
         return massRangeOf(part.snapshot).total * ratioOf(Dimension::Mass, part, recipe);
     };
     const double total = massOf(parts[0]) + massOf(parts[1]);
-    if (total == 0) {
-        throw InputError(
-            "Galaxies without mass have no orbit. Give each a position and a velocity.");
-    }
+    refuseIf(total == 0,
+             "Galaxies without mass have no orbit. Give each a position and a velocity.");
     const PhasePoint relative =
         relativeMotion(*recipe.orbit, recipe.units.gravitationalConstant * total);
     const auto share = [&](double mass) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "core/rotation.hpp"
@@ -17,5 +18,11 @@ struct Part {
 /// Turns each part and puts it in its place, in the recipe's units. Within a type, particles stand
 /// in the order of the parts.
 Snapshot assemble(const Recipe& recipe, std::span<const Part> parts);
+
+/// The components in joint equilibrium, at rest about the origin. Rigid ones become the snapshot's
+/// external potentials. Galaxies of one seed differ if their `number`s do. Throws an InputError if
+/// the model has no equilibrium.
+Snapshot makeGalaxy(const GalaxyModel& model, const Units& units, std::uint64_t seed,
+                    std::uint64_t number, const Ranks& ranks);
 
 }  // namespace pmsim

@@ -1,6 +1,4 @@
-#include "models/galaxy.hpp"
-
-#include <fmt/format.h>
+#include "models/assembly.hpp"
 
 #include <algorithm>
 #include <numbers>

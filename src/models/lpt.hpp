@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "backend/backend.hpp"
 #include "fft/real_fft.hpp"
 #include "particles/lattice.hpp"
 #include "particles/particle_view.hpp"
@@ -136,9 +137,9 @@ void makeLattice(const PerturbedLattice& lattice, double box, const Ranks& ranks
                  const ParticleView& particles) {
     const Int3 cells{lattice.side, lattice.side, lattice.side};
     RealFft<Backend> fft(cells, ranks);
-    typename Backend::template Array<Complex> sourceModes(fft.size());
-    typename Backend::template Array<Complex> workModes(fft.size());
-    typename Backend::template Array<float> amplitudes(lattice.amplitudes.size());
+    ArrayOn<Backend, Complex> sourceModes(fft.size());
+    ArrayOn<Backend, Complex> workModes(fft.size());
+    ArrayOn<Backend, float> amplitudes(lattice.amplitudes.size());
     Backend::upload(lattice.amplitudes.data(), amplitudes.size(), amplitudes.data());
     const FourierMesh source = fft.over(sourceModes.data());
     const FourierMesh work = fft.over(workModes.data());

@@ -1,7 +1,6 @@
 #include "models/recipe.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.hpp"
 
@@ -37,10 +36,8 @@ void Recipe::setParticleCount(std::int64_t total) {
     auto componentsLeft = std::ssize(counts);
     if (counts.empty())
         throw InputError("The model only places files, so -n has nothing to change. Drop it.");
-    if (total < componentsLeft) {
-        throw InputError(
-            "The model needs a particle for each of its components. Give a larger -n.");
-    }
+    refuseIf(total < componentsLeft,
+             "The model needs a particle for each of its components. Give a larger -n.");
     for (std::int64_t* count : counts) {
         // The product may pass 64 bits.
         const auto due =

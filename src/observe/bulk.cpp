@@ -22,9 +22,8 @@ template <class Summarise>
 auto byPart(std::size_t count, const Summarise& summarise) {
     std::array<decltype(summarise(0, 0)), partCount> results;
 #pragma omp parallel for schedule(dynamic) if (count > 100'000)
-    for (std::size_t part = 0; part < partCount; ++part) {
+    for (std::size_t part = 0; part < partCount; ++part)
         results[part] = summarise(part * count / partCount, (part + 1) * count / partCount);
-    }
     return results;
 }
 
@@ -127,15 +126,13 @@ Bulk bulkOf(const Particles<Real>& particles, const Snapshot& snapshot) {
 template <class Real>
 double spacingOf(const Particles<Real>& particles, const Ranks& ranks) {
     std::vector<Vec3d> massive;
-    for (std::size_t i = 0; i < particles.size(); ++i) {
+    for (std::size_t i = 0; i < particles.size(); ++i)
         if (particles.mass[i] > 0) massive.push_back(particles.position[i].template as<double>());
-    }
     const Ranks::Routes byRank = Ranks::endToEnd(ranks.gather(std::ssize(massive)));
     const IndexRange own = byRank[ranks.rank()];
     std::vector<Vec3d> sample;
-    for (const std::size_t i : sampleIndices(byRank.back().end(), 101)) {
+    for (const std::size_t i : sampleIndices(byRank.back().end(), 101))
         if (own.contains(static_cast<std::int64_t>(i))) sample.push_back(massive[i - own.first]);
-    }
     sample = ranks.concatenate(sample);
     if (sample.empty()) return 0;
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
-#include <utility>
 
 namespace pmsim {
 namespace {
@@ -54,9 +53,8 @@ public:
         strokes.resize(stb_easy_font_print(0, 0, text.data(), nullptr, strokes.data(),
                                            static_cast<int>(strokes.size() * sizeof(Stroke))));
         const double top = margin + line * lineHeight;
-        for (const Stroke& stroke : strokes) {
+        for (const Stroke& stroke : strokes)
             fill(left + stroke[0].x, top + stroke[0].y, left + stroke[2].x, top + stroke[2].y, ink);
-        }
     }
 
     static int widthOf(std::string text) { return stb_easy_font_width(text.data()); }

@@ -80,9 +80,8 @@ std::vector<Phasor> sumModes(const Particles<Real>& particles, double box) {
                 [&](std::size_t index, const Int3&, const Phasor& wave) { sum[index] += wave; });
         }
     }
-    for (std::size_t part = 1; part < parts; ++part) {
+    for (std::size_t part = 1; part < parts; ++part)
         std::ranges::transform(sums[0], sums[part], sums[0].begin(), std::plus{});
-    }
     return sums[0];
 }
 

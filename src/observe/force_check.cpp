@@ -32,7 +32,7 @@ double SampledForce::relativeError() const {
 }
 
 ForceError ForceError::of(const Snapshot& snapshot) {
-    const double g = snapshot.units.value().gravitationalConstant;
+    const double g = snapshot.gravitationalConstant();
     std::vector<double> errors;
     for (const SampledForce& force :
          sampleForces(snapshot, 256, g, snapshot.softening.value_or(0))) {

@@ -47,9 +47,8 @@ using ProfileSums = std::array<double, SumCount>;
 /// Gauss: a ring's potential is that of a point at the arithmetic-geometric mean of the least and
 /// the greatest distance to it.
 double meanDistance(double nearest, double farthest) {
-    for (int pass = 0; pass < 6; ++pass) {
+    for (int pass = 0; pass < 6; ++pass)
         farthest = (std::exchange(nearest, std::sqrt(nearest * farthest)) + farthest) / 2;
-    }
     return farthest;
 }
 
@@ -111,9 +110,8 @@ std::vector<Sums> Profiler::sumOver(std::size_t first, std::size_t end, std::siz
         snapshot_.particles);
     std::vector<Sums> totals(bins);
     for (const std::vector<Sums>& part : byPart) {
-        for (std::size_t bin = 0; bin < bins; ++bin) {
+        for (std::size_t bin = 0; bin < bins; ++bin)
             std::ranges::transform(totals[bin], part[bin], totals[bin].begin(), std::plus{});
-        }
     }
     return totals;
 }
@@ -139,9 +137,8 @@ Profiler::Profiler(const Snapshot& snapshot, const Structure& structure)
 
 RadialBinning Profiler::binningFor(int type, int count) const {
     std::vector<double> radii;
-    for (const Vec3d& position : samplePositionsOf(type, snapshot_, 20'000)) {
+    for (const Vec3d& position : samplePositionsOf(type, snapshot_, 20'000))
         radii.push_back(norm(separation(position, structure_.centre, snapshot_.box)));
-    }
     const double least = quantile(radii, 0.005);
     const double most = quantile(radii, 0.995);
     if (most > 1.1 * least) return {least, most, count};

@@ -121,9 +121,8 @@ Motion motionWithin(const ParticleStats& stats, const Vec3d& centre, double radi
 }
 
 TypeSelection discOf(const Snapshot& snapshot) {
-    for (const int type : {discType, starType}) {
+    for (const int type : {discType, starType})
         if (snapshot.countByType[type] > 0) return TypeSelection{1U << type};
-    }
     return {};
 }
 

@@ -41,7 +41,7 @@ struct TypeGroups {
     [[nodiscard]] PMSIM_HD unsigned typeAt(std::int64_t i) const {
         unsigned type = 0;
         PMSIM_UNROLL
-        for (int n = 0; n < particleTypeCount; ++n) type += i >= ends[n] ? 1 : 0;
+        for (int n = 0; n < particleTypeCount; ++n) type += i >= std::int64_t{ends[n]} ? 1 : 0;
         return type;
     }
 };

@@ -16,7 +16,7 @@ public:
     /// Overwrites the positions and velocities of the snapshot that they came from, or of a copy.
     virtual void download(Snapshot& snapshot) = 0;
 
-    /// One of particles/columns.hpp, in input order. Empty if this system does not need it.
+    /// In input order. Empty if the set has no such column.
     virtual HostArray<double> downloadColumn(std::string_view name) = 0;
 };
 

@@ -24,9 +24,6 @@ namespace pmsim {
 /// migrate.
 template <DeviceBackend Backend, class Real>
 class ParticleSet final : public DeviceParticles {
-    template <class T>
-    using Array = Backend::template Array<T>;
-
 public:
     using View = ParticleViewOf<Real>;
 
@@ -63,9 +60,8 @@ public:
     /// Null if there is no such column.
     template <class Value>
     [[nodiscard]] Value* column(std::string_view name) {
-        for (Column& column : columns_) {
+        for (Column& column : columns_)
             if (column.name == name) return as<Value>(column.bytes);
-        }
         return nullptr;
     }
 
@@ -120,7 +116,7 @@ public:
     /// Frees the memory that only sorting needs, until the next sort.
     void freeScratch() {
         spares_ = {};
-        destination_ = Array<std::uint32_t>();
+        destination_ = ArrayOn<Backend, std::uint32_t>();
     }
 
     void download(Snapshot& snapshot) override {
@@ -134,9 +130,10 @@ public:
     HostArray<double> downloadColumn(std::string_view name) override {
         HostArray<double> values;
         const auto downloadIfNamed = [&]<class Kind>(Kind) {
-            using Value = Kind::Value;
-            if (const Value* stored = column<Value>(name); name == Kind::name && has(name))
-                download(shuffle::Stored<Value>{stored}, values);
+            const shuffle::Stored<typename Kind::Value> stored{column<typename Kind::Value>(name)};
+            const bool isThere = std::any_of(columns_.begin(), columns_.end(),
+                                             [&](const Column& c) { return c.name == name; });
+            if (name == Kind::name && isThere) download(stored, values);
         };
         std::apply([&](auto... each) { (downloadIfNamed(each), ...); }, columns::All{});
         return values;
@@ -148,9 +145,9 @@ public:
         const std::uint32_t* inputIndex = column<std::uint32_t>(columns::InputIndex::name);
         if (ranks().alone() || inInputOrder_) return restoreOrder(source, inputIndex, values);
         const auto routes = placeByRank(column<std::uint32_t>(columns::HomeRank::name));
-        Array<std::uint32_t> indexAtHome =
+        ArrayOn<Backend, std::uint32_t> indexAtHome =
             sendHome<std::uint32_t>(shuffle::Stored<std::uint32_t>{inputIndex}, routes);
-        Array<T> arrived = sendHome<T>(source, routes);
+        ArrayOn<Backend, T> arrived = sendHome<T>(source, routes);
         restoreOrder(shuffle::Stored<T>{arrived.data()}, indexAtHome.data(), values);
     }
 
@@ -158,26 +155,22 @@ private:
     struct Column {
         std::string_view name;
         std::int64_t width;  ///< In bytes, for each of `room_` particles.
-        Array<std::byte> bytes;
+        ArrayOn<Backend, std::byte> bytes;
     };
 
     /// Out to each rank, and in from each.
     using Routes = std::pair<Ranks::Routes, Ranks::Routes>;
 
     template <class T>
-    static T* as(Array<std::byte>& bytes) {
+    static T* as(ArrayOn<Backend, std::byte>& bytes) {
         return reinterpret_cast<T*>(bytes.data());
-    }
-
-    [[nodiscard]] bool has(std::string_view name) const {
-        return std::any_of(columns_.begin(), columns_.end(),
-                           [&](const Column& c) { return c.name == name; });
     }
 
     template <class Value>
     Value* addColumn(std::string_view name) {
         static_assert(sizeof(Value) == 4 || sizeof(Value) == 8);
-        columns_.push_back({name, sizeof(Value), Array<std::byte>(room_ * sizeof(Value))});
+        columns_.push_back(
+            {name, sizeof(Value), ArrayOn<Backend, std::byte>(room_ * sizeof(Value))});
         return as<Value>(columns_.back().bytes);
     }
 
@@ -221,14 +214,14 @@ private:
     }
 
     std::uint32_t* destination() {
-        if (destination_.empty()) destination_ = Array<std::uint32_t>(room_);
+        if (destination_.empty()) destination_ = ArrayOn<Backend, std::uint32_t>(room_);
         return destination_.data();
     }
 
     /// Returns a spare array, with the column's values at their destinations.
-    Array<std::byte>& scatter(Column& column, const IndexRange& skipped = {}) {
-        Array<std::byte>& spare = spares_[column.width / 8];
-        if (spare.empty()) spare = Array<std::byte>(room_ * column.width);
+    ArrayOn<Backend, std::byte>& scatter(Column& column, const IndexRange& skipped = {}) {
+        ArrayOn<Backend, std::byte>& spare = spares_[column.width / 8];
+        if (spare.empty()) spare = ArrayOn<Backend, std::byte>(room_ * column.width);
         const auto inWords = [&]<class Word>(Word) {
             Backend::forEach(view_.count,
                              shuffle::Scatter<Word>{as<Word>(column.bytes), destination(),
@@ -246,8 +239,8 @@ private:
         const std::int64_t room = count + count / 8;
         rearrange(count, [&](Column& column) {
             const std::byte* leaving = scatter(column).data();
-            column.bytes = Array<std::byte>();
-            column.bytes = Array<std::byte>(room * column.width);
+            column.bytes = ArrayOn<Backend, std::byte>();
+            column.bytes = ArrayOn<Backend, std::byte>(room * column.width);
             exchange_(leaving, sends, column.bytes.data(), receives, column.width);
         });
         room_ = room;
@@ -266,9 +259,9 @@ private:
     }
 
     template <class T, class Source>
-    Array<T> sendHome(const Source& source, const Routes& routes) {
-        Array<T> leaving(view_.count);
-        Array<T> arrived(homeCount_);
+    ArrayOn<Backend, T> sendHome(const Source& source, const Routes& routes) {
+        ArrayOn<Backend, T> leaving(view_.count);
+        ArrayOn<Backend, T> arrived(homeCount_);
         Backend::forEach(view_.count, shuffle::Collect<Source, T>{source, destination(), 0,
                                                                   view_.count, leaving.data()});
         exchange_(leaving.data(), routes.first, arrived.data(), routes.second);
@@ -297,10 +290,9 @@ private:
     void inSlices(const Transfer& transfer) {
         const std::int64_t sliceSize =
             std::min(homeCount_, std::max(std::int64_t{1} << 22, (homeCount_ + 3) / 4));
-        Array<T> slice(sliceSize);
-        for (std::int64_t first = 0; first < homeCount_; first += sliceSize) {
+        ArrayOn<Backend, T> slice(sliceSize);
+        for (std::int64_t first = 0; first < homeCount_; first += sliceSize)
             transfer(slice.data(), first, std::min(sliceSize, homeCount_ - first));
-        }
     }
 
     std::int64_t homeCount_;
@@ -312,8 +304,8 @@ private:
     std::vector<Column> columns_;
     View view_{};
     bool inInputOrder_ = true;
-    std::array<Array<std::byte>, 2> spares_;  ///< For columns of 4 bytes, and of 8.
-    Array<std::uint32_t> destination_;
+    std::array<ArrayOn<Backend, std::byte>, 2> spares_;  ///< For columns of 4 bytes, and of 8.
+    ArrayOn<Backend, std::uint32_t> destination_;
     Backend::TileSorter sorter_;
     Backend::Reducer reducer_;
 };

@@ -27,8 +27,7 @@ struct ParticleViewOf {
     std::int64_t count;
     VectorColumnsOf<Real> position;
     VectorColumnsOf<Real> velocity;
-    const Real*
-        mass;  ///< In the set's unit, which on a mesh is its quantum. Null if all are equal.
+    const Real* mass;  ///< In the set's unit: on a mesh, its quantum. Null if all are equal.
     Real commonMass;
 
     [[nodiscard]] PMSIM_HD Real massOf(std::int64_t i) const {

@@ -1,7 +1,5 @@
 #include "particles/snapshot.hpp"
 
-#include <algorithm>
-
 namespace pmsim {
 namespace {
 

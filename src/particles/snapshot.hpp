@@ -117,6 +117,9 @@ struct Snapshot {
     [[nodiscard]] std::size_t firstOfType(int type) const {
         return std::accumulate(countByType.begin(), countByType.begin() + type, std::size_t{0});
     }
+    [[nodiscard]] double gravitationalConstant() const {
+        return units.value().gravitationalConstant;
+    }
     [[nodiscard]] double redshift() const { return cosmology ? 1 / time - 1 : 0; }
 
     [[nodiscard]] Precision precision() const {

@@ -41,9 +41,8 @@ struct TermsOf {
         std::array<Quanta, std::tuple_size_v<decltype(terms)>> fixed{};
         if (terms[0] <= 0) return fixed;
         PMSIM_UNROLL
-        for (std::size_t n = 0; n < fixed.size(); ++n) {
+        for (std::size_t n = 0; n < fixed.size(); ++n)
             fixed[n] = static_cast<std::int64_t>(terms[n] * unit);
-        }
         return fixed;
     }
 };

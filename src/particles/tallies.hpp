@@ -22,7 +22,7 @@ namespace pmsim {
 
 namespace tally {
 
-/// OutputNeeds from a centre, to the nearest image if there is a periodic box.
+/// Measures from a centre, to the nearest image if there is a periodic box.
 struct Frame {
     Vec3d centre{};
     double box = 0;
@@ -154,9 +154,9 @@ struct Harmonics {
         const double inverse = 1 / std::sqrt(squared);
         Phasor mode{w, 0};
         PMSIM_UNROLL
-        for (std::size_t m = 0; m < own.modes.size(); ++m) {
-            own.modes[m] = mode = {(mode.re * x - mode.im * y) * inverse,
-                                   (mode.re * y + mode.im * x) * inverse};
+        for (Phasor& stored : own.modes) {
+            stored = mode = {(mode.re * x - mode.im * y) * inverse,
+                             (mode.re * y + mode.im * x) * inverse};
         }
 
         const Vec3d v = (bodies.velocityOf(i) - velocity) * (1 / speed);

@@ -15,7 +15,6 @@
 
 #include "core/names.hpp"
 #include "core/vec3.hpp"
-#include "physics/mesh.hpp"
 
 namespace pmsim {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "core/vec3.hpp"
 
 namespace pmsim {

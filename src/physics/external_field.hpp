@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <stdexcept>
 
 #include "physics/external_shapes.hpp"
@@ -34,9 +33,8 @@ struct ExternalField {
                     term.coefficients.begin(), [](double c) { return static_cast<Real>(c); });
             });
         }
-        if (field.count != std::ssize(potentials)) {
+        if (field.count != std::ssize(potentials))
             throw std::runtime_error("an external potential has a shape that pmsim does not know");
-        }
         return field;
     }
 

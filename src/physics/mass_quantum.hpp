@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <cstdint>
 
 #include "core/host_device.hpp"
 

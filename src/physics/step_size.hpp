@@ -23,9 +23,6 @@ struct StepLimits {
     void noteEncounter(double rateSquared) {
         encounterRateSquared = std::max(encounterRateSquared, rateSquared);
     }
-    void notePattern(double rateSquared) {
-        patternRateSquared = std::max(patternRateSquared, rateSquared);
-    }
 
     /// A tenth of the time in which the acceleration carries a particle across the resolution, or a
     /// pattern changes; a hundredth of an encounter, which gives a circular orbit about 600 steps.

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "input/input.hpp"
@@ -51,9 +50,8 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
     }
     snapshot.box.reset();
 
-    const double softening = gravity.softening ? gravity.softening->value
-                             : selfGravity     ? automaticSoftening(snapshot)
-                                               : 0;
+    double softening = gravity.softening.value_or(Quantity{}).value;
+    if (!gravity.softening && selfGravity) softening = automaticSoftening(snapshot);
     if (selfGravity) snapshot.softening = softening;
     if (gravity.precision.value_or(automaticPrecision(snapshot, softening)) == Precision::Single) {
         useSinglePrecision(snapshot);
@@ -88,8 +86,7 @@ DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, 
     refuseIf(blockSize % directBlockSizeStep != 0 || blockSize > maxDirectBlockSize,
              "For direct summation, --block-size is a multiple of {} up to {}.",
              directBlockSizeStep, maxDirectBlockSize);
-    return {snapshot.units.value().gravitationalConstant, softening, kernel, blockSize,
-            selfGravity};
+    return {snapshot.gravitationalConstant(), softening, kernel, blockSize, selfGravity};
 }
 
 /// Half the spacing is near the softening with the least force error in a Plummer sphere.

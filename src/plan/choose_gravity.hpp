@@ -54,16 +54,13 @@ bool leavesMeshOpen(const Settings::Gravity& gravity);
 /// finest.
 std::optional<Settings::Gravity> finerThan(Settings::Gravity gravity, const PmConfig& mesh);
 
-// What the choice of a mesh and the choice of direct summation share.
-
 inline bool asksForNesting(const Settings::Gravity& gravity) {
     return gravity.levels > 1 || gravity.refineAbove || gravity.patchCells;
 }
 
 template <class Wanted>
 Wanted kernelOf(const Kernel& kernel) {
-    const auto* wanted = std::get_if<Wanted>(&kernel);
-    if (wanted != nullptr) return *wanted;
+    if (const auto* wanted = std::get_if<Wanted>(&kernel)) return *wanted;
     throw InputError(
         "gravity.kernel names a kernel of the other method. Use --kernel auto, or change "
         "--method.");

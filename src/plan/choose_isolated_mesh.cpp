@@ -34,7 +34,6 @@ Int3 automaticIsolatedMesh(const Snapshot& snapshot, Vec3d sides, const PmConfig
     const double structure = structureLength(snapshot);
     const double coarsest = structure / fewestCellsToStructure;
     refuseIf(coarsest < meanSide / largestAutoMesh,
-
              "The particles spread over {:.3g}, but have structure on {:.3g}, which no "
              "single automatic mesh resolves. Use nested ones, with --levels auto and "
              "--kernel auto and without MPI; or give --box {:g}, outside which nothing will pull.",
@@ -59,9 +58,8 @@ Vec3d sidesToCover(const Spread& spread, const Settings::Gravity& gravity, const
     for (int axis = 0; axis < 3 && gravity.centre; ++axis)
         sides[axis] += 2 * std::abs(region.centre[axis] - config.centre[axis]);
     const double longest = std::max({sides.x, sides.y, sides.z});
-    for (int axis = 0; axis < 3 && gravity.box; ++axis) {
+    for (int axis = 0; axis < 3 && gravity.box; ++axis)
         sides[axis] = sides[axis] == longest ? config.box : std::min(sides[axis], config.box);
-    }
     return sides;
 }
 
@@ -133,7 +131,6 @@ bool isNested(const Settings::Gravity& gravity) {
     refuseIf(variant,
              "The kernels pm0 to pm4 have a single mesh. Give --levels 1, or --kernel auto.");
     refuseIf(small,
-
              "A mesh needs {} cells a side to hold finer ones. Change --mesh, or give --levels 1.",
              minCellsToNest);
     return true;
@@ -164,10 +161,10 @@ void chooseIsolatedMesh(PmConfig& config, const Settings::Gravity& gravity, Part
     const double tail = tailFor(config.nesting, snapshot.size());
     // Around nested meshes, room costs next to nothing.
     const Vec3d sides = sidesToCover(spread, gravity, config, tail) * (nested ? 2.0 : 1.0);
-    config.cells = gravity.mesh    ? *gravity.mesh
-                   : nested        ? Int3{1, 1, 1} * cellsAroundPatches
-                   : input.classic ? cellsForEachParticle(1, snapshot)
-                                   : automaticIsolatedMesh(snapshot, sides, config);
+    config.cells = gravity.mesh.value_or(nested ? Int3{1, 1, 1} * cellsAroundPatches
+                                                : cellsForEachParticle(1, snapshot));
+    if (!gravity.mesh && !nested && !input.classic)
+        config.cells = automaticIsolatedMesh(snapshot, sides, config);
     checkIsolatedCells(config.cells);
     if (!gravity.box)
         config.box = roundedToTwoFigures(halvingToSoftening(boxFor(sides, config), config));

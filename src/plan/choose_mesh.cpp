@@ -65,7 +65,6 @@ Int3 automaticPeriodicMesh(const ParticleInput& input, double box) {
     if (input.classic || snapshot.size() == 1) return cells;
     const double radius = medianDistanceFrom(middleOf(snapshot), snapshot);
     refuseIf(radius < box / cells.x,
-
              "Half the particles lie within {:.3g} of their centre, but the automatic mesh has "
              "cells of {:.3g}. Give --boundary isolated, or a finer --mesh.",
              radius, box / cells.x);
@@ -138,7 +137,7 @@ PmConfig chooseMesh(const Settings::Gravity& gravity, ParticleInput& input, cons
     const bool periodic = isPeriodic(gravity, input);
     const bool nested = !periodic && isNested(gravity);
     PmConfig config{
-        .gravitationalConstant = input.snapshot.units.value().gravitationalConstant,
+        .gravitationalConstant = input.snapshot.gravitationalConstant(),
         .assignment = gravity.assignment.value_or(nested ? assignmentOf<Tsc> : assignmentOf<Cic>),
         .gradientOrder = gravity.gradientOrder.value_or(input.snapshot.cosmology || nested ? 4 : 2),
         .boundary = periodic ? Boundary::Periodic : Boundary::Isolated};

@@ -1,7 +1,5 @@
 #include "plan/schedule.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -21,26 +19,24 @@ constexpr double classicEnd = 7.5;
 constexpr double defaultDynamicalTimes = 10;
 
 /// The time in which the median particle goes a radian round the external potentials.
-std::optional<double> externalDynamicalTime(const Snapshot& snapshot, const Units& units) {
-    const auto field =
-        ExternalField<double>::at(snapshot.time, snapshot.external, units.gravitationalConstant);
+std::optional<double> externalDynamicalTime(const Snapshot& snapshot) {
+    const auto field = ExternalField<double>::at(snapshot.time, snapshot.external,
+                                                 snapshot.gravitationalConstant());
     std::vector<double> rates;
-    for (const Vec3d& position : positionsAt(snapshot, sampleIndices(snapshot.size(), 101))) {
+    for (const Vec3d& position : positionsAt(snapshot, sampleIndices(snapshot.size(), 101)))
         rates.push_back(field.orbitalRateSquared(position));
-    }
     const double median = quantile(rates, 0.5);
     return median > 0 ? std::optional(1 / std::sqrt(median)) : std::nullopt;
 }
 
-double defaultEnd(const ParticleInput& input, const Units& units, double start) {
+double defaultEnd(const ParticleInput& input, double start) {
     if (input.classic) return classicEnd;
-    auto dynamicalTime = Bulk::of(input.snapshot).dynamicalTime(units.gravitationalConstant);
-    if (const auto external = externalDynamicalTime(input.snapshot, units)) {
+    auto dynamicalTime =
+        Bulk::of(input.snapshot).dynamicalTime(input.snapshot.gravitationalConstant());
+    if (const auto external = externalDynamicalTime(input.snapshot))
         dynamicalTime = std::min(*external, dynamicalTime.value_or(*external));
-    }
-    if (!dynamicalTime) {
+    if (!dynamicalTime)
         throw InputError("Nothing in this system sets a time scale. Give --t-end or --steps.");
-    }
     return start + roundedToTwoFigures(defaultDynamicalTimes * *dynamicalTime);
 }
 
@@ -49,14 +45,12 @@ void chooseEnd(Schedule& schedule, const Settings::Time& time, const ParticleInp
         schedule.steps = time.steps;
         return;
     }
-    const double end = time.end ? time.end->value
-                       : time.steps
-                           ? schedule.start + static_cast<double>(*time.steps) * schedule.dt.value()
-                           : defaultEnd(input, input.snapshot.units.value(), schedule.start);
-    if (end < schedule.start) {
-        throw InputError("time.end is {}, but the input starts at t = {}. Give a later --t-end.",
-                         end, schedule.start);
-    }
+    double end = time.end.value_or(Quantity{}).value;
+    if (time.steps) end = schedule.start + static_cast<double>(*time.steps) * schedule.dt.value();
+    if (!time.steps && !time.end) end = defaultEnd(input, schedule.start);
+    refuseIf(end < schedule.start,
+             "time.end is {}, but the input starts at t = {}. Give a later --t-end.", end,
+             schedule.start);
     if (schedule.dt && *schedule.dt < 1e-12 * std::max(std::abs(schedule.start), std::abs(end))) {
         throw InputError(
             "time.dt is {}, under 1e-12 of the run's times, which cannot be "
@@ -75,12 +69,10 @@ void chooseOutputTimes(Schedule& schedule, const std::vector<Quantity>& listed) 
     const double end = *schedule.end;
     const double rounding = 1e-12 * std::max(std::abs(schedule.start), std::abs(end));
     for (const auto& [time, unit] : listed) {
-        if (time < schedule.start || time > end + rounding) {
-            throw InputError(
-                "output.times lists {}, but the run goes from {} to {}. Remove it, "
-                "or run for longer.",
-                time, schedule.start, end);
-        }
+        refuseIf(time < schedule.start || time > end + rounding,
+                 "output.times lists {}, but the run goes from {} to {}. Remove it, "
+                 "or run for longer.",
+                 time, schedule.start, end);
         schedule.outputTimes.push_back(time > end - rounding ? end : time);
     }
 }

@@ -18,9 +18,8 @@ namespace {
 
 std::string processorName() {
     std::ifstream info("/proc/cpuinfo");
-    for (std::string line; std::getline(info, line);) {
+    for (std::string line; std::getline(info, line);)
         if (line.starts_with("model name")) return line.substr(line.find(": ") + 2);
-    }
     return "unknown model";
 }
 
@@ -66,14 +65,10 @@ Device describeCpu(std::optional<int> threads, const Ranks& ranks) {
 Device chooseAmong(const GpuInventory& inventory, std::optional<int> named, Device cpu,
                    const std::function<std::uint64_t(int)>& select) {
     const auto count = static_cast<int>(inventory.gpus.size());
-    if (count == 0 && named) {
-        throw InputError("A GPU was asked for, but none can be used: {}. Use --device cpu.",
-                         inventory.whyNone);
-    }
-    if (named && *named >= count) {
-        throw InputError("There is no GPU {}. `pmsim devices` lists the {} there are.", *named,
-                         count);
-    }
+    refuseIf(count == 0 && named,
+             "A GPU was asked for, but none can be used: {}. Use --device cpu.", inventory.whyNone);
+    refuseIf(named >= count, "There is no GPU {}. `pmsim devices` lists the {} there are.",
+             named.value_or(0), count);
     std::string obstacle = inventory.driverFails ? "no GPU can be used: " + inventory.whyNone : "";
     for (int tried = 0; tried < count; ++tried) {
         const int index = (named.value_or(0) + cpu.ranks.place().rankOnNode + tried) % count;

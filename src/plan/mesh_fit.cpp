@@ -1,9 +1,7 @@
 #include "plan/mesh_fit.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
-#include <span>
 
 #include "cpu/particles/host_stats.hpp"
 #include "observe/sample.hpp"
@@ -77,9 +75,8 @@ std::optional<PmConfig> follow(const ParticleStats& stats, const PmConfig& mesh,
     if (const Region held = widestHeld(stats, spread, moved, freedom.tail);
         freedom.moves && nearsAFace(held, moved)) {
         const double cell = moved.finestSpacing();
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < 3; ++axis)
             moved.centre[axis] += cell * std::round((held.centre[axis] - mesh.centre[axis]) / cell);
-        }
     }
     return moved.box != mesh.box || moved.centre != mesh.centre ? std::optional(moved)
                                                                 : std::nullopt;

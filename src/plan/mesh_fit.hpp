@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "gravity/pm/pm_config.hpp"
 #include "observe/structure.hpp"

@@ -203,9 +203,8 @@ std::string PatchPlan::shortfall(const Nesting& wanted) const {
 
 PatchPlan planPatches(const ParticleStats& stats, const PmConfig& mesh,
                       std::span<const PmConfig> before) {
-    for (double threshold = mesh.nesting.refineAbove;; threshold *= 2) {
+    for (double threshold = mesh.nesting.refineAbove;; threshold *= 2)
         if (auto plan = Planner(mesh, before).planAbove(threshold, stats)) return *std::move(plan);
-    }
 }
 
 bool patchesFit(const PmConfig& mesh) {

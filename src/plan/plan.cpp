@@ -18,22 +18,19 @@ namespace {
 /// A model's rigid components always stay. The settings' potentials replace those of the input's
 /// run.
 void chooseExternal(const Settings& settings, ParticleInput& input) {
-    if (!settings.external && !input.externalGravity.empty()) {
-        throw InputError(
-            "{}: its {} says that its run had an external potential, which the file does not hold. "
-            "Give it with --external, or give --external none.",
-            settings.source().string(), input.externalGravity);
-    }
+    refuseIf(!settings.external && !input.externalGravity.empty(),
+             "{}: its {} says that its run had an external potential, which the file does not "
+             "hold. Give it with --external, or give --external none.",
+             settings.source().string(), input.externalGravity);
     if (!settings.external) return;
     Snapshot& snapshot = input.snapshot;
     std::erase_if(snapshot.external,
                   [](const ExternalPotential& potential) { return !potential.partOfModel; });
     for (PotentialRequest request : *settings.external)
         snapshot.external.push_back(toRunUnits(request, snapshot.units.value()));
-    if (snapshot.external.size() <= maxExternalPotentials) return;
-    throw InputError(
-        "With the model's rigid components there are {} external potentials. The limit is {}.",
-        snapshot.external.size(), maxExternalPotentials);
+    refuseIf(snapshot.external.size() > maxExternalPotentials,
+             "With the model's rigid components there are {} external potentials. The limit is {}.",
+             snapshot.external.size(), maxExternalPotentials);
 }
 
 /// A point mass is softened as the particles are, or no step would be short enough near it.
@@ -44,10 +41,9 @@ void softenPointMasses(const GravityConfig& gravity, ParticleInput& input) {
     for (ExternalPotential& potential : input.snapshot.external) {
         if (potential.shape != shapes::PointMass::name) continue;
         potential.parameters[shapes::PointMass::softeningIndex] = softening;
-        if (softening > 0) {
-            input.notes.push_back(fmt::format(
-                "The point mass is softened over {:.3g}, like the particles.", softening));
-        }
+        if (softening == 0) continue;
+        input.notes.push_back(
+            fmt::format("The point mass is softened over {:.3g}, like the particles.", softening));
     }
 }
 
@@ -59,7 +55,6 @@ Settings normalised(Settings settings, const Snapshot& snapshot) {
     };
     const auto interval = [&](std::optional<Quantity>& setting, std::string_view key) {
         refuseIf(snapshot.cosmology && setting && !setting->unit.empty(),
-
                  "In a cosmological run, {} is an interval of the scale factor. Drop its unit.",
                  key);
         if (setting) toRunUnits(*setting, Dimension::Time, units, key);
@@ -74,16 +69,14 @@ Settings normalised(Settings settings, const Snapshot& snapshot) {
     if (settings.time.end) toRunUnits(*settings.time.end, Dimension::Time, units, "time.end");
     for (Quantity& time : settings.output.times)
         toRunUnits(time, Dimension::Time, units, "output.times");
-    if (settings.external) {
+    if (settings.external)
         for (PotentialRequest& potential : *settings.external) toRunUnits(potential, units);
-    }
     const auto makeAbsolute = [](std::filesystem::path& path) {
         if (!path.empty()) path = std::filesystem::absolute(path).lexically_normal();
     };
     makeAbsolute(settings.input);
     makeAbsolute(settings.universe.powerSpectrum);
-    if (!settings.model.empty() && std::filesystem::is_regular_file(settings.model))
-        makeAbsolute(settings.model);
+    if (!settings.model.empty() && is_regular_file(settings.model)) makeAbsolute(settings.model);
     return settings;
 }
 
@@ -108,7 +101,7 @@ PmConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mesh& pl
                      const Snapshot& snapshot) {
     PmConfig mesh{.cells = gravity.mesh.value(),
                   .box = snapshot.box.value_or(place.box),
-                  .gravitationalConstant = snapshot.units.value().gravitationalConstant,
+                  .gravitationalConstant = snapshot.gravitationalConstant(),
                   .assignment = gravity.assignment.value(),
                   .gradientOrder = gravity.gradientOrder.value(),
                   .boundary = gravity.boundary.value(),
@@ -130,8 +123,8 @@ PmConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mesh& pl
 }  // namespace
 
 Method Plan::method() const {
-    const auto* direct = std::get_if<DirectConfig>(&gravity);
-    return direct == nullptr ? Method::Pm : direct->selfGravity ? Method::Direct : Method::None;
+    if (std::holds_alternative<PmConfig>(gravity)) return Method::Pm;
+    return std::get<DirectConfig>(gravity).selfGravity ? Method::Direct : Method::None;
 }
 
 const PmConfig* Plan::isolatedMesh() const {

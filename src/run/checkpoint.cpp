@@ -27,6 +27,27 @@ constexpr std::array<std::string_view, 11> changeableKeys{"device",
                                                           "output.diagnostics_every",
                                                           "output.timings"};
 
+/// The folder's config has the end that was last asked for, which may be newer than any snapshot.
+Settings settingsOf(const RunFolder& folder, const std::optional<Checkpoint>& checkpoint) {
+    Settings settings;
+    applySettings(settings, readConfig(folder.config()));
+    if (!checkpoint) return settings;
+    const Settings::Time latest = std::exchange(settings, {}).time;
+    applySettings(settings,
+                  parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
+    const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
+    settings.time.steps = latest.steps;
+    const std::optional<double> formerRedshift =
+        std::exchange(settings.time.finalRedshift, latest.finalRedshift);
+    settings.time.wallLimit = latest.wallLimit;
+    // The former end was a step boundary. Listing it lets the new config repeat the whole run.
+    const double now = checkpoint->file.snapshot.time;
+    const bool hadEnded =
+        formerRedshift ? 1 / (1 + *formerRedshift) == now : formerEnd && formerEnd->value == now;
+    if (hadEnded) settings.time.formerEnds.push_back(now);
+    return settings;
+}
+
 }  // namespace
 
 std::optional<Checkpoint> newestCheckpoint(const RunFolder& folder, const Ranks& ranks,
@@ -58,30 +79,12 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
                               std::span<const SettingText> changes) {
     for (const SettingText& change : changes) {
         const std::string_view key = findSetting(change.key, change.origin).key;
-        if (std::ranges::count(changeableKeys, key) > 0) continue;
-        throw InputError(
-            "{}: --resume cannot change {}. Start a new run from a snapshot with -f, "
-            "or change only {}.",
-            change.origin, key, fmt::join(changeableKeys, ", "));
+        refuseIf(std::ranges::count(changeableKeys, key) == 0,
+                 "{}: --resume cannot change {}. Start a new run from a snapshot with -f, or "
+                 "change only {}.",
+                 change.origin, key, fmt::to_string(fmt::join(changeableKeys, ", ")));
     }
-    // The config has the end time that was last asked for, which may be newer than any snapshot.
-    Settings settings = defaultSettings();
-    applySettings(settings, readConfig(folder.config()));
-    if (checkpoint) {
-        const Settings::Time latest = std::exchange(settings, {}).time;  // No default of today's.
-        applySettings(settings,
-                      parseConfig(checkpoint->record.config, folder.snapshot(checkpoint->index)));
-        const std::optional<Quantity> formerEnd = std::exchange(settings.time.end, latest.end);
-        settings.time.steps = latest.steps;
-        const std::optional<double> formerRedshift =
-            std::exchange(settings.time.finalRedshift, latest.finalRedshift);
-        settings.time.wallLimit = latest.wallLimit;
-        // The former end was a step boundary. Listing it lets the new config repeat the whole run.
-        const double now = checkpoint->file.snapshot.time;
-        const bool hadEnded = formerRedshift ? 1 / (1 + *formerRedshift) == now
-                                             : formerEnd && formerEnd->value == now;
-        if (hadEnded) settings.time.formerEnds.push_back(now);
-    }
+    Settings settings = settingsOf(folder, checkpoint);
     const Settings::Time before = settings.time;
     const auto isChanged = [&](std::string_view key) {
         return std::ranges::any_of(
@@ -104,15 +107,9 @@ Settings settingsToResumeWith(const RunFolder& folder, const std::optional<Check
         if (!isChanged("gravity.kernel")) settings.gravity.kernel.reset();
         if (!isChanged("gravity.block_size")) settings.gravity.blockSize.reset();
     }
-    if (const auto& end = settings.time.end;
-        checkpoint && end && end->unit.empty() && end->value < checkpoint->file.snapshot.time) {
-        throw InputError("The run is already at step {}, t = {:g}. Give a later --t-end.",
-                         checkpoint->record.step, checkpoint->file.snapshot.time);
-    }
-    if (settings.time.integrator && settings.time.dt && settings.time.steps) {
-        throw InputError(
-            "A cosmological run keeps the length of its steps. To go on for longer, give --z-end.");
-    }
+    refuseIf(
+        settings.time.integrator && settings.time.dt && settings.time.steps,
+        "A cosmological run keeps the length of its steps. To go on for longer, give --z-end.");
     return settings;
 }
 

@@ -1,7 +1,6 @@
 #include "run/report.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <csignal>
 #include <string>
 

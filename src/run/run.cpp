@@ -35,11 +35,11 @@ Simulation start(PlannedInput planned, const std::optional<Checkpoint>& checkpoi
     printRunChoices(console, plan, input.snapshot);
     printNotes(console, input.notes);
     const Fields& fields = plan.output.fields;
+    const NoteSink note = notePrinter(console);
     if (plan.schedule.withoutSnapshots && (fields.acceleration || fields.potential))
-        printNotes(console,
-                   {"Only snapshots hold accelerations and potentials, and this run writes none."});
-    if (checkpoint) return {std::move(planned), checkpoint->record, notePrinter(console)};
-    Simulation simulation(std::move(planned), notePrinter(console));
+        note("Only snapshots hold accelerations and potentials, and this run writes none.");
+    if (checkpoint) return {std::move(planned), checkpoint->record, note};
+    Simulation simulation(std::move(planned), note);
     if (simulation.plan().refinements > 0) printMethod(console, simulation.plan());
     return simulation;
 }
@@ -60,14 +60,14 @@ std::optional<int> runInFolder(Simulation started, const RunFolder& folder,
     if (plan.output.power) simulation.add<PowerLog>(output, simulation);
     simulation.add<Diagnostics>(output, simulation);
     auto& pictures = simulation.add<PictureWriter>(output);
-    const auto& snapshots =
-        simulation.add<SnapshotWriter>(output, pictures, simulation, resumedIndex);
+    auto& snapshots = simulation.add<SnapshotWriter>(output, pictures, simulation, resumedIndex);
     simulation.add<Progress>(output, simulation);
 
     std::optional<int> signal;
     try {
         simulation.run([&] { return (signal = stop.signal()).has_value(); });
     } catch (const RunFailure& failure) {
+        snapshots.completeSeries();
         throw RunFailure(fmt::format("{} The snapshots so far are sound.", failure.what()));
     }
     printEnding(console, folder.path(), snapshots.count() > 0, signal, sinceLaunch.seconds());

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "core/ranks.hpp"
 #include "run/console.hpp"
 #include "settings/setting_table.hpp"
 

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <fstream>
 #include <regex>
-#include <vector>
 
 #include "core/error.hpp"
 #include "settings/config_file.hpp"
@@ -54,9 +53,8 @@ RunFolder RunFolder::create(const Settings& settings, const FilesRead& inputs, b
     folder.lock();
     folder.checkMayBeCleared(inputs, overwrite);
     // The config stays until it is replaced, so that the folder is a run's at every moment.
-    for (const fs::path& file : folder.runFiles()) {
+    for (const fs::path& file : folder.runFiles())
         if (file != folder.config()) fs::remove(file);
-    }
     return folder;
 }
 
@@ -120,9 +118,8 @@ void RunFolder::removeSnapshot(int index) const {
 
 void RunFolder::setAsideFrom(int firstIndex) const {
     if (!isWritable()) return;
-    for (const fs::path& file : runFiles()) {
+    for (const fs::path& file : runFiles())
         if (file.extension() == StagedFile::suffix) fs::remove(file);
-    }
     for (const int index : snapshotIndices()) {
         if (index < firstIndex) continue;
         fs::rename(snapshot(index), unusedName(snapshot(index), damagedSuffix));

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/ranks.hpp"
 #include "io/file.hpp"
 #include "io/files_read.hpp"
 #include "settings/settings.hpp"

@@ -1,4 +1,3 @@
-// What the observers that write a run's files share.
 #pragma once
 
 #include "core/stopwatch.hpp"
@@ -9,6 +8,7 @@
 
 namespace pmsim {
 
+/// What the observers that write a run's files share.
 struct RunOutput {
     const RunFolder& folder;
     Console& console;

@@ -107,7 +107,7 @@ void SnapshotWriter::finish(const Simulation& simulation) {
     }
     wait();
     pictures_.wait();
-    if (!seriesIsCurrent_) writeSeries();
+    completeSeries();
 }
 
 void SnapshotWriter::wait() {
@@ -124,12 +124,12 @@ void SnapshotWriter::writeSidecars(const Snapshot& snapshot, int index) {
     writeFile(folder_.sidecar(index), xdmfDocument(std::span(series_).last(1)));
     // Rewriting a long series for every snapshot would take time as its square.
     seriesIsCurrent_ = false;
-    if (series_.size() % (std::bit_floor(series_.size()) / 64 + 1) == 0) writeSeries();
+    if (series_.size() % (std::bit_floor(series_.size()) / 64 + 1) == 0) completeSeries();
 }
 
-void SnapshotWriter::writeSeries() {
-    writeFile(folder_.runSidecar(), xdmfDocument(series_));
-    seriesIsCurrent_ = true;
+void SnapshotWriter::completeSeries() {
+    if (!std::exchange(seriesIsCurrent_, true))
+        writeFile(folder_.runSidecar(), xdmfDocument(series_));
 }
 
 }  // namespace pmsim

@@ -26,6 +26,9 @@ public:
     /// A stop gets a snapshot, which the next takes the place of, or the end removes.
     void finish(const Simulation& simulation) override;
 
+    /// The run's sidecar may lag behind until this is called.
+    void completeSeries();
+
     [[nodiscard]] int count() const { return count_; }
 
 private:
@@ -34,7 +37,6 @@ private:
     void writeGrid(const Simulation& simulation);
     void addToSeries(const Snapshot& like, int index, double time);
     void writeSidecars(const Snapshot& snapshot, int index);
-    void writeSeries();
 
     RunOutput& output_;
     const RunFolder& folder_;

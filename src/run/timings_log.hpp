@@ -25,10 +25,10 @@ public:
             row += fmt::format(",{:.4f}", times[stage]);
             if (times[stage] > 0) line += fmt::format("  {} {:.3f}", name, times[stage]);
         }
-        table_.add(simulation.timeline(), row);
+        const Timeline& timeline = simulation.timeline();
+        table_.add(timeline, row);
         if (everyStep_)
-            console_.print("step {}:{}  total {:.3f} ms", simulation.timeline().step(), line,
-                           times.total());
+            console_.print("step {}:{}  total {:.3f} ms", timeline.step(), line, times.total());
     }
 
 private:

@@ -164,9 +164,8 @@ constexpr Plain<Fields> fieldList{
     },
     [](const Fields& value) {
         std::vector<std::string> names;
-        for (const auto& [name, field] : fieldNames.names) {
+        for (const auto& [name, field] : fieldNames.names)
             if (value.*field) names.emplace_back(name);
-        }
         return formatList(names);
     }};
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <cstdint>
@@ -36,9 +35,8 @@ struct WholeNumber {
     [[nodiscard]] std::optional<Value> parse(std::string_view text) const {
         const std::optional<double> number = parseNumber(text);
         if (!number || std::floor(*number) != *number) return std::nullopt;
-        if (*number < static_cast<double>(least) || *number > static_cast<double>(most)) {
+        if (*number < static_cast<double>(least) || *number > static_cast<double>(most))
             return std::nullopt;
-        }
         return static_cast<Value>(*number);
     }
     static std::string format(Value value) { return std::to_string(value); }
@@ -99,9 +97,8 @@ struct Choice {
 
     [[nodiscard]] std::string expects() const {
         std::string list;
-        for (const auto& choice : names) {
+        for (const auto& choice : names)
             list += fmt::format("{}{}", list.empty() ? "" : ", ", choice.name);
-        }
         return list;
     }
     [[nodiscard]] std::optional<Value> parse(std::string_view text) const {

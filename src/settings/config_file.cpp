@@ -49,9 +49,8 @@ private:
         for (const auto& entry : section) {
             const std::string key = prefix + entry.first.Scalar();
             const YAML::Mark mark = entry.first.Mark();
-            if (!seen_.insert(lowerCase(key)).second) {
+            if (!seen_.insert(lowerCase(key)).second)
                 reject(mark, fmt::format("{} is given twice. Keep one.", key));
-            }
             if (isSection(key)) {
                 addSection(entry.second, key + ".");
             } else {
@@ -85,9 +84,8 @@ private:
         const bool isBuiltIn =
             setting.key == "model" &&
             (codec::Choice{builtInModels}.parse(value) || lowerCase(value) == cosmologicalModel);
-        if (setting.kind == Setting::Kind::Path && !value.empty() && !isBuiltIn) {
+        if (setting.kind == Setting::Kind::Path && !value.empty() && !isBuiltIn)
             value = pathIn(source_, value, originOf(mark));
-        }
         settings_.push_back({.key = std::move(key), .value = value, .origin = originOf(mark)});
     }
 
@@ -125,12 +123,10 @@ std::vector<SettingText> parseConfig(const std::string& text, const std::filesys
 
 std::vector<SettingText> readConfig(const std::filesystem::path& path) {
     std::vector<SettingText> settings = parseConfig(readYamlText(path), path);
-    if (settings.empty()) {
-        throw InputError(
-            "{}: has no settings. Write lines of \"key: value\", ending in LF or CRLF, "
-            "not in CR alone.",
-            path.string());
-    }
+    refuseIf(settings.empty(),
+             "{}: has no settings. Write lines of \"key: value\", ending in LF or CRLF, "
+             "not in CR alone.",
+             path.string());
     return settings;
 }
 

@@ -124,9 +124,8 @@ private:
     }
 
     [[nodiscard]] Member readBuiltIn(const YamlSection& section) const {
-        for (const char* key : {"disc", "bulge", "halo", "quiet_start"}) {
+        for (const char* key : {"disc", "bulge", "halo", "quiet_start"})
             if (section.has(key)) section.reject(key, "cannot go with a builtin model. Keep one.");
-        }
         if (units_ != Units::nbody())
             section.reject("builtin", "models have G = 1. Use units: nbody.");
         const ModelMaker maker = section.get("builtin", codec::Choice{builtInModels});
@@ -164,9 +163,8 @@ private:
 
     [[nodiscard]] Member readMember(const YamlSection& entry, bool onOrbit) const {
         const Keys placing{"inclination", "node", "position", "velocity"};
-        for (const char* key : {"position", "velocity"}) {
+        for (const char* key : {"position", "velocity"})
             if (onOrbit && entry.has(key)) entry.reject(key, "is set by the orbit. Keep one.");
-        }
         if (entry.has("file")) {
             entry.allowOnly(joined(placing, {"file"}));
             return readPlaced(entry, {entry.path("file")});

@@ -7,20 +7,16 @@ namespace pmsim {
 double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
                   std::string_view key) {
     constexpr double heaviestObject = 1e16 * cgs::solarMass;
-    if (dimension == Dimension::Mass && quantity.unit.empty() && units != Units::nbody() &&
-        quantity.value * units.mass > heaviestObject) {
-        throw InputError(
-            "{} is {:g} units of {:g} Msun, more than any cluster of galaxies. Write "
-            "Msun after it.",
-            key, quantity.value, units.mass / cgs::solarMass);
-    }
+    refuseIf(dimension == Dimension::Mass && quantity.unit.empty() && units != Units::nbody() &&
+                 quantity.value * units.mass > heaviestObject,
+             "{} is {:g} units of {:g} Msun, more than any cluster of galaxies. Write "
+             "Msun after it.",
+             key, quantity.value, units.mass / cgs::solarMass);
     if (quantity.unit.empty()) return quantity.value;
-    if (units == Units::nbody()) {
-        throw InputError(
-            "{} is given in {}, but with G = 1 the run has no physical scale. "
-            "Drop the unit, or give --units.",
-            key, quantity.unit);
-    }
+    refuseIf(units == Units::nbody(),
+             "{} is given in {}, but with G = 1 the run has no physical scale. "
+             "Drop the unit, or give --units.",
+             key, quantity.unit);
     quantity = {quantity.value * unitInCgs(quantity.unit, dimension).value_or(0) /
                 units.of(dimension)};
     return quantity.value;

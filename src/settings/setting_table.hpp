@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "settings/settings.hpp"
 
@@ -23,10 +22,10 @@ struct Setting {
 
     std::string_view key;
     std::string_view flags;  ///< As CLI11 takes them; may be empty.
-    std::string_view defaultValue;
     std::string_view help;
     Kind kind = Kind::Word;
     std::string expects{};
+    std::string defaultValue{};
 
     /// Parses `text` into the settings. An error names the setting as `subject`.
     std::function<void(Settings&, std::string_view text, std::string_view subject)> assign{};
@@ -44,8 +43,6 @@ struct SettingText {
 
 /// Throws an InputError that names the nearest valid key if there is no such setting.
 const Setting& findSetting(std::string_view key, std::string_view origin);
-
-Settings defaultSettings();
 
 /// Overrides `settings` with the values from one source, a config or the command line.
 void applySettings(Settings& settings, std::span<const SettingText> source);

@@ -52,7 +52,8 @@ struct NamedUnits {
 };
 
 /// What the user asked for. An empty optional is `auto`; setting_table.cpp declares each member's
-/// key, flag, default, range and help. A member starts as what a checkpoint without its key means.
+/// key, flag, range and help. Whatever affects the particles is by default `auto`, for the plan to
+/// decide.
 struct Settings {
     std::filesystem::path configFile;  ///< Not a setting, but where some came from.
     std::filesystem::path input;
@@ -117,7 +118,7 @@ struct Settings {
         std::optional<Quantity> framesEvery;  ///< Empty is never.
         std::optional<Quantity> imageWidth;
         std::optional<bool> structure;
-        std::int64_t diagnosticsEvery = 1;
+        std::int64_t diagnosticsEvery = 25;
         bool timings{};
     } output;
 

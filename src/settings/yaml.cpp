@@ -95,9 +95,8 @@ std::optional<std::string> flatTextOf(const YAML::Node& node) {
 YamlSection::YamlSection(const YAML::Node& node, std::filesystem::path source, std::string name)
     : source_(std::move(source)), name_(std::move(name)), mark_(node.Mark()) {
     constexpr std::size_t mostKeys = 100;
-    if (!node.IsMap() || node.size() > mostKeys) {
+    if (!node.IsMap() || node.size() > mostKeys)
         reject("takes a few lines of the form \"key: value\", ending in LF or CRLF.");
-    }
     for (const auto& entry : node) {
         const std::string key = normalKey(entry.first.Scalar());
         if (has(key)) {

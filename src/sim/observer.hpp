@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "integrate/integrator.hpp"
 #include "io/run_record.hpp"

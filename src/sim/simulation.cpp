@@ -39,9 +39,8 @@ Simulation::Simulation(PlannedInput planned, const NoteSink& onNote)
     std::tie(dynamics_, now_.forceError) = startChecked(planned, onNote);
     begin(std::move(planned), {}, onNote);
 
-    const std::string source = plan_.request.source().string();
+    const std::string source = plan_.request.source();
     refuseIf(!std::isfinite(sums().energy()),
-
              "{}: its energy is not a finite number. Check the units, the box and the softening.",
              source);
     startEnergy_ = conservedEnergy();
@@ -66,9 +65,9 @@ void Simulation::begin(PlannedInput planned, const RunRecord& record, const Note
     plan_ = std::move(planned.plan);
     snapshot_ = std::make_shared<Snapshot>(std::move(planned.input.snapshot));
     if (plan_.isolatedMesh() != nullptr) follower_.emplace(plan_, record.mesh, onNote);
-    if (plan_.schedule.comoving)
-        expansion_.emplace(*snapshot_, plan_.schedule, dynamics_.periodicMesh->energy(),
-                           record.expansionWork);
+    if (!plan_.schedule.comoving) return;
+    expansion_.emplace(*snapshot_, plan_.schedule, dynamics_.periodicMesh->energy(),
+                       record.expansionWork);
 }
 
 void Simulation::adopt(std::unique_ptr<Observer> observer) {
@@ -89,9 +88,8 @@ void Simulation::step() {
     }
     now_ = {.stageTimes = dynamics_.integrator->advance(factors, needs)};
     if (expansion_) expansion_->afterStep(timeline_.time(), dynamics_.periodicMesh->energy());
-    for (const auto& observer : observers_) {
+    for (const auto& observer : observers_)
         if (observer->isDue(timeline_)) observer->observe(*this);
-    }
 }
 
 void Simulation::run(const std::function<bool()>& stops) {
@@ -114,8 +112,7 @@ StepFactors Simulation::nextStep() {
         longest = dynamics_.integrator->longestStep() * plan_.schedule.dtFactor;
         if (follower_) longest = std::min(longest, follower_->longestStep());
         const bool movesOn = timeline_.time() + longest > timeline_.time();  // Not so for a NaN.
-        if (!movesOn)
-            fail(
+        require(movesOn,
                 "the automatic time step has shrunk to nothing, as when two bodies collide. Give "
                 "--softening");
     }
@@ -163,14 +160,18 @@ ParticleStats Simulation::stats() const {
     });
 }
 
+HostArray<double> Simulation::column(std::string_view name) const {
+    const DeviceScope scope(plan_.device);
+    return dynamics_.integrator->particles().downloadColumn(name);
+}
+
 const Conserved& Simulation::sums() const {
     const DeviceScope scope(plan_.device);
     return now_.sums ? *now_.sums : now_.sums.emplace(dynamics_.integrator->conserved());
 }
 
 Conserved Simulation::conserved() const {
-    if (!std::isfinite(sums().energy()))
-        fail(
+    require(std::isfinite(sums().energy()),
             "the energy is not a finite number. Check the units, or try a smaller --dt or more "
             "softening");
     return expansion_ ? Expansion::physical(sums(), timeline_.time()) : sums();
@@ -210,7 +211,8 @@ std::optional<DensityMesh> Simulation::density() const {
                                          : std::nullopt;
 }
 
-void Simulation::fail(std::string_view problem) const {
+void Simulation::require(bool sound, std::string_view problem) const {
+    if (sound) return;
     throw RunFailure(
         fmt::format("At step {} (t = {:g}) {}.", timeline_.step(), timeline_.time(), problem));
 }

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <stdexcept>
-#include <vector>
 
 #include "observe/force_check.hpp"
 #include "sim/expansion.hpp"
@@ -65,6 +63,9 @@ public:
     /// Sums and histograms, which are made on the device.
     [[nodiscard]] ParticleStats stats() const;
 
+    /// One of particles/columns.hpp, in input order. Empty if this system does not need it.
+    [[nodiscard]] HostArray<double> column(std::string_view name) const;
+
     /// In an expanding universe, peculiar energies and canonical momenta. Throws RunFailure.
     [[nodiscard]] Conserved conserved() const;
 
@@ -88,7 +89,7 @@ private:
     void download(const Fields& fields) const;
     [[nodiscard]] const Conserved& sums() const;
     [[nodiscard]] double conservedEnergy() const;
-    [[noreturn]] void fail(std::string_view problem) const;
+    void require(bool sound, std::string_view problem) const;
 
     /// What has been found since the last step, so that no observer pays for it again.
     struct Cache {

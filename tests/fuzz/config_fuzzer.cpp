@@ -9,7 +9,7 @@
 namespace {
 
 pmsim::Settings settingsFrom(const std::string& text) {
-    pmsim::Settings settings = pmsim::defaultSettings();
+    pmsim::Settings settings = pmsim::Settings{};
     pmsim::applySettings(settings, pmsim::parseConfig(text, "/fuzz.yaml"));
     return settings;
 }

@@ -23,7 +23,9 @@ constexpr double startA = 0.02;
 constexpr double h = 0.7;
 constexpr double mpc = 3.08567758149e24;
 constexpr double criticalDensityOverHSquared = 27.7537;  // In 1e10 Msun / Mpc^3.
-const std::string supplied = " --set cosmology.omega_matter=0.3 --set cosmology.hubble=0.7";
+std::string supplied() {
+    return " --set cosmology.omega_matter=0.3 --set cosmology.hubble=0.7";
+}
 
 /// In units of the box. Up to z = 9, the growth factor is a to 0.05%.
 double displacement(int i, double a) {
@@ -126,19 +128,21 @@ private:
 
 TEST_F(ComovingFile, MonofonicsInitialConditionsForSwiftAskForWhatTheyLack) {
     makeSwift({{"Time", startA}});
-    for (const std::string command : {"-f ic", "convert ic out.hdf5", "analyze ic", "check -f ic"})
+    for (const std::string command :
+         {"-f ic", "convert ic out.hdf5", "analyze ic", "check -f ic"}) {
         expectRefusal(command,
                       {"ic: is cosmological", "49", "cosmology.omega_matter", "cosmology.hubble"});
+    }
     EXPECT_THAT(mustRun("info ic"), HasSubstr("cosmology.omega_matter"));
     expectRefusal("-f ic --set cosmology.omega_matter=0.3 --set cosmology.hubble=1",
                   {"Omega0 = 0.147"});
-    expectTheWaveGrows(supplied);
+    expectTheWaveGrows(supplied());
     mustRun("--resume out --z-end 8");
     mustRun("-c out/config.yaml -o again");
     EXPECT_TRUE(sameState(readParticleFile("again/snapshot_0002.hdf5").snapshot,
                           readParticleFile("out/snapshot_0002.hdf5").snapshot));
 
-    mustRun("convert ic whole.hdf5" + supplied);
+    mustRun("convert ic whole.hdf5" + supplied());
     std::filesystem::rename("whole.hdf5", "ic");
     expectTheWaveGrows();
 }
@@ -214,15 +218,15 @@ TEST_F(ComovingFile, Gadget4sOwnBinaryHeaderHasNoCosmology) {
                        bytesOf<double>({startA, 49, 70}) + bytesOf<std::int64_t>({1, 0, 0}),
                    gadgetWave(70));
         expectRefusal("-f ic --units cosmological", {"cosmology.omega_matter"});
-        expectTheWaveGrows(supplied);
+        expectTheWaveGrows(supplied());
     }
 }
 
 TEST_F(ComovingFile, ARedshiftAloneIsNotPassedOver) {
     makeBinary(classicHeader(massWithoutH * h, startA, {}), gadgetWave(70'000));
     expectRefusal("-f ic --units galactic", {"redshift of 49", "omega_matter", "--box"});
-    expectRefusal("-f ic" + supplied, {"--box"});
-    expectTheWaveGrows(" --box 70000" + supplied);
+    expectRefusal("-f ic" + supplied(), {"--box"});
+    expectTheWaveGrows(" --box 70000" + supplied());
     EXPECT_THAT(mustRun("info ic --set cosmology.comoving=false"), HasSubstr("time       0.02\n"));
 
     makeBinary(classicHeader(massWithoutH * h, 0, {70, 0.3, 0.7, h}), gadgetWave(70));
@@ -243,7 +247,7 @@ TEST_F(ComovingFile, ATableIsGivenEverythingBySettings) {
     }
     writeFile("ic", table);
     expectRefusal("-f ic --units cosmological", {"redshift of 49"});
-    expectTheWaveGrows(" --box 70" + supplied);
+    expectTheWaveGrows(" --box 70" + supplied());
 
     EXPECT_THAT(mustRun("convert out/snapshot_0000.hdf5 box.csv"),
                 HasSubstr("cosmology.start_redshift=49"));
@@ -263,7 +267,7 @@ TEST_F(ComovingFile, TipsyHasItsOwnUnitsBothWays) {
     mustRun("convert ic ic.hdf5");
     for (const std::string flags : {"-f ic", "-f ic.hdf5 --units nbody"})
         expectRefusal(flags, {"like a cosmological box", "--box", "omega_matter"});
-    expectTheWaveGrows(" --box 70" + supplied);
+    expectTheWaveGrows(" --box 70" + supplied());
 
     mustRun("convert out/snapshot_0000.hdf5 back.tipsy");
     const Snapshot back = readParticleFile("back.tipsy").snapshot;

@@ -207,7 +207,7 @@ TEST_F(Gadget, SwiftsGIsTheOneThatItRanWith) {
         constants.createGroup("CGS").setAttribute("newton_G", 6.6743e-8);
         constants.createGroup("InternalUnits").setAttribute("newton_G", 1.0);
     }
-    EXPECT_EQ(readParticleFile("swift.hdf5").snapshot.units.value().gravitationalConstant, 8);
+    EXPECT_EQ(readParticleFile("swift.hdf5").snapshot.gravitationalConstant(), 8);
 }
 
 TEST_F(Gadget, ARunThatHadAnExternalPotentialDoesNotGoOnWithoutItUnasked) {

@@ -81,13 +81,10 @@ TEST_F(OtherFormats, NemoIsReadInEveryDialect) {
             (dialect & 8) != 0
                 ? nemo.phaseSpace()
                 : nemo.positions() + nemo.reals("Velocity", {2, 3}, {4, 5, -6, 0, -1, 2});
+        std::string particles = vectors + nemo.masses();
+        particles += nemo.item('i', "Key", {2}, bytesOf<int>({7, 3}, nemo.bigEndian));
         const Snapshot snapshot =
-            expectTheTwoBodies(
-                history +
-                nemo.snapshot(1.5, nemo.set("Particles",
-                                            vectors + nemo.masses() +
-                                                nemo.item('i', "Key", {2},
-                                                          bytesOf<int>({7, 3}, nemo.bigEndian)))))
+            expectTheTwoBodies(history + nemo.snapshot(1.5, nemo.set("Particles", particles)))
                 .snapshot;
         EXPECT_EQ(snapshot.precision(), nemo.wide ? Precision::Double : Precision::Single);
         EXPECT_EQ(snapshot.time, 1.5);

@@ -87,7 +87,7 @@ TEST_F(TextTable, SeveralSnapshotsAreNotMergedIntoOne) {
     const std::string first = "4 1 0 0 0 0 0 0\n4 1 1 0 0 0 0 0\n";
     EXPECT_EQ(read("t m x y z vx vy vz\n" + first).snapshot.time, 4);
     for (const std::string name : {"Time", "step"}) {
-        expectRefused(name + " m x y z vx vy vz\n" + first + "5 1 0 0 0 0 0 0\n",
+        expectRefused(fmt::format("{} m x y z vx vy vz\n{}5 1 0 0 0 0 0 0\n", name, first),
                       {"line 4, column 1", "several snapshots"});
     }
     std::string unnamed;

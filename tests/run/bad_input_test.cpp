@@ -119,7 +119,7 @@ TEST_F(BadInput, OverwriteSparesTheUsersOwnFilesOfTheSameName) {
 }
 
 TEST_F(BadInput, AFolderThatAnotherRunIsWritingTo) {
-    Settings settings = defaultSettings();
+    Settings settings;
     settings.output.directory = "busy";
     const RunFolder folder = RunFolder::create(settings, {}, false, {});
     expectRefusal("-f good.a.bin -o busy --overwrite", {"another run"});

@@ -37,7 +37,7 @@ private:
     static constexpr const char* arguments = "-c run.yaml -o out --overwrite";
 
     static MemoryNeeds estimate() {
-        Settings settings = defaultSettings();
+        Settings settings;
         applySettings(settings, readConfig("run.yaml"));
         const auto [plan, input] = makePlan(settings, loadInput(settings), takeDevice(settings));
         return MemoryNeeds::of(plan.gravity, ParticleLoad::of(input.snapshot), plan.output,

@@ -34,10 +34,11 @@ protected:
         EXPECT_EQ(hdf5Attribute(actual / last, "Header", "Time"),
                   hdf5Attribute(expected / last, "Header", "Time"));
         const std::string type = typeIn(expected.filename());
-        for (const std::string& dataset : {type + "/Coordinates", type + "/Velocities"})
+        for (const std::string& dataset : {type + "/Coordinates", type + "/Velocities"}) {
             EXPECT_LT(relativeError(hdf5Dataset(actual / last, dataset),
                                     hdf5Dataset(expected / last, dataset)),
                       1e-4);
+        }
         EXPECT_EQ(csvColumn(actual / "diagnostics.csv", "step"),
                   csvColumn(expected / "diagnostics.csv", "step"));
     }

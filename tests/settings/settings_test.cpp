@@ -13,7 +13,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Settings settingsFrom(const std::string& yaml) {
-    Settings settings = defaultSettings();
+    Settings settings;
     applySettings(settings, parseConfig(yaml, "runs/a.yaml"));
     return settings;
 }

@@ -17,7 +17,7 @@ namespace {
 
 using testing::ElementsAre;
 
-Settings settingsFrom(const std::string& yaml, Settings settings = defaultSettings()) {
+Settings settingsFrom(const std::string& yaml, Settings settings = {}) {
     applySettings(settings, parseConfig(yaml, "test"));
     return settings;
 }
@@ -131,14 +131,13 @@ TEST_P(InMemory, ItResumesFromItsRecordWithNoDefaults) {
 }
 
 TEST_P(InMemory, ColumnsFollowTheirParticlesThroughSorts) {
-    Snapshot start = snapshotOf(clumpyBodies(40'001, 6));
-    start.countByType = {0, 1, 30'000, 10'000};
-    const Dynamics dynamics =
-        makeDynamics(device(), PmConfig{.cells = {64, 40, 72}, .box = box}, start);
-    for (int step = 0; step < 12; ++step)
-        dynamics.integrator->advance(StepFactors::newtonian(0.1), {});
-    const HostArray<double> types = dynamics.integrator->particles().downloadColumn("type");
-    ASSERT_EQ(types.size(), start.size());
+    Snapshot mixed = snapshotOf(clumpyBodies(40'001, 6));
+    mixed.countByType = {0, 1, 30'000, 10'000};
+    Simulation simulation = start({"{gravity: {mesh: 64}, time: {steps: 12, dt: 0.1}}", mixed});
+    simulation.run();
+    EXPECT_TRUE(simulation.column("home rank").empty());
+    const HostArray<double> types = simulation.column("type");
+    ASSERT_EQ(types.size(), mixed.size());
     for (std::size_t i = 0; i < types.size(); ++i)
         ASSERT_EQ(types[i], i < 1 ? 1 : i <= 30'000 ? 2 : 3) << i;
 }

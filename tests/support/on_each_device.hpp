@@ -15,7 +15,7 @@ namespace pmsim::test {
 class OnEachDevice : public testing::TestWithParam<std::string> {
 protected:
     void SetUp() override {
-        Settings settings = defaultSettings();
+        Settings settings;
         settings.device = DeviceRequest{};
         if (onGpu()) {
             static const GpuInventory inventory = listGpus();

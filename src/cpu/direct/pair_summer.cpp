@@ -98,9 +98,8 @@ double PairSummer<Real>::closestEncounter(const PairProblem<Real>& problem,
     loadColumns(problem);
     columns_.gravitationalConstant = motions.gravitationalConstant;
     for (int i = 0; i < count_; ++i) {
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < 3; ++axis)
             columns_.velocity[axis][i] = motions.velocity[i][axis] * motions.lengthScale;
-        }
     }
     // A body with many after it goes with one that has few.
     std::vector<double> rates(divideRoundingUp(count_, 2));

@@ -2,7 +2,6 @@
 
 #include <omp.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "cpu/simd_clones.hpp"

@@ -129,9 +129,8 @@ private:
     /// Calls `action` for each batch, once its gravity is gathered.
     template <class Action>
     void forEachBatch(const Action& action) {
-        if (chunk_.hasWindow && sweep_.moving) {
+        if (chunk_.hasWindow && sweep_.moving)
             work_.gravity.fill<Stencil>(window_, sweep_.potential, sweep_.mesh.cellsPerLength);
-        }
         const std::int64_t end = chunk_.end;
         for (first_ = chunk_.begin; first_ < end; first_ += batchSize) {
             count_ = static_cast<int>(std::min<std::int64_t>(batchSize, end - first_));

@@ -2,7 +2,6 @@
 #include "domain/mpi/launcher.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -9,7 +9,6 @@
 #include "physics/assignment.hpp"
 #include "physics/leapfrog.hpp"
 #include "physics/mass_quantum.hpp"
-#include "physics/stencil.hpp"
 
 namespace pmsim::classic {
 

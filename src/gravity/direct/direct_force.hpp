@@ -109,9 +109,6 @@ public:
     }
 
 private:
-    template <class T>
-    using Array = Backend::template Array<T>;
-
     PairProblem<Real> problem() {
         const MassRange& masses = system_.particles.masses();
         return {bodies_.data(), count_, softening_ * softening_,
@@ -122,9 +119,9 @@ private:
     int count_;
     direct::Scaling<Real> scaling_;
     Real softening_;  ///< Scaled.
-    Array<PointMass<Real>> bodies_;
-    Array<Vec3<Real>> velocities_;
-    Array<GravityOf<Real>> scaledGravity_;
+    ArrayOn<Backend, PointMass<Real>> bodies_;
+    ArrayOn<Backend, Vec3<Real>> velocities_;
+    ArrayOn<Backend, GravityOf<Real>> scaledGravity_;
     RingSummer<Backend, Real> summer_;
     /// Without the potential and with it, and where each stores its sums.
     std::array<std::pair<const GravityOf<Real>*, typename Backend::Routine>, 2> routines_{};

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "backend/reduction.hpp"
 #include "domain/device_exchange.hpp"
 #include "gravity/direct/direct_config.hpp"
@@ -41,8 +41,8 @@ public:
         : counts_(ranks.gather(count)), exchange_(ranks) {
         if (count > 0) summer_.emplace(config, count);
         if (ranks.alone()) return;
-        bodies_ = Array<PointMass<Real>>(std::size_t{2} * most());
-        velocities_ = Array<Vec3<Real>>(bodies_.size());
+        bodies_ = ArrayOn<Backend, PointMass<Real>>(std::size_t{2} * most());
+        velocities_ = ArrayOn<Backend, Vec3<Real>>(bodies_.size());
     }
 
     void sum(const PairProblem<Real>& own, bool withPotential, GravityOf<Real>* gravity) {
@@ -70,9 +70,6 @@ public:
     }
 
 private:
-    template <class T>
-    using Array = Backend::template Array<T>;
-
     [[nodiscard]] const Ranks& ranks() const { return exchange_.ranks(); }
     // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.0 rejects that.
     [[nodiscard]] int most() const { return *std::max_element(counts_.begin(), counts_.end()); }
@@ -83,7 +80,7 @@ private:
 
     /// Sends `values` to the next rank. What comes from the one before goes to a half of `buffer`.
     template <class T>
-    const T* passOn(const T* values, int hop, Array<T>& buffer) {
+    const T* passOn(const T* values, int hop, ArrayOn<Backend, T>& buffer) {
         Ranks::Routes sends(ranks().count());
         Ranks::Routes receives(ranks().count());
         sends[behind(-1)].count = countFrom(hop - 1);
@@ -96,8 +93,8 @@ private:
     std::vector<int> counts_;
     DeviceExchange<Backend> exchange_;
     std::optional<typename Backend::template PairSummer<Real>> summer_;
-    Array<PointMass<Real>> bodies_;
-    Array<Vec3<Real>> velocities_;
+    ArrayOn<Backend, PointMass<Real>> bodies_;
+    ArrayOn<Backend, Vec3<Real>> velocities_;
 };
 
 }  // namespace pmsim

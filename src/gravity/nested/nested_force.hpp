@@ -25,8 +25,6 @@ public:
     void moveTo(const PmConfig& moved) override { next_ = moved; }
 
 private:
-    template <class T>
-    using Array = Backend::template Array<T>;
     using Mesh = SolvedMesh<Backend>;
 
     struct Part {
@@ -35,8 +33,7 @@ private:
         NestedTiling::Mesh tiles;
         nested::SelfPotential self{};
         MeshView<Gravity> gravity{};
-        std::span<const std::uint32_t>
-            tileStarts{};  ///< Of the particles whose finest mesh this is.
+        std::span<const std::uint32_t> tileStarts{};  ///< Of particles in no finer mesh.
     };
 
     void update(double /*time*/) override {
@@ -127,8 +124,8 @@ private:
         std::size_t nodes = 0;
         for (const PmConfig& mesh : configs) nodes += volume(mesh.cells);
         if (nodes > gravity_.size()) {
-            gravity_ = Array<Gravity>();
-            gravity_ = Array<Gravity>(nodes);
+            gravity_ = ArrayOn<Backend, Gravity>();
+            gravity_ = ArrayOn<Backend, Gravity>(nodes);
         }
         Gravity* free = gravity_.data();
         std::vector<NestedTiling::Mesh> tree;
@@ -180,10 +177,10 @@ private:
         parent.endChild = index + 1;
     }
 
-    Array<Gravity> gravity_;  ///< At the nodes of every mesh.
+    ArrayOn<Backend, Gravity> gravity_;  ///< At the nodes of every mesh.
     std::vector<std::unique_ptr<Mesh>> patches_;
     std::vector<Part> parts_;  ///< The outermost mesh, and then the patches.
-    Array<NestedTiling::Mesh> tree_;
+    ArrayOn<Backend, NestedTiling::Mesh> tree_;
     std::uint32_t tileCount_ = 0;
     std::optional<PmConfig> next_;
 };

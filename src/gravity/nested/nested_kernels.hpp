@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstdint>
 
-#include "gravity/pm/sweep.hpp"
 #include "physics/nesting.hpp"
 
 namespace pmsim::nested {

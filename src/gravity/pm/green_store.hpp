@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "backend/reduction.hpp"
 #include "gravity/pm/green_tables.hpp"
 
@@ -69,7 +70,7 @@ public:
     }
 
 private:
-    using Array = Backend::template Array<float>;
+    using Array = ArrayOn<Backend, float>;
 
     static Array uploaded(const std::vector<float>& values) {
         Array copy(values.size());

@@ -131,9 +131,8 @@ std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int len
         const double factor = config.isNested() ? compensationOf(pi * mode / length, config) : 1;
         for (int x = 0; x <= half; ++x) {
             const double cosine = factor * cosines[mode * x % length];
-            for (std::size_t term = 0; term < terms; ++term) {
+            for (std::size_t term = 0; term < terms; ++term)
                 transforms[mode * terms + term] += samples[x * terms + term] * cosine;
-            }
         }
     }
     // Products of what is only rounding would be subnormal, and slow.
@@ -186,9 +185,8 @@ IsolatedGreenTables::IsolatedGreenTables(const PmConfig& config, double massUnit
     const double scale =
         -config.gravitationalConstant * massUnit / (cell * static_cast<double>(volume(lengths)));
     const std::vector<double> x = transformsOf(gaussians, lengths.x, config);
-    for (std::size_t n = 0; n < x.size(); ++n) {
+    for (std::size_t n = 0; n < x.size(); ++n)
         alongX.push_back(static_cast<float>(x[n] * gaussians[n % count].weight * scale));
-    }
 
     const std::vector<double> y = transformsOf(gaussians, lengths.y, config);
     const std::vector<double> z = transformsOf(gaussians, lengths.z, config);

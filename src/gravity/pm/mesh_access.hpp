@@ -1,12 +1,25 @@
 // What the host can ask of a force's mesh. Each kind of mesh offers only what it has.
 #pragma once
 
+#include <vector>
+
 #include "core/interface.hpp"
 #include "gravity/pm/pm_config.hpp"
-#include "gravity/pm/power_spectrum.hpp"
 #include "particles/snapshot.hpp"
 
 namespace pmsim {
+
+/// The modes from n up to n + 1 times the box's fundamental wavenumber.
+struct PowerBin {
+    double k;  ///< Their mean.
+    double power;
+    double modes;  ///< Independent ones: k and -k count once.
+};
+
+struct PowerSpectrum {
+    std::vector<PowerBin> bins;  ///< From n = 1 up to the mesh's Nyquist frequency.
+    double shotNoise;            ///< What a Poisson sample would add. It is not subtracted.
+};
 
 class MassMesh : public Interface {
 public:

@@ -60,7 +60,7 @@ public:
     DensityMesh density() final {
         const std::int64_t count = volume(mesh_.slabs().ownPartOf(config().cells));
         const Vec3d spacing = config().spacing();
-        Array<float> density(count);
+        ArrayOn<Backend, float> density(count);
         deposit();
         mesh_.collectMass();
         Backend::forEach(count,
@@ -75,9 +75,8 @@ public:
     /// Brings each particle to the rank whose slab it is in, and to its tile there.
     void sort() {
         const Ranks& ranks = particles().ranks();
-        if (!ranks.alone())
-            particles().migrate(
-                pm::Owner{particles().view().position, mesh_.geometry(), ranks.count()});
+        const pm::Owner owner{particles().view().position, mesh_.geometry(), ranks.count()};
+        if (!ranks.alone()) particles().migrate(owner);
         mesh_.setOverhang(0);
         const Tiling tiling = Tiling::of(mesh_.geometry(), sweeper_.policy().tileCells);
         const auto tileStarts = particles().sortBy(tiling).first(volume(tiling.tiles) + 1);
@@ -115,13 +114,10 @@ public:
     void lap(Stage stage) { system_.clock.lap(stage); }
 
 protected:
-    template <class T>
-    using Array = Backend::template Array<T>;
-
     /// The mesh's gravity on each particle's cloud.
     Gravity* onCloud() {
         if (std::ssize(onCloud_) < particles().view().count)
-            onCloud_ = Array<Gravity>(particles().view().count);
+            onCloud_ = ArrayOn<Backend, Gravity>(particles().view().count);
         return onCloud_.data();
     }
 
@@ -145,7 +141,7 @@ private:
     DeviceSystem<Backend, float>& system_;
     SolvedMesh<Backend> mesh_;
     Backend::Sweeper sweeper_;
-    Array<Gravity> onCloud_;
+    ArrayOn<Backend, Gravity> onCloud_;
 };
 
 }  // namespace pmsim

@@ -81,9 +81,8 @@ struct SquaredAccelerationAtNode {
 
     PMSIM_HD double operator()(std::int64_t cell) const {
         const Int3 node = nodeOf(cell, potential.cells);
-        for (int axis = 0; axis < 3; ++axis) {
+        for (int axis = 0; axis < 3; ++axis)
             if (node[axis] < first[axis] || node[axis] >= end[axis]) return 0;
-        }
         const auto phi = [&](const Int3& near) { return potential.periodic(near); };
         return gravityAtNode<Stencil>(phi, node, inverseSpacing).squaredAcceleration();
     }

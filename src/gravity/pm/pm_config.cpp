@@ -1,7 +1,5 @@
 #include "gravity/pm/pm_config.hpp"
 
-#include <cmath>
-
 #include "fft/pencil_convolution.hpp"
 
 namespace pmsim {

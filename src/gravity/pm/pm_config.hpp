@@ -8,6 +8,7 @@
 #include "core/names.hpp"
 #include "core/vec3.hpp"
 #include "physics/assignment.hpp"
+#include "physics/mesh.hpp"
 #include "physics/nesting.hpp"
 #include "physics/stencil.hpp"
 

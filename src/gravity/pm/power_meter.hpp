@@ -36,17 +36,13 @@ struct AxisFactors {
     float inverseWindow;
 };
 
-struct Sums {
-    double k, power, modes;
-};
-
-/// Sums one shell in one plane of kx, in a fixed order. Neighbouring threads take neighbouring
+/// PowerBin one shell in one plane of kx, in a fixed order. Neighbouring threads take neighbouring
 /// shells, and so neighbouring modes.
 struct SumShell {
     FourierMesh first, second;
     Vec3<const AxisFactors*> factors;
     int shells;
-    Sums* sums;
+    PowerBin* sums;
 
     /// The least kz >= 0 whose square is at least `squared`.
     PMSIM_HD static int reaching(int squared) {
@@ -57,7 +53,7 @@ struct SumShell {
     PMSIM_HD void operator()(std::int64_t i) const {
         const auto x = static_cast<int>(i / shells);
         const int shell = static_cast<int>(i % shells) + 1;
-        Sums sum{};
+        PowerBin sum{};
         for (int y = 0; y < first.cells.y; ++y) {
             const Int3 row = first.wavevectorOf({x, y, 0});
             const int end = reaching(square(shell + 1) - dot(row, row));
@@ -125,7 +121,7 @@ private:
         const double box = force_.config().box;
         const double totalQuanta =
             force_.particles().masses().total / force_.particles().massUnit();
-        typename Backend::template Array<Complex> modes(2 * fft.size());
+        ArrayOn<Backend, Complex> modes(2 * fft.size());
         const std::array meshes{fft.over(modes.data()), fft.over(modes.data() + fft.size())};
         const Int3 cells = meshes[0].cells;
         const Int3 own = meshes[0].real().cells;
@@ -138,11 +134,11 @@ private:
         }
 
         const std::vector<power::AxisFactors> hostFactors = power::factorsFor(cells);
-        typename Backend::template Array<power::AxisFactors> factors(hostFactors.size());
+        ArrayOn<Backend, power::AxisFactors> factors(hostFactors.size());
         Backend::upload(hostFactors.data(), factors.size(), factors.data());
         const int shells = std::min({cells.x, cells.y, cells.z}) / 2 - 1;
-        std::vector<power::Sums> sums(std::size_t{1} * own.x * shells);
-        typename Backend::template Array<power::Sums> onDevice(sums.size());
+        std::vector<PowerBin> sums(std::size_t{1} * own.x * shells);
+        ArrayOn<Backend, PowerBin> onDevice(sums.size());
         Backend::forEach(std::ssize(sums),
                          power::SumShell{meshes[0],
                                          meshes[1],
@@ -153,7 +149,7 @@ private:
         Backend::download(onDevice.data(), sums.size(), sums.data());
 
         std::vector<PowerBin> bins(shells);
-        const auto add = [](const PowerBin& bin, const auto& more) -> PowerBin {
+        const auto add = [](const PowerBin& bin, const PowerBin& more) -> PowerBin {
             return {bin.k + more.k, bin.power + more.power, bin.modes + more.modes};
         };
         for (std::size_t n = 0; n < sums.size(); ++n)

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "core/interface.hpp"
 #include "domain/ghost_planes.hpp"
 #include "fft/pencil_transpose.hpp"
@@ -105,8 +106,7 @@ private:
     GreenStore<Backend> green_;
     GhostPlanes<Backend> ghosts_;
     int overhang_ = 0;
-    Backend::template Array<float>
-        firstModes_;  ///< Of the first round's pencils, and of any other's.
+    ArrayOn<Backend, float> firstModes_;  ///< Of the first round's pencils, and of any other's.
     Backend::Routine wholeSolve_;
 };
 

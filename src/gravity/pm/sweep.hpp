@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "particles/particle_view.hpp"
 #include "physics/assignment.hpp"
 #include "physics/beyond_mesh.hpp"
@@ -9,6 +7,7 @@
 #include "physics/external_field.hpp"
 #include "physics/leapfrog.hpp"
 #include "physics/mass_quantum.hpp"
+#include "physics/mesh.hpp"
 #include "physics/stencil.hpp"
 
 namespace pmsim {

@@ -26,9 +26,8 @@ void checkFit(const Snapshot& snapshot, const Particles<Real>& particles) {
             classicBox, reason);
     };
     if (!snapshot.units) refuse("the input's units are unknown (if G is 1, give --units nbody)");
-    if (snapshot.units && snapshot.units->gravitationalConstant != 1) {
+    if (snapshot.units && snapshot.units->gravitationalConstant != 1)
         refuse(fmt::format("G is {:g} here", snapshot.units->gravitationalConstant));
-    }
     if (snapshot.cosmology) refuse("this is a cosmological snapshot");
     if (snapshot.box == classicBox) return;
     if (snapshot.box) refuse(fmt::format("this box has side {:g}", *snapshot.box));
@@ -49,17 +48,17 @@ bool isAbin(const InputFile& file) {
 ParticleInput readAbin(const InputFile& file, const ReadOptions& options) {
     const auto declared = file.read<std::int32_t>(0);
     if (declared <= 0) {
-        file.reject(fmt::format(
+        file.reject(
             "its first four bytes give {} particles. An .a.bin file starts with a positive "
             "little-endian count.",
-            declared));
+            declared);
     }
     const auto count = static_cast<std::uint64_t>(declared);
     if (!isAbin(file)) {
-        file.reject(fmt::format(
+        file.reject(
             "its first four bytes give {} particles, which take {} bytes, but it has {}. It is cut "
             "short, or the count is wrong; copy or generate it again.",
-            count, headerBytes + bytesPerParticle * count, file.size()));
+            count, headerBytes + bytesPerParticle * count, file.size());
     }
     checkRoomForParticles(file.path().string(), count, bytesPerParticle, options.ranks);
 

@@ -2,9 +2,6 @@
 // float32. It implies G = 1 and the periodic box [0, 6)^3.
 #pragma once
 
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

@@ -3,9 +3,6 @@
 // units.
 #pragma once
 
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

@@ -3,8 +3,6 @@
 #include <array>
 #include <cstdint>
 
-#include "particles/snapshot.hpp"
-
 namespace pmsim::gadget {
 
 /// The first record of a binary file, byte for byte, as GADGET-2 and GADGET-3 have it.

@@ -72,10 +72,10 @@ BinaryHeader readGadget4Header(const InputFile& file, std::uint64_t start, const
     for (std::size_t type = 0; type < types; ++type) {
         if (counts[type] == 0 && counts[types + type] == 0) continue;
         if (type >= particleTypeCount || counts[type] > std::numeric_limits<std::uint32_t>::max()) {
-            file.reject(fmt::format(
-                "its GADGET-4 header gives {} particles of type {}, but pmsim takes types 0 to 5, "
-                "and under 2^32 of each in one file.",
-                counts[type], type));
+            file.reject(
+                "its GADGET-4 header gives {} particles of type {}, but pmsim takes "
+                "types 0 to 5, and under 2^32 of each in one file.",
+                counts[type], type);
         }
         header.count[type] = counts[type];
         header.totalCount[type] = counts[types + type];
@@ -168,9 +168,9 @@ private:
         const auto rejectIfAtEnd = [&] {
             if (next_ > file.size() || file.size() - next_ > 2) return;
             file.reject(
-                fmt::format("has no {}: it ends after a whole record, without them. Write it again "
-                            "with its {}.",
-                            contents, contents));
+                "has no {}: it ends after a whole record, without them. Write it again "
+                "with its {}.",
+                contents, contents);
         };
         if (dialect_.labelled) next_ = firstRecord_;
         rejectIfAtEnd();
@@ -192,10 +192,9 @@ private:
             return {std::exchange(next_, end + markerBytes) + markerBytes, width};
         }
         file.reject(
-            fmt::format("the record at byte {} has {} bytes, where the header's particles need {} "
-                        "for their {}. "
-                        "It has no {}, or the header's counts are wrong; write it again.",
-                        next_, marker, 4 * numbers, contents, contents));
+            "the record at byte {} has {} bytes, where the header's particles need {} for their "
+            "{}. It has no {}, or the header's counts are wrong; write it again.",
+            next_, marker, 4 * numbers, contents, contents);
     }
 
     template <class Narrow, class Wide, class T>
@@ -245,9 +244,8 @@ ParticleInput readGadgetBinary(const InputFile& file, const ReadOptions& options
                    snapshot.particles);
     }
 
-    for (int type = 0; type < particleTypeCount; ++type) {
+    for (int type = 0; type < particleTypeCount; ++type)
         gadget::checkTotal(file.path(), type, header.totalCount[type], snapshot.countByType[type]);
-    }
     snapshot.time = header.time;
     snapshot.units.reset();
     if (header.box > 0) snapshot.box = header.box;

@@ -74,9 +74,8 @@ Notes writeGadgetBinary(const std::filesystem::path& path, const Snapshot& snaps
                             .box = true,
                             .cosmology = true},
                            snapshot);
-    if (snapshot.units == Units::nbody()) {
+    if (snapshot.units == Units::nbody())
         notes.emplace_back("GADGET binary has no units, so give --units nbody to run it.");
-    }
     if (const auto& units = snapshot.units; units && snapshot.cosmology) {
         notes.push_back(fmt::format(
             "GADGET binary has no units, so give other codes UnitLength_in_cm {:.7g} and "
@@ -95,9 +94,8 @@ Notes writeGadgetBinary(const std::filesystem::path& path, const Snapshot& snaps
             writeIds(file, snapshot);
             if (header.listedMasses() == 0) return;
             writeRecord(file, header.listedMasses() * sizeof(Real), [&] {
-                for (int type = 0; type < particleTypeCount; ++type) {
+                for (int type = 0; type < particleTypeCount; ++type)
                     if (header.mass[type] == 0) file.write(massesOf(type, snapshot, particles));
-                }
             });
         },
         snapshot.particles);

@@ -23,9 +23,8 @@ std::vector<std::filesystem::path> piecesOf(const std::filesystem::path& path, s
 
     const std::string name = path.filename();
     std::smatch parts;
-    if (!std::regex_match(name, parts, std::regex(R"((.*\.)\d+(\.hdf5|\.h5)?)"))) {
+    if (!std::regex_match(name, parts, std::regex(R"((.*\.)\d+(\.hdf5|\.h5)?)")))
         reject("its name has no file number. Name them NAME.0, NAME.1 and so on.");
-    }
     std::vector<std::filesystem::path> pieces;
     for (std::int64_t index = 0; index < count; ++index) {
         pieces.push_back(path.parent_path() /

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "io/particle_file.hpp"
+#include "particles/snapshot.hpp"
 
 namespace pmsim::gadget {
 

@@ -3,9 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 #include "io/run_record.hpp"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <initializer_list>
 #include <set>
 
@@ -28,9 +27,8 @@ public:
     /// The first of `names` that any of `groups` has.
     [[nodiscard]] std::optional<double> number(Names groups, Names names) const {
         for (const std::string& name : names) {
-            for (const std::string& group : groups) {
+            for (const std::string& group : groups)
                 if (has(group, name)) return root_.openGroup(group).attribute<double>(name);
-            }
         }
         return std::nullopt;
     }
@@ -83,7 +81,7 @@ void stateSwiftCosmology(const Attributes& attributes, ParticleInput& file) {
     if (const auto a = attributes.number({"Cosmology"}, {"Scale-factor"}); a && stated.comoving) {
         file.snapshot.time = *a;
     } else if (stated.redshift > 0) {
-        file.snapshot.time = 1 / (1 + *stated.redshift);
+        file.snapshot.time = 1 / (1 + stated.redshift.value());
     }
     stated.omegaMatter = ifPositive(number({"Omega_m", "Omega0"}));
     if (const auto cold = number({"Omega_cdm"}); cold && !stated.omegaMatter)

@@ -28,13 +28,13 @@ auto asInput(const Read& read) {
         return read();
     } catch (const hdf5::SystemError& error) {
         throw UnavailableError(
-            "{}. Close any program that has the file open for writing, check that it "
-            "can be read, and try again.",
+            "{}. Close any program that has the file open for writing, check that it can be read, "
+            "and try again.",
             error.what());
     } catch (const hdf5::Error& error) {
         throw InputError(
-            "{}. If the file is damaged or cut short, copy it again. Attributes "
-            "must be numbers, and compression must be built into HDF5, as gzip is.",
+            "{}. If the file is damaged or cut short, copy it again. Attributes must be numbers, "
+            "and compression must be built into HDF5, as gzip is.",
             error.what());
     }
 }
@@ -59,10 +59,9 @@ void verify(const hdf5::Dataset& dataset, const std::function<void(Checksum&)>& 
     Checksum checksum;
     addValues(checksum);
     if (dataset.attribute<std::uint64_t>(Checksum::attributeName) == checksum.value()) return;
-    reject(dataset,
-           fmt::format("does not match its checksum, so it is damaged. If you edited it on "
-                       "purpose, delete its attribute {}.",
-                       Checksum::attributeName));
+    reject(dataset, fmt::format("does not match its checksum, so it is damaged. If you edited it "
+                                "on purpose, delete its attribute {}.",
+                                Checksum::attributeName));
 }
 
 /// The particles of one type in one file.
@@ -116,10 +115,9 @@ private:
             reject(group_, fmt::format("has no {}. Write them too.", *names.begin()));
         hdf5::Dataset dataset = group_.openDataset(*name);
         if (dataset.shape() != shape) {
-            reject(dataset,
-                   fmt::format("does not have the shape of the header's {} particles. Correct "
-                               "NumPart_ThisFile.",
-                               count_));
+            reject(dataset, fmt::format("does not have the shape of the header's {} particles. "
+                                        "Correct NumPart_ThisFile.",
+                                        count_));
         }
         if (!dataset.isStored()) {
             reject(dataset, fmt::format("does not store its {} particles. If this file only points "

@@ -2,9 +2,6 @@
 // set holds Parameters and Particles. There are no units, types or box.
 #pragma once
 
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

@@ -36,7 +36,7 @@ std::optional<bool> swapAt(std::string_view bytes) {
     if (bytes.size() < 4 || bytes[3] != '\0') return std::nullopt;
     for (const bool swap : {false, true}) {
         const auto byte = [&](int n) { return static_cast<std::uint8_t>(bytes[swap ? 1 - n : n]); };
-        const int magic = byte(0) | byte(1) << 8;
+        const auto magic = static_cast<std::uint16_t>(byte(0) | byte(1) << 8);
         if (magic == nemo::scalarMagic || magic == nemo::arrayMagic) return swap;
     }
     return std::nullopt;
@@ -44,8 +44,8 @@ std::optional<bool> swapAt(std::string_view bytes) {
 
 Item readItem(const InputFile& file, std::uint64_t start) {
     const auto reject = [&] {
-        file.reject(fmt::format(
-            "its NEMO item at byte {} is cut short or damaged. Copy or write it again.", start));
+        file.reject("its NEMO item at byte {} is cut short or damaged. Copy or write it again.",
+                    start);
     };
     // NEMO allows 64 characters in a tag, and 8 dimensions.
     std::string head(std::min<std::uint64_t>(128, file.size() - start), '\0');
@@ -105,13 +105,12 @@ public:
     [[nodiscard]] const Item& array(const std::string& tag,
                                     const std::vector<std::uint64_t>& shape) const {
         const Item* item = find(tag);
-        if (item == nullptr)
-            file_.reject(fmt::format("its first snapshot has no {}. Write it with them.", tag));
+        if (item == nullptr) file_.reject("its first snapshot has no {}. Write it with them.", tag);
         if (item->shape != shape) {
             file_.reject(
-                fmt::format("its {} at byte {} does not have the shape that its particles "
-                            "need. Write it again.",
-                            tag, item->offset));
+                "its {} at byte {} does not have the shape that its particles "
+                "need. Write it again.",
+                tag, item->offset);
         }
         return *item;
     }
@@ -132,9 +131,9 @@ public:
             if (item.type == 'd') return readNumbers<double>(file_, offset, item.swap, values);
         }
         file_.reject(
-            fmt::format("its {} has the NEMO type '{}', which pmsim does not read there. "
-                        "Write it with snapcopy.",
-                        item.tag, item.type));
+            "its {} has the NEMO type '{}', which pmsim does not read there. "
+            "Write it with snapcopy.",
+            item.tag, item.type);
     }
 
 private:
@@ -180,9 +179,10 @@ ParticleInput readNemo(const InputFile& file, const ReadOptions& options) {
     const bool together = frame.find("PhaseSpace") != nullptr;
     const Item* places = frame.find(together ? "PhaseSpace" : "Position");
     if (places == nullptr || places->shape.size() < 2 || places->shape.back() < 2 ||
-        places->shape.back() > 3)
+        places->shape.back() > 3) {
         file.reject(
             "its first snapshot has no positions in two or three dimensions. Write it with them.");
+    }
     const std::uint64_t count = places->shape.front();
     const std::uint64_t axes = places->shape.back();
     checkRoomForParticles(file.path().string(), count, 7 * places->width() + 8, options.ranks);

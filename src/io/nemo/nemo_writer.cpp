@@ -9,7 +9,7 @@ namespace pmsim {
 namespace {
 
 template <class T>
-constexpr char typeOf = std::is_integral_v<T> ? 'i' : (sizeof(T) == sizeof(float) ? 'f' : 'd');
+constexpr char typeOf = std::is_integral_v<T> ? 'i' : "fd"[sizeof(T) / 8];
 
 /// All of an item but its data.
 void beginItem(OutputFile& file, char type, std::string_view tag,

@@ -81,9 +81,8 @@ std::optional<std::vector<Column>> clearCustomOf(const std::vector<std::vector<d
     const std::size_t count = rows.front().size();
     const Sample first{rows, 0};
     const Sample last{rows, count - 1};
-    if (count == columns.size()) {
+    if (count == columns.size())
         return firstMayNotBeMass(first, last) ? std::nullopt : std::optional(columns);
-    }
 
     // Some codes write the same placeholder, which no mass could be, for every ID.
     const bool isPlaceholder = first.all([](double x) { return x <= 0; });
@@ -111,9 +110,8 @@ std::vector<Column> namedColumns(std::span<const std::string_view> names, std::s
                                  const InputFile& file, Notes& notes) {
     std::vector<Column> columns;
     std::vector<std::string_view> unused;
-    for (const std::string_view name : names) {
+    for (const std::string_view name : names)
         if (columns.emplace_back(columnNamed(name)) == Column::Unused) unused.push_back(name);
-    }
     if (const auto fault = faultIn(columns))
         rejectColumns(file, fmt::format("{} has {}", source, *fault));
     if (!unused.empty())
@@ -130,8 +128,8 @@ std::vector<Column> customaryColumns(const std::vector<std::vector<double>>& row
 }
 
 void rejectColumns(const InputFile& file, std::string_view problem) {
-    file.reject(fmt::format(
-        "{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one to skip.", problem));
+    file.reject("{}. Name them all, as in --columns x,y,z,vx,vy,vz,m, with - for one to skip.",
+                problem);
 }
 
 }  // namespace pmsim::table

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim::table {

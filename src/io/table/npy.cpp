@@ -1,7 +1,6 @@
 #include "io/table/npy.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -97,9 +96,9 @@ public:
 private:
     [[noreturn]] void rejectLayout(std::string_view what) const {
         file_.reject(
-            fmt::format("is a NumPy array with {}. Save one row of numbers a particle, such as m x "
-                        "y z vx vy vz.",
-                        what));
+            "is a NumPy array with {}. Save one row of numbers a particle, such as m x "
+            "y z vx vy vz.",
+            what);
     }
 
     void layOut(const std::string& header) {
@@ -134,10 +133,10 @@ private:
         const double bytes =
             static_cast<double>(dataStart_) + shape[0] * static_cast<double>(rowBytes_);
         if (bytes != static_cast<double>(file_.size())) {
-            file_.reject(fmt::format(
+            file_.reject(
                 "its header gives {} rows, which take {} bytes, but it has {}. It is cut short, or "
                 "holds several arrays; save it again.",
-                shape[0], bytes, file_.size()));
+                shape[0], bytes, file_.size());
         }
         rowCount_ = static_cast<std::uint64_t>(shape[0]);
     }
@@ -217,8 +216,7 @@ ParticleInput readNpy(const InputFile& file, const ReadOptions& options) {
     for (std::size_t c = 0; c < columns.size(); ++c) {
         if (columns[c] == Column::Unused) continue;
         if (!fields[c].isNumber())
-            file.reject(
-                fmt::format("its field {} is not a real number. Convert it.", fields[c].name));
+            file.reject("its field {} is not a real number. Convert it.", fields[c].name);
         lastUsed = c;
     }
 
@@ -239,14 +237,10 @@ ParticleInput readNpy(const InputFile& file, const ReadOptions& options) {
                     const Column column = columns[c];
                     if (column == Column::Unused) return;
                     const double value = values[column] = fields[c].valueOf(bits);
-                    const char* fault = std::isfinite(value)
-                                            ? particles.faultIn(column, value)
-                                            : "is not a finite number. Correct it.";
-                    if (fault != nullptr)
-                        file.reject(fmt::format("element [{}, {}]: {} {}", row, c, value, fault));
-                    if (column == Column::Id)
-                        values.exactId = fields[c].kind != 'f' && value >= 0 ? std::optional(bits)
-                                                                             : std::nullopt;
+                    if (const char* fault = particles.faultIn(column, value))
+                        file.reject("element [{}, {}]: {} {}", row, c, value, fault);
+                    if (column == Column::Id && fields[c].kind != 'f')
+                        values.exactId = value >= 0 ? std::optional(bits) : std::nullopt;
                     if (c == lastUsed) particles.store(row - held.first, values);
                 });
         });

@@ -1,7 +1,6 @@
 // NumPy's .npy: a table as an array of two dimensions, or as records with named fields.
 #pragma once
 
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

@@ -58,9 +58,8 @@ private:
         static const std::regex withoutH(R"(\b1/mpc|[\[(]mpc\^\{?-1)");
         if (std::smatch match; std::regex_search(line, match, redshift))
             table_.redshift = parseNumber(match.str(2));
-        if (std::regex_search(line, withoutH) && line.find("h/mpc") == std::string::npos) {
+        if (std::regex_search(line, withoutH) && line.find("h/mpc") == std::string::npos)
             reject("k is in 1/Mpc. Give k in h/Mpc and P in (Mpc/h)^3.");
-        }
     }
 
     void addRow() {
@@ -82,9 +81,8 @@ private:
         auto& samples = table_.samples;
         if (!samples.empty()) {
             const double step = sample.k - samples.back().k;
-            if (step == 0 || (samples.size() > 1 && (step > 0) != (samples[1].k > samples[0].k))) {
+            if (step == 0 || (samples.size() > 1 && (step > 0) != (samples[1].k > samples[0].k)))
                 reject("k repeats or turns back. Give one spectrum, in order of k.");
-            }
         }
         samples.push_back(sample);
     }
@@ -100,8 +98,8 @@ private:
 PowerTable readPowerTable(const std::filesystem::path& path) {
     const InputFile file(path);
     if (file.size() > maxTableBytes) {
-        file.reject(fmt::format("is larger than {}, the limit for a power spectrum.",
-                                formatBytes(maxTableBytes)));
+        file.reject("is larger than {}, the limit for a power spectrum.",
+                    formatBytes(maxTableBytes));
     }
     const std::string contents = file.head(maxTableBytes);
     std::string_view rest = contents;

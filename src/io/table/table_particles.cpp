@@ -21,6 +21,7 @@ TableParticles::TableParticles(const InputFile& file, std::span<const Column> co
 }
 
 const char* TableParticles::faultIn(Column column, double value) const {
+    if (!std::isfinite(value)) return "is not a finite number. Correct it.";
     if (column == Column::Mass && value < 0)
         return "is a negative mass. If that column is something else, give --columns.";
     if (column == Column::Type &&

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 #include <regex>
-#include <utility>
 
 #include "core/text.hpp"
 #include "io/table/text_cells.hpp"
@@ -122,10 +120,10 @@ private:
             preamble_.push_back(line);
         }
         file_.reject(
-            fmt::format("is text, but its first {} hold no row of numbers such as \"m x y z vx vy "
-                        "vz\". A config "
-                        "goes after -c.",
-                        formatBytes(maxPreambleBytes)));
+            "is text, but its first {} hold no row of numbers such as \"m x y z vx vy "
+            "vz\". A config "
+            "goes after -c.",
+            formatBytes(maxPreambleBytes));
     }
 
     /// N, then perhaps the time, on one line or two. On three lines, the snapshot's number comes
@@ -250,9 +248,9 @@ private:
         }
         if (std::ranges::equal(sample.front(), std::views::iota(0, static_cast<int>(width_)))) {
             file_.reject(
-                fmt::format("line {} seems to number the columns. Replace it by their names, such "
-                            "as m,x,y,z,vx,vy,vz.",
-                            layout_.firstRowLine));
+                "line {} seems to number the columns. Replace it by their names, such "
+                "as m,x,y,z,vx,vy,vz.",
+                layout_.firstRowLine);
         }
         layout_.columns = table::customaryColumns(sample, file_);
     }

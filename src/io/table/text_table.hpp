@@ -1,9 +1,6 @@
 // Tables of one particle a line, as people and other codes write them.
 #pragma once
 
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

@@ -35,18 +35,16 @@ std::string_view adviceFor(std::string_view cell) {
     if (cell.empty()) return "Fill it in.";
     if (cell.find(',') != std::string_view::npos)
         return "Use a decimal point, and no comma inside a number.";
-    if (std::ranges::any_of(cell, [](char c) { return static_cast<unsigned char>(c) > 127; })) {
+    if (std::ranges::any_of(cell, [](char c) { return static_cast<unsigned char>(c) > 127; }))
         return "It has a character outside ASCII, such as a typographic minus or space.";
-    }
     return "Correct it, or start the line with #.";
 }
 
 class TableReader {
 public:
     TableReader(const InputFile& file, const text::Layout& layout) : file_(file), layout_(layout) {
-        for (std::uint64_t at = layout.firstRowOffset; at < file.size(); at += blockBytes) {
+        for (std::uint64_t at = layout.firstRowOffset; at < file.size(); at += blockBytes)
             blocks_.push_back({.begin = at, .end = std::min(at + blockBytes, file.size())});
-        }
     }
 
     void read(Snapshot& snapshot) {
@@ -85,9 +83,8 @@ private:
 
     std::uint64_t countRows() {
         inParallel([&](Block& block, std::string_view lines) {
-            for (; !lines.empty(); ++block.line) {
+            for (; !lines.empty(); ++block.line)
                 block.rows.count += text::hasCells(text::takeLine(lines, layout_.lineEnd)) ? 1 : 0;
-            }
         });
         std::uint64_t line = layout_.firstRowLine;
         std::int64_t row = 0;
@@ -97,10 +94,10 @@ private:
             row = block.rows.end();
         }
         if (layout_.declaredCount && *layout_.declaredCount != static_cast<double>(row)) {
-            file_.reject(fmt::format(
+            file_.reject(
                 "the number before its rows says that there are {} particles, but "
                 "there are {}. If it is cut short, copy it again; else correct that number.",
-                *layout_.declaredCount, row));
+                *layout_.declaredCount, row);
         }
         return row;
     }
@@ -127,9 +124,8 @@ private:
         if (lastEnd != std::string_view::npos) {
             lines = lines.substr(0, lastEnd + 1);
         } else if (to < file_.size()) {
-            file_.reject(
-                fmt::format("the line at byte {} is longer than {}. Put one particle on each line.",
-                            block.end, formatBytes(text::maxLineBytes)));
+            file_.reject("the line at byte {} is longer than {}. Put one particle on each line.",
+                         block.end, formatBytes(text::maxLineBytes));
         }
         if (!isFirst) text::takeLine(lines, layout_.lineEnd);
         return lines;
@@ -140,9 +136,9 @@ private:
                                       const table::TableParticles& particles) const {
         if (cells.size() != layout_.columns.size()) {
             file_.reject(
-                fmt::format("line {} has {} columns, where the first row has {}. Correct it, or "
-                            "start the line with #.",
-                            line, cells.size(), layout_.columns.size()));
+                "line {} has {} columns, where the first row has {}. Correct it, or "
+                "start the line with #.",
+                line, cells.size(), layout_.columns.size());
         }
         table::Row row;
         for (std::size_t c = 0; c < cells.size(); ++c) {
@@ -150,8 +146,8 @@ private:
             if (column == Column::Unused) continue;
             const std::string_view cell = cells[c];
             const auto reject = [&](std::string_view problem) {
-                file_.reject(fmt::format("line {}, column {}: \"{}\" {}", line, c + 1,
-                                         cell.substr(0, 40), problem));
+                file_.reject("line {}, column {}: \"{}\" {}", line, c + 1, cell.substr(0, 40),
+                             problem);
             };
             const double value = row[column] = parseNumber(cell).value_or(NAN);
             if (!std::isfinite(value))

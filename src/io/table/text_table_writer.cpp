@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <vector>
 
 #include "io/losses.hpp"
 #include "io/table/text_table.hpp"

@@ -145,11 +145,11 @@ ParticleInput readTipsy(const InputFile& file, const ReadOptions& options) {
         return rest == paddedHeaderBytes || rest == shortHeaderBytes;
     });
     if (doubles == choices.end()) {
-        file.reject(fmt::format(
+        file.reject(
             "its Tipsy header gives {} particles, which take {} bytes, or {} in double precision, "
             "but it has {}. It may be cut short; copy or write it again.",
             total, bytesWith(Doubles::None) + paddedHeaderBytes,
-            bytesWith(choices.back()) + paddedHeaderBytes, file.size()));
+            bytesWith(choices.back()) + paddedHeaderBytes, file.size());
     }
     const bool single = *doubles == Doubles::None;
     checkRoomForParticles(file.path().string(), total,
@@ -178,9 +178,10 @@ ParticleInput readTipsy(const InputFile& file, const ReadOptions& options) {
         fill(snapshot.allocate<double>(static_cast<std::int64_t>(total)));
     }
     options.ranks.sum(softenings).applyTo(result);
-    if (snapshot.softening)
+    if (snapshot.softening) {
         result.notes.emplace_back(
             "The softening is the file's eps over 1.4, from a spline to a Plummer length.");
+    }
     snapshot.time = header.time;
     result.convention = ComovingConvention::Tipsy;
     result.format = fmt::format("Tipsy, {}-endian", header.swap ? "big" : "little");

@@ -2,9 +2,6 @@
 // and stars. Standard files are big-endian. There are no IDs, units or box.
 #pragma once
 
-#include <filesystem>
-
-#include "io/file.hpp"
 #include "io/particle_file.hpp"
 
 namespace pmsim {

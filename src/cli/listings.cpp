@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 #include "cuda/gpu.hpp"
@@ -35,6 +37,18 @@ void devices(Console& console) {
                       gpu.name, gpu.computeCapability / 10, gpu.computeCapability % 10,
                       gpu.multiprocessors, capacityOfGpu(index, gpu, cpu));
         ++index;
+    }
+}
+
+void listSettings(Console& console) {
+    const auto code = [](std::string_view text) {
+        const std::string list = std::regex_replace(std::string(text), std::regex(","), "`, `");
+        return text.empty() ? "" : fmt::format("`{}`", list);
+    };
+    console.print("| Key | Flag | Default | Takes | Meaning |\n| --- | --- | --- | --- | --- |");
+    for (const Setting& setting : settingTable()) {
+        console.print("| {} | {} | {} | {} | {} |", code(setting.key), code(setting.flags),
+                      code(setting.defaultValue), setting.expects, setting.help);
     }
 }
 

@@ -23,7 +23,7 @@ inline void check(cufftResult status, const char* call, const char* file, int li
 }
 
 /// A cuFFT plan for a batch of unnormalised transforms. It needs a work area before it runs.
-class FftPlan : Pinned {
+class FftPlan : Immovable {
 public:
     using Count = long long;  // NOLINT(google-runtime-int): cuFFT's own type.
     using Extent = std::vector<Count>;

@@ -3,17 +3,17 @@
 namespace pmsim {
 
 /// The base of classes that are never copied or moved.
-struct Pinned {
-    Pinned() = default;
-    Pinned(const Pinned&) = delete;
-    Pinned& operator=(const Pinned&) = delete;
-    Pinned(Pinned&&) = delete;
-    Pinned& operator=(Pinned&&) = delete;
-    ~Pinned() = default;
+struct Immovable {
+    Immovable() = default;
+    Immovable(const Immovable&) = delete;
+    Immovable& operator=(const Immovable&) = delete;
+    Immovable(Immovable&&) = delete;
+    Immovable& operator=(Immovable&&) = delete;
+    ~Immovable() = default;
 };
 
 /// The base of abstract classes, which are owned through pointers.
-struct Interface : Pinned {
+struct Interface : Immovable {
     virtual ~Interface() = default;
 };
 

@@ -93,7 +93,7 @@ private:
 
 /// Gives a file its name only once it is whole and on the disk. Write to `path()`, close the
 /// file, and `commit()`. A file that is not committed is removed.
-class StagedFile : Pinned {
+class StagedFile : Immovable {
 public:
     static constexpr std::string_view suffix = ".partial";
 

@@ -25,7 +25,7 @@ struct Device {
 };
 
 /// Sets the calling thread's number of OpenMP threads while it lives, and any GPU of the device.
-class DeviceScope : Pinned {
+class DeviceScope : Immovable {
 public:
     explicit DeviceScope(const Device& device);
     ~DeviceScope();

@@ -13,7 +13,7 @@ namespace pmsim {
 
 /// While this lives, signals that would kill the run ask it to save and stop. A second SIGINT
 /// kills; batch systems repeat the others, so they never do.
-class StopRequest : Pinned {
+class StopRequest : Immovable {
 public:
     /// The limit is in seconds on `sinceLaunch`.
     StopRequest(std::optional<double> wallLimit, const Stopwatch& sinceLaunch, const Ranks& ranks)

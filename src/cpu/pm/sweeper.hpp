@@ -17,7 +17,7 @@ namespace pmsim::cpu {
 struct SweepWorkspace;
 
 /// The fused particle kernel of the CPU.
-class Sweeper : Pinned {
+class Sweeper : Immovable {
 public:
     explicit Sweeper(std::int64_t particleCount);
     ~Sweeper();

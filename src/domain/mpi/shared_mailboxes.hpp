@@ -15,7 +15,7 @@ namespace pmsim {
 
 /// An all-to-all for ranks on one node, through memory that they share. MPI's own copies with one
 /// thread a rank, which then takes longer than the transforms do.
-class SharedMailboxes : Pinned {
+class SharedMailboxes : Immovable {
 public:
     explicit SharedMailboxes(const RankPlace& place)
         : rank_(place.rank),

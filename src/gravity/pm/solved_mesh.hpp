@@ -17,7 +17,7 @@ namespace pmsim {
 /// its potential. A solve transforms the planes, convolves the pencils across them, and transforms
 /// the planes back.
 template <class Backend>
-class SolvedMesh : Pinned {
+class SolvedMesh : Immovable {
 public:
     SolvedMesh(const PmConfig& config, double quantum, const Ranks& ranks = {})
         : config_(config),

@@ -48,11 +48,10 @@ __global__ void __launch_bounds__(sweepBlockSize, blocksPerMultiprocessor)
     if (sweep.depositing) window.clearMass();
 
     const auto move = [&](std::uint32_t i, const Particle& old, const Gravity& onCloud) {
-        const auto moved =
-            sweep.leap(old.position, old.velocity,
-                       Rules::totalAt(sweep, old.position, onCloud).gravity.acceleration);
-        const Vec3f position = mesh.wrap(moved.position);
-        own.storeVelocity(i, moved.velocity);
+        const Vec3f velocity = sweep.leap.kick(
+            old.velocity, Rules::totalAt(sweep, old.position, onCloud).gravity.acceleration);
+        const Vec3f position = mesh.wrap(sweep.leap.drift(old.position, velocity));
+        own.storeVelocity(i, velocity);
         own.storePosition(i, position);
         return position;
     };

@@ -32,10 +32,10 @@ struct Move {
     Wrap wrap;
 
     PMSIM_HD void operator()(std::int64_t i) const {
-        const auto moved =
-            leap(particles.position.load(i), particles.velocity.load(i), gravity[i].acceleration);
-        particles.velocity.store(i, moved.velocity);
-        if (leap.driftTime != 0) particles.position.store(i, wrap(moved.position));
+        const Vec3<Real> velocity = leap.kick(particles.velocity.load(i), gravity[i].acceleration);
+        particles.velocity.store(i, velocity);
+        if (leap.driftTime != 0)
+            particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
     }
 };
 

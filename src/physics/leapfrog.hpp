@@ -56,17 +56,6 @@ struct Leap {
         return position + velocity * driftTime;
     }
 
-    struct Moved {
-        Vec3<Real> position, velocity;
-    };
-
-    /// Both kicks, and then the drift.
-    PMSIM_HD Moved operator()(const Vec3<Real>& position, const Vec3<Real>& velocity,
-                              const Vec3<Real>& acceleration) const {
-        const Vec3<Real> kicked = kick(velocity, acceleration);
-        return {drift(position, kicked), kicked};
-    }
-
     [[nodiscard]] bool changesAnything() const {
         return closingKick.push != 0 || openingKick.push != 0 || driftTime != 0;
     }

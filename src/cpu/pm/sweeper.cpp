@@ -232,10 +232,10 @@ private:
         PMSIM_INDEPENDENT
         for (int n = 0, count = count_; n < count; ++n) {
             const std::int64_t i = first_ + n;
-            const auto moved = leap(particles.position.load(i), particles.velocity.load(i),
-                                    Vec3f{gravity_.x[n], gravity_.y[n], gravity_.z[n]});
-            particles.velocity.store(i, moved.velocity);
-            particles.position.store(i, wrap(moved.position));
+            const Vec3f velocity = leap.kick(particles.velocity.load(i),
+                                             Vec3f{gravity_.x[n], gravity_.y[n], gravity_.z[n]});
+            particles.velocity.store(i, velocity);
+            particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
         }
     }
 

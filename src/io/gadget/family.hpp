@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "particles/snapshot.hpp"
+#include "io/particle_file.hpp"
 
 namespace pmsim::gadget {
 

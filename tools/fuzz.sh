@@ -14,7 +14,7 @@ cmake --build build-fuzz --target reader_fuzzer config_fuzzer
 mkdir -p build-fuzz/{reader,config}_corpus
 PMSIM_KEEP_FILES=$PWD/build-fuzz/reader_corpus \
   build-fuzz/seeds/pmsim_tests --gtest_brief=1 \
-  --gtest_filter='Abin.*:Formats.*:Gadget.*:TextTable.*'
+  --gtest_filter='Abin.*:OtherFormats.*:Formats.*:Gadget.*:TextTable.*'
 cp config/*.yaml build-fuzz/config_corpus
 
 cd build-fuzz

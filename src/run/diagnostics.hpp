@@ -54,8 +54,7 @@ private:
         if (fraction >= nextNotedFraction_) {
             output_.console.print(
                 "note       At t = {:g}, {:.0f}% of the mass is outside the mesh, where it feels "
-                "the "
-                "rest but pulls on nothing. {}",
+                "the rest but pulls on nothing. {}",
                 simulation.timeline().time(), 100 * fraction,
                 simulation.plan().schedule.dt > follower.longestStep()
                     ? "The mesh cannot follow at this --dt."
@@ -76,8 +75,7 @@ private:
         if (mesh != nullptr || timeline.step() == 0) {  // Direct summation only rounds.
             output_.console.print(
                 "forces     At t = {:g}, half are within {:.2g}% of direct summation, and nine in "
-                "ten "
-                "within {:.2g}%.",
+                "ten within {:.2g}%.",
                 timeline.time(), 100 * error.median, 100 * error.ninetieth);
         }
         if (mesh != nullptr && error.isTooLarge()) {

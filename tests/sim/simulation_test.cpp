@@ -106,6 +106,7 @@ TEST_P(InMemory, AnObserverChangesNothingAndKeepsWhatItWasShown) {
         Simulation simulation = start(problem);
         const Witness& witness = simulation.add<Witness>();
         simulation.run();
+        EXPECT_THROW(simulation.step(), RunFailure);
         EXPECT_THAT(simulation.record().observers.at("Steps"), ElementsAre(0, 3, 6, 9, 12));
         EXPECT_TRUE(sameState(*witness.snapshots.front(), *start(problem).snapshot()))
             << problem.yaml;

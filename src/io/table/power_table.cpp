@@ -66,8 +66,7 @@ private:
         if (cells_.size() != 2) {
             reject(
                 fmt::format("has {} columns. Give the matter power spectrum, not the transfer "
-                            "functions: k in h/Mpc "
-                            "and P in (Mpc/h)^3, with decimal points.",
+                            "functions: k in h/Mpc and P in (Mpc/h)^3, with decimal points.",
                             cells_.size()));
         }
         const auto positive = [&](std::string_view cell) {

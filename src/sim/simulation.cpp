@@ -77,7 +77,7 @@ void Simulation::adopt(std::unique_ptr<Observer> observer) {
 }
 
 void Simulation::step() {
- require(!timeline_.finished(), "the run has ended. Plan a later end");
+    require(!timeline_.finished(), "the run has ended. Plan a later end");
     const DeviceScope scope(plan_.device);
     if (follower_) follower_->beforeStep(dynamics_, timeline_);
     const StepFactors factors = nextStep();

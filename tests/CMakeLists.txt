@@ -15,6 +15,10 @@ target_compile_definitions(pmsim_tests PRIVATE
   PMSIM_REFERENCE_DATA="${PMSIM_REFERENCE_DATA}")
 # The work is in the libraries; the tests themselves only need to compile quickly.
 target_compile_options(pmsim_tests PRIVATE $<IF:$<BOOL:${PMSIM_SANITIZE}>,-O0,-O1>)
+# Two batches of like size, for a unity build on two cores.
+list(LENGTH sources source_count)
+math(EXPR half "(${source_count} + 1) / 2")
+set_target_properties(pmsim_tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${half})
 target_precompile_headers(pmsim_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h>
   <filesystem> <random>)
 

@@ -21,7 +21,7 @@ build/venv/bin/mypy --disallow-untyped-defs --ignore-missing-imports --follow-im
 # Clang needs commands without GCC's precompiled headers. In unity batches, it checks a header once
 # for many files. A batch is no test's own file, so the tests' settings have to be named.
 cmake -S . -B build/lint --log-level=WARNING -DPMSIM_CUDA=OFF -DPMSIM_WERROR=ON \
-  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
   >/dev/null
 cp tests/.clang-tidy build/lint/tests/
 

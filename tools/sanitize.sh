@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DPMSIM_SANITIZE=ON -DPMSIM_CUDA=OFF \
-  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1' -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1' -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32
 cmake --build build-sanitize --parallel "$(nproc)" --target pmsim_tests
 
 # These only go on for longer than other tests of the same code, and here would take most of the time.

@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 tools/install-packages.sh libopenmpi-dev openmpi-bin time
 tools/build.sh all "$@"
+tools/python-env.sh &
 build/pmsim_tests
-tools/python-env.sh
+wait $!
 build/venv/bin/pytest --quiet -p no:cacheprovider tests/python

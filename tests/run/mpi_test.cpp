@@ -20,7 +20,8 @@ using testing::HasSubstr;
 Outcome startWith(const std::string& prefix, const std::string& commandLine) {
     const std::string command = fmt::format(
         "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-        "OMPI_MCA_rmaps_base_oversubscribe=1 "
+        "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 "
+        "OMPI_MCA_hwloc_base_binding_policy=none "
         "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0 "
         "ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive "
         "timeout 120 {} '{}' {} >.output 2>.errors",

@@ -17,7 +17,7 @@ using std::numbers::pi;
 using testing::ElementsAre;
 
 constexpr Cosmology planck{0.31, 0.69, 0.677};
-constexpr double side = 100;
+constexpr double boxSide = 100;
 
 class Cosmological : public CommandsOnEachDevice {
 protected:
@@ -59,14 +59,14 @@ protected:
 Vec3d latticePlace(std::size_t index, int perSide) {
     const auto i = static_cast<int>(index);
     return Int3{i / perSide / perSide, i / perSide % perSide, i % perSide}.as<double>() *
-           (side / perSide);
+           (boxSide / perSide);
 }
 
 std::vector<Vec3d> displacementsOf(const Snapshot& snapshot, int perSide) {
     std::vector<Vec3d> displacements;
     for (const Vec3f& position : particlesOf(snapshot).position) {
         displacements.push_back(
-            tally::Frame{latticePlace(displacements.size(), perSide), side}.offsetOf(
+            tally::Frame{latticePlace(displacements.size(), perSide), boxSide}.offsetOf(
                 position.as<double>()));
     }
     return displacements;
@@ -75,7 +75,7 @@ std::vector<Vec3d> displacementsOf(const Snapshot& snapshot, int perSide) {
 /// One Fourier mode of the density contrast that the displacements make at first order.
 std::complex<double> modeOf(const std::vector<Vec3d>& displacements, int perSide,
                             const Int3& wave) {
-    const Vec3d k = wave.as<double>() * (2 * pi / side);
+    const Vec3d k = wave.as<double>() * (2 * pi / boxSide);
     std::complex<double> sum;
     for (std::size_t i = 0; i < displacements.size(); ++i) {
         sum +=
@@ -86,10 +86,10 @@ std::complex<double> modeOf(const std::vector<Vec3d>& displacements, int perSide
 
 TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
     // Shells would cross at twice the growth of z = 1.
-    const double amplitude = side / (2 * pi) / 2 / background_.growth(0.5).first;
+    const double amplitude = boxSide / (2 * pi) / 2 / background_.growth(0.5).first;
     const auto exact = [&](double q, double a) {
         const Growth growth = background_.growth(a);
-        const double psi = amplitude * std::sin(2 * pi * q / side);
+        const double psi = amplitude * std::sin(2 * pi * q / boxSide);
         return std::pair(q + growth.first * psi,
                          growth.firstRate * background_.velocityPerRate(a) * psi);
     };
@@ -99,13 +99,13 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
         std::vector<Body> bodies;
         for (int n = 0; n < 16 * sheets; ++n) {
             const Int3 place{n / 16, n / 4 % 4, n % 4};
-            const auto [x, v] = exact((place.x + 0.5) * side / sheets, 0.02);
-            bodies.push_back({background_.meanDensity() * std::pow(side, 3) / (16 * sheets),
-                              {x, place.y * side / 4, place.z * side / 4},
+            const auto [x, v] = exact((place.x + 0.5) * boxSide / sheets, 0.02);
+            bodies.push_back({background_.meanDensity() * std::pow(boxSide, 3) / (16 * sheets),
+                              {x, place.y * boxSide / 4, place.z * boxSide / 4},
                               {v, 0, 0}});
         }
         Snapshot wave = snapshotOf(bodies);
-        wave.box = side;
+        wave.box = boxSide;
         wave.time = 0.02;
         wave.cosmology = planck;
         wave.units = Units::cosmological();
@@ -117,11 +117,12 @@ TEST_P(Cosmological, APlaneWaveFollowsZeldovichAndConverges) {
         const Snapshot end = readParticleFile("out/snapshot_0001.hdf5").snapshot;
         double worst = 0;
         for (std::size_t sheet = 0; sheet < bodies.size() / 16; ++sheet) {
-            const auto [x, v] = exact((static_cast<double>(sheet) + 0.5) * side / sheets, 0.5);
+            const auto [x, v] = exact((static_cast<double>(sheet) + 0.5) * boxSide / sheets, 0.5);
             worst = std::max(
-                {worst, std::abs(particlesOf(end).position[16 * sheet].x - x) / (side / (4 * pi)),
+                {worst,
+                 std::abs(particlesOf(end).position[16 * sheet].x - x) / (boxSide / (4 * pi)),
                  std::abs(particlesOf(end).velocity[16 * sheet].x - v) /
-                     exact(side / 4, 0.5).second});
+                     exact(boxSide / 4, 0.5).second});
         }
         return worst;
     };

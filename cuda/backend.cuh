@@ -1,13 +1,18 @@
 #pragma once
 
+#include <cooperative_groups.h>
+
 #include <cstddef>
 #include <cstdint>
 
 #include "backend/block_kernel.hpp"
+#include "cuda/adaptive/block_mesher.cuh"
+#include "cuda/adaptive/near_pair_summer.cuh"
 #include "cuda/direct/pair_summer.cuh"
 #include "cuda/fft/pencil_convolver.cuh"
 #include "cuda/fft/plane_transform.cuh"
 #include "cuda/fft/real_fft.cuh"
+#include "cuda/particles/key_sorter.cuh"
 #include "cuda/particles/tile_sorter.cuh"
 #include "cuda/pm/sweeper.cuh"
 #include "cuda/reducer.cuh"
@@ -40,6 +45,31 @@ __global__ void runOverNodes(const Int3 extent, const __grid_constant__ Body bod
     if (node.y < extent.y && node.z < extent.z) body(node);
 }
 
+/// Small, so that a thread may have many registers.
+inline constexpr int longBlockSize = 128;
+
+template <class Body>
+__global__ void __launch_bounds__(longBlockSize)
+    runLongItems(std::int64_t count, const __grid_constant__ Body body) {
+    const std::int64_t item = std::int64_t{blockIdx.x} * longBlockSize + threadIdx.x;
+    if (item < count) body(item);
+}
+
+inline constexpr int stagesBlockSize = 512;
+
+template <class Work>
+__global__ void __launch_bounds__(stagesBlockSize) runStages(const __grid_constant__ Work work) {
+    const auto grid = cooperative_groups::this_grid();
+    // Consecutive warps are in different blocks, which spreads a small stage over the whole device.
+    const unsigned first = (threadIdx.x / lanesPerWarp * gridDim.x + blockIdx.x) * lanesPerWarp +
+                           threadIdx.x % lanesPerWarp;
+    for (int stage = 0; const std::int64_t count = work.itemsIn(stage); ++stage) {
+        for (std::int64_t item = first; item < count; item += gridDim.x * stagesBlockSize)
+            work(stage, item);
+        grid.sync();
+    }
+}
+
 }  // namespace gpu
 
 /// A DeviceBackend.
@@ -49,6 +79,9 @@ struct GpuBackend {
 
     template <class Real>
     using PairSummer = gpu::PairSummer<Real>;
+    using BlockMesher = gpu::BlockMesher;
+    using KeySorter = gpu::KeySorter;
+    using NearPairSummer = gpu::NearPairSummer;
     using PencilConvolver = gpu::PencilConvolver;
     using PencilFft = gpu::PencilFft;
     using PlaneFft = gpu::PlaneFft;
@@ -77,6 +110,26 @@ struct GpuBackend {
                                              divideRoundingUp(extent.y, width), extent.x),
                               .threads = dim3(width, width)},
                     extent, body);
+    }
+
+    static constexpr int lanes = 1;
+
+    template <class Body>
+    static void forEachLong(std::int64_t count, const Body& body) {
+        gpu::launch(
+            gpu::runLongItems<Body>,
+            gpu::Grid{.blocks = dim3(divideRoundingUp<std::int64_t>(count, gpu::longBlockSize)),
+                      .threads = dim3(gpu::longBlockSize)},
+            count, body);
+    }
+
+    template <class Work>
+    static void forEachInStages(const Work& work) {
+        gpu::launch(gpu::runStages<Work>,
+                    gpu::Grid{.blocks = dim3(gpu::deviceAttribute(cudaDevAttrMultiProcessorCount)),
+                              .threads = dim3(gpu::stagesBlockSize),
+                              .cooperative = true},
+                    work);
     }
 
     template <class Kernel>

@@ -1,6 +1,7 @@
 #include "cuda/gpu.hpp"
 
 #include "cuda/backend.cuh"
+#include "gravity/exact/exact_sum.hpp"
 #include "integrate/make_dynamics.hpp"
 
 namespace pmsim {
@@ -89,6 +90,10 @@ Dynamics makeGpuDynamics(const GravityConfig& config, const Snapshot& start) {
 
 void realiseLatticeOnGpu(Snapshot& snapshot) {
     realiseLatticeOn<GpuBackend>(snapshot);
+}
+
+std::vector<Vec3d> sumExactlyOnGpu(const ExactQuery& query) {
+    return exact::Summer<GpuBackend>(query).accelerations();
 }
 
 }  // namespace pmsim

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gravity/exact/exact_query.hpp"
 #include "gravity/gravity_config.hpp"
 #include "integrate/integrator.hpp"
 
@@ -43,5 +44,6 @@ std::uint64_t selectGpu(int index);
 /// On the calling thread's GPU and stream, so only that thread may use the result.
 Dynamics makeGpuDynamics(const GravityConfig& config, const Snapshot& start);
 void realiseLatticeOnGpu(Snapshot& snapshot);
+std::vector<Vec3d> sumExactlyOnGpu(const ExactQuery& query);
 
 }  // namespace pmsim

@@ -27,4 +27,8 @@ void realiseLatticeOnGpu(Snapshot& /*snapshot*/) {
     throw std::logic_error(reason);
 }
 
+std::vector<Vec3d> sumExactlyOnGpu(const ExactQuery& /*query*/) {
+    throw std::logic_error(reason);
+}
+
 }  // namespace pmsim

@@ -144,17 +144,21 @@ struct Grid {
     dim3 blocks;
     dim3 threads;
     std::size_t sharedBytes = 0;
+    bool cooperative = false;  ///< All blocks run at once, and may wait for each other.
 };
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
     if (grid.blocks.x == 0) return;  // A rank may have no particles.
+    cudaLaunchAttribute together{};
+    together.id = cudaLaunchAttributeCooperative;
+    together.val.cooperative = 1;
     const cudaLaunchConfig_t config{.gridDim = grid.blocks,
                                     .blockDim = grid.threads,
                                     .dynamicSmemBytes = grid.sharedBytes,
                                     .stream = cudaStreamPerThread,
-                                    .attrs = nullptr,
-                                    .numAttrs = 0};
+                                    .attrs = &together,
+                                    .numAttrs = grid.cooperative ? 1U : 0U};
     PMSIM_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 

@@ -62,5 +62,6 @@ foreach(library pmsim_settings pmsim_sim pmsim_cli)
     <functional> <variant>)
 endforeach()
 target_compile_options(pmsim_io PRIVATE $<$<BOOL:${PMSIM_SANITIZE}>:-O0>)
-# Highway includes this file again for each instruction set.
-set_source_files_properties(cpu/direct/pair_tiles.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes these files again for each instruction set.
+set_source_files_properties(cpu/adaptive/near_pair_summer.cpp cpu/direct/pair_tiles.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -23,9 +23,9 @@ enum class Stage : std::uint8_t {
     Sort,
     Sweep,  ///< The fused kernel: force, kick, drift and deposit in one.
     Solve,
-    Levels,  ///< Summing the gravity of nested meshes.
+    Levels,  ///< Growing the tree of adaptive meshes.
     Gather,
-    Pairs,  ///< Direct summation.
+    Pairs,  ///< All of them, or those that adaptive meshes leave over.
 };
 
 inline constexpr NameTable<Stage, 15> stageNames{{{"Fx", Stage::ForceX},

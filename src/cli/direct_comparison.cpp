@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "observe/force_check.hpp"
 #include "observe/sample.hpp"
@@ -20,6 +21,7 @@ std::size_t largestCountOnCpu(DirectKernel kernel) {
 Snapshot subsetOf(const Snapshot& snapshot, std::size_t count) {
     const std::vector<std::size_t> chosen = sampleIndices(snapshot.size(), count);
     Snapshot subset;
+    subset.countByType[haloType] = chosen.size();
     std::visit(
         [&]<class Real>(const Particles<Real>& all) {
             auto& some = subset.particles.emplace<Particles<Real>>(chosen.size());
@@ -47,10 +49,11 @@ double secondsPerStep(Integrator& integrator, std::optional<std::int64_t> steps)
 }
 
 /// Relative, in a sample of accelerations.
-double rmsError(const Dynamics& dynamics, Snapshot& snapshot, const DirectConfig& config) {
+double rmsError(const Dynamics& dynamics, Snapshot& snapshot, const DirectConfig& config,
+                ExactSummer summer) {
     dynamics.download(snapshot, {.acceleration = true});
-    const auto forces =
-        sampleForces(snapshot, errorSampleSize, config.gravitationalConstant, config.softening);
+    const auto forces = sampleForces(snapshot, errorSampleSize, config.gravitationalConstant,
+                                     config.softening, summer);
     double squares = 0;
     for (const SampledForce& force : forces) squares += square(force.relativeError());
     return std::sqrt(squares / static_cast<double>(forces.size()));
@@ -64,6 +67,9 @@ Table compareDirectKernels(const PlannedInput& planned, std::optional<std::int64
     const Plan& plan = planned.plan;
     const Snapshot& all = planned.input.snapshot;
     DirectConfig config = std::get<DirectConfig>(plan.gravity);
+    refuseIf(!config.softening.isOnePlummerLength(),
+             "The kernels that compare times have one Plummer softening. Give one length to "
+             "--softening, and --softening-kernel plummer.");
     Table table{{{"kernel", "device", "threads", "timed on", "step", "G pairs/s", "GFLOP/s",
                   "speed-up", "error"}}};
     double firstRate = 0;
@@ -72,7 +78,7 @@ Table compareDirectKernels(const PlannedInput& planned, std::optional<std::int64
         config.kernel = kernel;
         Snapshot some = device.isGpu() ? all : subsetOf(all, largestCountOnCpu(kernel));
         const Dynamics dynamics = makeDynamics(device, config, some);
-        const double error = rmsError(dynamics, some, config);
+        const double error = rmsError(dynamics, some, config, exactSummerOf(device));
         const double rate =
             square(static_cast<double>(some.size())) / secondsPerStep(*dynamics.integrator, steps);
         if (firstRate == 0) firstRate = rate;

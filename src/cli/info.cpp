@@ -79,7 +79,7 @@ void info(const Settings& settings, Console& console) {
             console.print("2K/|W|     {}", ratios);
         }
     }
-    if (snapshot.softening) console.print("softening  {:g}", *snapshot.softening);
+    if (snapshot.softening) printSoftening(console, *snapshot.softening, snapshot);
     printExternal(console, snapshot.external);
     printNotes(console, input.notes);
     if (!input.cosmologyFault.empty()) console.print("note       It {}", input.cosmologyFault);

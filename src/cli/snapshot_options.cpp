@@ -7,17 +7,6 @@
 namespace pmsim::cli {
 namespace {
 
-constexpr codec::Choice typeNames{NameTable<int, 10>{{{"halo", 1},
-                                                      {"disc", 2},
-                                                      {"bulge", 3},
-                                                      {"stars", 4},
-                                                      {"1", 1},
-                                                      {"2", 2},
-                                                      {"3", 3},
-                                                      {"4", 4},
-                                                      {"5", 5},
-                                                      {"disk", 2}}}};
-
 Units unitsOf(const Snapshot& snapshot) {
     return snapshot.units.value_or(Units::nbody());
 }
@@ -45,7 +34,7 @@ std::optional<unsigned> SnapshotOptions::typesIn(const Snapshot& snapshot,
     unsigned mask = 0;
     std::uint64_t count = 0;
     for (const std::string_view item : codec::listItems(types)) {
-        const int type = codec::parseOrReject(typeNames, item, "--type");
+        const int type = codec::parseOrReject(codec::Choice{typeNames}, item, "--type");
         mask |= 1U << type;
         count += snapshot.countByType[type];
     }

@@ -25,3 +25,17 @@
 #else
 #define PMSIM_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+/// Keeps a loop rolled on a GPU, where a long kernel would outgrow the instruction cache.
+#ifdef __CUDA_ARCH__
+#define PMSIM_ROLLED_ON_GPU _Pragma("unroll 1")
+#else
+#define PMSIM_ROLLED_ON_GPU
+#endif
+
+/// Keeps a loop over lanes rolled on a CPU, where that is what makes it one of SIMD.
+#if defined(__CUDACC__) || defined(__clang__)
+#define PMSIM_ROLLED
+#else
+#define PMSIM_ROLLED _Pragma("GCC unroll 1")
+#endif

@@ -20,10 +20,29 @@ inline constexpr int discType = 2;
 inline constexpr int bulgeType = 3;
 inline constexpr int starType = 4;
 
+/// The first name of each is the one to print.
+inline constexpr NameTable<int, 10> typeNames{{{"halo", 1},
+                                               {"disc", 2},
+                                               {"bulge", 3},
+                                               {"stars", 4},
+                                               {"1", 1},
+                                               {"2", 2},
+                                               {"3", 3},
+                                               {"4", 4},
+                                               {"5", 5},
+                                               {"disk", 2}}};
+
 enum class Precision : std::uint8_t { Single, Double };
 
 inline constexpr NameTable<Precision, 2> precisionNames{
     {{"single", Precision::Single}, {"double", Precision::Double}}};
+
+/// Of a run. A mixed one has its particles in double precision, and finds their forces in single.
+enum class RunPrecision : std::uint8_t { Single, Mixed, Double };
+
+inline constexpr NameTable<RunPrecision, 3> runPrecisionNames{{{"single", RunPrecision::Single},
+                                                               {"mixed", RunPrecision::Mixed},
+                                                               {"double", RunPrecision::Double}}};
 
 /// The optional contents of a snapshot.
 struct Fields {

@@ -8,11 +8,14 @@
 
 #include "backend/block_kernel.hpp"
 #include "core/host_array.hpp"
+#include "cpu/adaptive/block_mesher.hpp"
+#include "cpu/adaptive/near_pair_summer.hpp"
 #include "cpu/direct/pair_summer.hpp"
 #include "cpu/fft/pencil_convolver.hpp"
 #include "cpu/fft/plane_transform.hpp"
 #include "cpu/fft/real_fft.hpp"
 #include "cpu/parallel_for.hpp"
+#include "cpu/particles/key_sorter.hpp"
 #include "cpu/particles/tile_sorter.hpp"
 #include "cpu/pm/sweeper.hpp"
 #include "cpu/reducer.hpp"
@@ -28,6 +31,9 @@ struct CpuBackend {
 
     template <class Real>
     using PairSummer = cpu::PairSummer<Real>;
+    using BlockMesher = cpu::BlockMesher;
+    using KeySorter = cpu::KeySorter;
+    using NearPairSummer = cpu::NearPairSummer;
     using PencilConvolver = cpu::PencilConvolver;
     using PencilFft = cpu::PencilFft;
     using PlaneFft = cpu::PlaneFft;
@@ -51,6 +57,19 @@ struct CpuBackend {
     static void forEachNode(const Int3& extent, const Body& body) {
         cpu::parallelFor(extent.x, true,
                          [&](std::int64_t x) { overPlane(static_cast<int>(x), extent, body); });
+    }
+
+    static constexpr int lanes = 16;
+
+    template <class Body>
+    static void forEachLong(std::int64_t count, const Body& body) {
+        cpu::parallelFor(count, count > 4, [&](std::int64_t item) { withSimd(item, body); });
+    }
+
+    template <class Work>
+    static void forEachInStages(const Work& work) {
+        for (int stage = 0; const std::int64_t count = work.itemsIn(stage); ++stage)
+            cpu::parallelFor(count, count > 256, [&](std::int64_t item) { work(stage, item); });
     }
 
     /// Blocks in parallel, and the threads of each in turn.
@@ -98,6 +117,11 @@ private:
         for (int y = 0; y < extent.y; ++y) {
             for (int z = 0; z < extent.z; ++z) body(Int3{x, y, z});
         }
+    }
+
+    template <class Body>
+    PMSIM_SIMD_CLONES static void withSimd(std::int64_t item, const Body body) {
+        body(item);
     }
 
     template <class Kernel>

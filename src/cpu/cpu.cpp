@@ -1,6 +1,7 @@
 #include "cpu/cpu.hpp"
 
 #include "cpu/backend.hpp"
+#include "gravity/exact/exact_sum.hpp"
 #include "integrate/make_dynamics.hpp"
 
 namespace pmsim {
@@ -11,6 +12,10 @@ Dynamics makeCpuDynamics(const GravityConfig& config, const Snapshot& start) {
 
 void realiseLatticeOnCpu(Snapshot& snapshot) {
     realiseLatticeOn<CpuBackend>(snapshot);
+}
+
+std::vector<Vec3d> sumExactlyOnCpu(const ExactQuery& query) {
+    return exact::Summer<CpuBackend>(query).accelerations();
 }
 
 }  // namespace pmsim

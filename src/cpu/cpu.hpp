@@ -2,6 +2,7 @@
 // gives the calling one.
 #pragma once
 
+#include "gravity/exact/exact_query.hpp"
 #include "gravity/gravity_config.hpp"
 #include "integrate/integrator.hpp"
 
@@ -9,5 +10,6 @@ namespace pmsim {
 
 Dynamics makeCpuDynamics(const GravityConfig& config, const Snapshot& start);
 void realiseLatticeOnCpu(Snapshot& snapshot);
+std::vector<Vec3d> sumExactlyOnCpu(const ExactQuery& query);
 
 }  // namespace pmsim

@@ -18,3 +18,7 @@
 #else
 #define PMSIM_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+/// For code on Highway. A Pack needs vectors of a known size, and SSSE3 is not worth its compile
+/// time.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)

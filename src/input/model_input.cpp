@@ -82,8 +82,15 @@ Part makePart(const Recipe& recipe, std::size_t number, const Ranks& ranks, Part
     const auto& source = recipe.members[number].source;
     if (const auto* path = std::get_if<std::filesystem::path>(&source))
         return readPart(*path, recipe.units, ranks, model);
-    if (const auto* galaxy = std::get_if<GalaxyModel>(&source))
-        return {makeGalaxy(*galaxy, recipe.units, recipe.seed, number, ranks), {}};
+    if (const auto* galaxy = std::get_if<GalaxyModel>(&source)) {
+        Snapshot snapshot = makeGalaxy(*galaxy, recipe.units, recipe.seed, number, ranks);
+        TypeLengths lengths;
+        if (galaxy->halo) lengths[haloType] = galaxy->halo->softening;
+        if (galaxy->disc) lengths[discType] = galaxy->disc->softening;
+        if (galaxy->bulge) lengths[bulgeType] = galaxy->bulge->softening;
+        snapshot.softening = Softening::from(lengths, snapshot.countByType);
+        return {std::move(snapshot), {}};
+    }
     const auto& [name, count] = std::get<BuiltInModel>(source);
     // Seeds are below 2^53.
     Snapshot snapshot = codec::parseOrReject(codec::Choice{builtInModels}, name, "")(

@@ -51,9 +51,10 @@ struct Dynamics {
     MassMesh* massMesh = nullptr;
     IsolatedMesh* isolatedMesh = nullptr;
     std::unique_ptr<PeriodicMesh> periodicMesh{};
+    const AdaptiveMeshes* adaptiveMeshes = nullptr;
 
     /// Overwrites the positions, the velocities and the chosen `fields` of the snapshot that the
-    /// particles came from, or of a copy. A density needs a mesh.
+    /// particles came from, or of a copy. A density needs a `massMesh`.
     void download(Snapshot& snapshot, const Fields& fields) const {
         integrator->downloadGravity(snapshot, fields);
         integrator->particles().download(snapshot);

@@ -9,18 +9,20 @@
 
 namespace pmsim {
 
-template <class Real>
+template <class Real, class ForceReal>
 struct AccelerationOf {
-    const GravityOf<Real>* gravity;
+    const GravityOf<ForceReal>* gravity;
 
-    [[nodiscard]] PMSIM_HD Vec3<Real> load(std::int64_t i) const { return gravity[i].acceleration; }
+    [[nodiscard]] PMSIM_HD Vec3<Real> load(std::int64_t i) const {
+        return gravity[i].acceleration.template as<Real>();
+    }
 };
 
-template <class Real>
+template <class ForceReal>
 struct PotentialOf {
-    const GravityOf<Real>* gravity;
+    const GravityOf<ForceReal>* gravity;
 
-    [[nodiscard]] PMSIM_HD Real load(std::int64_t i) const { return gravity[i].potential; }
+    [[nodiscard]] PMSIM_HD ForceReal load(std::int64_t i) const { return gravity[i].potential; }
 };
 
 /// What every leapfrog shares. A step's closing kick needs the forces at its end, so it waits for
@@ -74,10 +76,12 @@ protected:
     void noteSums(const Conserved& own) { sums_ = set().ranks().sum(own) * set().massUnit(); }
     void forgetSums() { sums_.reset(); }
 
-    void download(const GravityOf<Real>* gravity, Snapshot& snapshot, const Fields& fields) {
+    template <class ForceReal>
+    void download(const GravityOf<ForceReal>* gravity, Snapshot& snapshot, const Fields& fields) {
         auto& host = std::get<Particles<Real>>(snapshot.particles);
-        if (fields.acceleration) set().download(AccelerationOf<Real>{gravity}, host.acceleration);
-        if (fields.potential) set().download(PotentialOf<Real>{gravity}, host.potential);
+        if (fields.acceleration)
+            set().download(AccelerationOf<Real, ForceReal>{gravity}, host.acceleration);
+        if (fields.potential) set().download(PotentialOf<ForceReal>{gravity}, host.potential);
     }
 
     System& system() { return *system_; }

@@ -4,35 +4,27 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "integrate/kick_drift_kick.hpp"
 #include "physics/exact_totals.hpp"
-#include "physics/mesh.hpp"
+#include "physics/periodic_image.hpp"
 
 namespace pmsim {
 
 namespace leapfrog {
 
-/// Keeps positions in a periodic box, if there is one. Only meshes have one, in single precision.
-struct Wrap {
-    PeriodicGeometry box{};
-
-    PMSIM_HD Vec3f operator()(const Vec3f& position) const {
-        return box.side > 0 ? box.wrap(position) : position;
-    }
-    PMSIM_HD Vec3d operator()(const Vec3d& position) const { return position; }
-};
-
-template <class Real>
+template <class Real, class ForceReal>
 struct Move {
     ParticleViewOf<Real> particles;
-    const GravityOf<Real>* gravity;
+    const GravityOf<ForceReal>* gravity;
     Leap<Real> leap;
-    Wrap wrap;
+    PeriodicImage wrap;
 
     PMSIM_HD void operator()(std::int64_t i) const {
-        const Vec3<Real> velocity = leap.kick(particles.velocity.load(i), gravity[i].acceleration);
+        const Vec3<Real> velocity =
+            leap.kick(particles.velocity.load(i), gravity[i].acceleration.template as<Real>());
         particles.velocity.store(i, velocity);
         if (leap.driftTime != 0)
             particles.position.store(i, wrap(leap.drift(particles.position.load(i), velocity)));
@@ -78,25 +70,28 @@ struct SplitTerms {
 
 }  // namespace leapfrog
 
-/// Leapfrog with one shared step, under any forces. It stores their sum on each particle.
-template <class Backend, class Real>
+/// Leapfrog with one shared step, under any forces. It stores their sum on each particle, in
+/// the precision `ForceReal`.
+template <class Backend, class Real, class ForceReal = Real>
 class Leapfrog final : public KickDriftKick<Backend, Real> {
     using Base = KickDriftKick<Backend, Real>;
 
 public:
     /// There is at least one force. `limits` is what they start from at each step.
-    Leapfrog(std::unique_ptr<typename Base::System> system, Forces<Real> forces,
-             const StepLimits& limits, const Snapshot& start)
-        : Base(std::move(system)), forces_(std::move(forces)), limits_(limits) {
-        if (start.box) wrap_.box = MeshGeometry::periodicBox({}, *start.box);
-        update(start.time, true);
+    Leapfrog(std::unique_ptr<typename Base::System> system, Forces<ForceReal> forces,
+             const StepLimits& limits, double time, const std::optional<double>& box)
+        : Base(std::move(system)),
+          forces_(std::move(forces)),
+          limits_(limits),
+          wrap_(box.value_or(0)) {
+        update(time, true);
     }
 
     double longestStep() override {
         StepLimits limits = limits_;
         if (limits.followsEncounters) this->synchronise();  // Which depend on the velocities.
         for (const auto& force : forces_) force->limitStep(limits);
-        const SquaredAccelerationOf<Real> pull{gravity_.data()};
+        const SquaredAccelerationOf<ForceReal> pull{gravity_.data()};
         if (!limits.addsBounds && limits.resolution > 0)
             limits.acceleration = std::sqrt(this->set().largest(pull));
         return limits.longest();
@@ -117,7 +112,8 @@ private:
     void kick(const Leap<Real>& closing) override { move(closing); }
 
     void move(const Leap<Real>& leap) {
-        const leapfrog::Move<Real> each{this->set().view(), gravity_.data(), leap, wrap_};
+        const leapfrog::Move<Real, ForceReal> each{this->set().view(), gravity_.data(), leap,
+                                                   wrap_};
         if (leap.changesAnything()) Backend::forEach(each.particles.count, each);
     }
 
@@ -126,7 +122,8 @@ private:
         kick(closing);
         auto& set = this->set();
         const std::int64_t count = set.view().count;
-        const leapfrog::Terms<Real> terms{set.view(), energy_.data(), wrap_.box.side / 2,
+        const leapfrog::Terms<Real> terms{set.view(), energy_.data(),
+                                          static_cast<Real>(wrap_.side()) / 2,
                                           set.masses().total == 0};
         if (set.isInInputOrder()) return set.reducer()(count, terms, Sum{});
 
@@ -139,14 +136,15 @@ private:
     void update(double time, bool withPotential) {
         for (const auto& force : forces_) force->update(time);
         if (const std::int64_t count = this->set().view().count; count > std::ssize(gravity_)) {
-            gravity_ = ArrayOn<Backend, GravityOf<Real>>(count);
+            gravity_ = ArrayOn<Backend, GravityOf<ForceReal>>(count);
             energy_ = ArrayOn<Backend, double>(count);
         }
         sumForces(withPotential);
     }
 
     void sumForces(bool withPotential) {
-        GravitySums<Real> sums{gravity_.data(), withPotential ? energy_.data() : nullptr, true};
+        GravitySums<ForceReal> sums{gravity_.data(), withPotential ? energy_.data() : nullptr,
+                                    true};
         for (const auto& force : forces_) {
             force->addTo(sums);
             sums.isEmpty = false;
@@ -154,10 +152,10 @@ private:
         hasPotential_ = withPotential;
     }
 
-    Forces<Real> forces_;
+    Forces<ForceReal> forces_;
     StepLimits limits_;
-    leapfrog::Wrap wrap_;
-    ArrayOn<Backend, GravityOf<Real>> gravity_;
+    PeriodicImage wrap_;
+    ArrayOn<Backend, GravityOf<ForceReal>> gravity_;
     ArrayOn<Backend, double> energy_;
     bool hasPotential_ = false;
 };

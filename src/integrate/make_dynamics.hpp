@@ -4,9 +4,9 @@
 #include <memory>
 #include <utility>
 
+#include "gravity/adaptive/adaptive_force.hpp"
 #include "gravity/direct/direct_force.hpp"
 #include "gravity/gravity_config.hpp"
-#include "gravity/nested/nested_force.hpp"
 #include "gravity/pm/power_meter.hpp"
 #include "integrate/classic_leapfrog.hpp"
 #include "integrate/fused_leapfrog.hpp"
@@ -17,11 +17,13 @@
 namespace pmsim {
 
 /// Every force but the particles' own gravity.
-template <class Backend, class Real>
-Forces<Real> otherForces(DeviceSystem<Backend, Real>& system, const Snapshot& start, double g) {
-    Forces<Real> forces;
+template <class ForceReal, class Backend, class Real>
+Forces<ForceReal> otherForces(DeviceSystem<Backend, Real>& system, const Snapshot& start,
+                              double g) {
+    Forces<ForceReal> forces;
     if (!start.external.empty())
-        forces.push_back(std::make_unique<ExternalForce<Backend, Real>>(system, start, g));
+        forces.push_back(
+            std::make_unique<ExternalForce<Backend, Real, ForceReal>>(system, start, g));
     return forces;
 }
 
@@ -36,20 +38,23 @@ std::unique_ptr<DeviceSystem<Backend, Real>> makeSystem(const Snapshot& start, b
         start, masses, inQuanta ? masses.quantum() : 1, placeLattice);
 }
 
-template <class Backend, class Real>
+template <class Backend, class Real, class ForceReal>
 Dynamics makeDirectDynamics(const DirectConfig& config, const Snapshot& start) {
     auto system = makeSystem<Backend, Real>(start, false);
     const double g = config.gravitationalConstant;
-    Forces<Real> forces = otherForces(*system, start, g);
+    Forces<ForceReal> forces = otherForces<ForceReal>(*system, start, g);
     if (config.selfGravity)
-        forces.push_back(std::make_unique<DirectForce<Backend, Real>>(*system, config, start));
+        forces.push_back(
+            std::make_unique<DirectForce<Backend, Real, ForceReal>>(*system, config, start));
     if (forces.empty())
-        forces.push_back(std::make_unique<ExternalForce<Backend, Real>>(*system, start, g));
+        forces.push_back(
+            std::make_unique<ExternalForce<Backend, Real, ForceReal>>(*system, start, g));
 
     const bool fewBodies = system->particles.masses().isFewBodySystem();
-    const StepLimits limits{config.softening == 0 || fewBodies, false, config.softening};
-    return {std::make_unique<Leapfrog<Backend, Real>>(std::move(system), std::move(forces), limits,
-                                                      start)};
+    const StepLimits limits{config.softening.least() == 0 || fewBodies, false,
+                            config.softening.leastAboveZero()};
+    return {std::make_unique<Leapfrog<Backend, Real, ForceReal>>(
+        std::move(system), std::move(forces), limits, start.time, std::nullopt)};
 }
 
 template <class Backend>
@@ -64,8 +69,8 @@ Dynamics withMesh(std::unique_ptr<Integrator> integrator, MeshForce<Backend>& fo
 template <class Backend>
 Dynamics makeMeshDynamics(const PmConfig& config, const Snapshot& start) {
     auto system = makeSystem<Backend, float>(start, true);
-    Forces<float> forces = otherForces(*system, start, config.gravitationalConstant);
-    if (!config.isNested() && forces.size() == (start.external.empty() ? 0 : 1)) {
+    Forces<float> forces = otherForces<float>(*system, start, config.gravitationalConstant);
+    if (forces.size() == (start.external.empty() ? 0 : 1)) {
         std::unique_ptr<MeshLeapfrog<Backend>> leapfrog;
         if (config.kernel == PmKernel::Fused) {
             leapfrog = std::make_unique<FusedLeapfrog<Backend>>(std::move(system), config, start);
@@ -79,26 +84,43 @@ Dynamics makeMeshDynamics(const PmConfig& config, const Snapshot& start) {
         return withMesh(std::move(leapfrog), mover.force(), mover);
     }
 
-    std::unique_ptr<MeshForce<Backend>> owned =
-        config.isNested() ? std::make_unique<NestedForce<Backend>>(*system, config)
-                          : std::make_unique<MeshForce<Backend>>(*system, config);
+    auto owned = std::make_unique<MeshForce<Backend>>(*system, config);
     MeshForce<Backend>& mesh = *owned;
     forces.insert(forces.begin(), std::move(owned));
-    return withMesh(
-        std::make_unique<Leapfrog<Backend, float>>(std::move(system), std::move(forces),
-                                                   StepLimits{.addsBounds = true}, start),
-        mesh, mesh);
+    return withMesh(std::make_unique<Leapfrog<Backend, float>>(std::move(system), std::move(forces),
+                                                               StepLimits{.addsBounds = true},
+                                                               start.time, start.box),
+                    mesh, mesh);
 }
 
-/// A mesh needs particles in single precision.
+template <class Backend, class Real>
+Dynamics makeAdaptiveDynamics(const AdaptiveConfig& config, const Snapshot& start) {
+    auto system = makeSystem<Backend, Real>(start, false);
+    Forces<float> forces =
+        otherForces<float>(*system, start, config.outermost.gravitationalConstant);
+    auto owned = std::make_unique<AdaptiveForce<Backend, Real>>(*system, config, start);
+    Dynamics dynamics;
+    dynamics.adaptiveMeshes = owned.get();
+    forces.insert(forces.begin(), std::move(owned));
+    dynamics.integrator = std::make_unique<Leapfrog<Backend, Real, float>>(
+        std::move(system), std::move(forces), StepLimits{}, start.time, start.box);
+    return dynamics;
+}
+
+/// A plain mesh needs particles in single precision.
 template <class Backend>
 Dynamics makeDynamicsOn(const GravityConfig& config, const Snapshot& start) {
     if (const auto* mesh = std::get_if<PmConfig>(&config))
         return makeMeshDynamics<Backend>(*mesh, start);
+    const bool single = start.precision() == Precision::Single;
+    if (const auto* adaptive = std::get_if<AdaptiveConfig>(&config)) {
+        return single ? makeAdaptiveDynamics<Backend, float>(*adaptive, start)
+                      : makeAdaptiveDynamics<Backend, double>(*adaptive, start);
+    }
     const auto& direct = std::get<DirectConfig>(config);
-    return start.precision() == Precision::Single
-               ? makeDirectDynamics<Backend, float>(direct, start)
-               : makeDirectDynamics<Backend, double>(direct, start);
+    if (single) return makeDirectDynamics<Backend, float, float>(direct, start);
+    return direct.mixed ? makeDirectDynamics<Backend, double, float>(direct, start)
+                        : makeDirectDynamics<Backend, double, double>(direct, start);
 }
 
 /// Gives a snapshot the particles of its lattice.

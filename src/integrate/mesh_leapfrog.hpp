@@ -20,8 +20,8 @@ struct TermBounds {
     static constexpr double margin = 16;
 
     Sweep kick;
-    double cell;   ///< The smallest.
-    double depth;  ///< Of the potential of one such cell that holds all the mass.
+    double cell;
+    double depth;  ///< Of the potential of one cell that holds all the mass.
     double box;
 
     PMSIM_HD std::array<double, 3> operator()(std::int64_t i) const {
@@ -112,7 +112,7 @@ private:
     ExactTotals::Splitters splittersFor(const Sweep& kick) {
         auto& set = this->set();
         const PmConfig& config = force_.config();
-        const double cell = config.smallestCell();
+        const double cell = config.finestSpacing();
         const TermBounds bounds{
             kick, cell, config.gravitationalConstant * set.masses().total / cell, config.box};
         const EachOf<Largest> largest;

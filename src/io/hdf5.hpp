@@ -84,12 +84,6 @@ public:
         writeAttribute(name, nativeType<double>(), {values.size()}, values.data());
     }
 
-    template <class T, std::size_t Size>
-    void setAttribute(const std::string& name, const std::vector<std::array<T, Size>>& rows) const {
-        writeAttribute(name, nativeType<T>(), {rows.size(), Size}, rows.data());
-    }
-
-    /// As a string of fixed length, which yt needs.
     void setAttribute(const std::string& name, const std::string& text) const;
 
     [[nodiscard]] bool hasAttribute(const std::string& name) const;

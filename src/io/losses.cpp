@@ -60,7 +60,8 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
                                    c->w0, c->wa));
     }
     if (!capacity.softening && snapshot.softening)
-        lost.push_back(fmt::format("the softening ({:g})", *snapshot.softening));
+        lost.push_back(
+            fmt::format("the softening ({})", describe(*snapshot.softening, snapshot.countByType)));
     if (lost.empty()) return {};
     return {fmt::format("{} cannot hold {}.", format, fmt::join(lost, ", "))};
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "gravity/pm/pm_config.hpp"
+#include "core/vec3.hpp"
 
 namespace pmsim {
 
@@ -27,7 +28,6 @@ struct RunRecord {
         double box = 0;
         double lookedAt = 0;
         double crossingRate = 0;
-        std::vector<Patch> patches;
     } mesh;
 };
 

@@ -10,7 +10,8 @@
 
 namespace pmsim {
 
-/// The Plummer lengths of a format that gives one to each particle, where pmsim has one for all.
+/// The Plummer lengths of a format that gives one to each particle, where pmsim has one for each
+/// type.
 struct SofteningRange {
     float least = std::numeric_limits<float>::infinity();
     float most = 0;
@@ -27,14 +28,15 @@ struct SofteningRange {
         return *this;
     }
 
-    void applyTo(ParticleInput& result) const {
-        if (most == 0) return;
+    /// The one length that stands for them, if they are alike.
+    [[nodiscard]] std::optional<double> common(Notes& notes) const {
+        if (most == 0) return std::nullopt;
         const bool usable = std::isfinite(sum) && least >= 1e-30F && most <= 2 * least;
-        if (usable) result.snapshot.softening = least == most ? least : sum / count;
-        if (usable && least == most) return;
-        result.notes.push_back(
+        if (usable && least == most) return least;
+        notes.push_back(
             fmt::format("The file's softenings range from {:g} to {:g}{}", least, most,
                         usable ? "; their mean stands for all." : ", so they are not used."));
+        return usable ? std::optional(sum / count) : std::nullopt;
     }
 };
 

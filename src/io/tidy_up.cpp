@@ -66,7 +66,8 @@ void checkHeader(const ParticleInput& file, const InputFile& source) {
             require("the dark energy", number.value_or(0), true);
     }
     if (snapshot.box) positive("the box size", *snapshot.box);
-    if (snapshot.softening) require("the softening", *snapshot.softening, *snapshot.softening >= 0);
+    for (const double length : snapshot.softening.value_or(Softening{}).length)
+        require("the softening", length, length >= 0);
     if (const auto& units = snapshot.units) {
         for (const double unit : {units->length, units->mass, units->velocity})
             positive("a unit", unit);
@@ -90,6 +91,10 @@ void makeGasCollisionless(ParticleInput& file) {
     };
     snapshot.reorder(std::array{moved({0, gas}, passed.count), moved(passed, -gas),
                                 moved({passed.end(), maxParticles}, 0)});
+    if (auto& softening = snapshot.softening) {
+        if (counts[type] == 0) softening->length[type] = softening->length[gasType];
+        softening->length[gasType] = softening->length[type];
+    }
     counts[type] += std::exchange(counts[gasType], 0);
     file.notes.push_back(fmt::format(
         "The {} gas particles are now collisionless, as type {}: pmsim has no hydrodynamics.", gas,

@@ -59,14 +59,14 @@ public:
           length_(ratioOf(Dimension::Length, part, recipe)),
           speed_(ratioOf(Dimension::Velocity, part, recipe)) {}
 
-    template <class Real>
-    void copy(const Particles<Real>& source, std::size_t i, Particles<float>& target,
+    template <class From, class To>
+    void copy(const Particles<From>& source, std::size_t i, Particles<To>& target,
               std::size_t j) const {
-        target.mass[j] = static_cast<float>(source.mass[i] * mass_);
+        target.mass[j] = static_cast<To>(source.mass[i] * mass_);
         const Vec3d offset = source.position[i].template as<double>() - from_.position;
         const Vec3d velocity = source.velocity[i].template as<double>() - from_.velocity;
-        target.position[j] = (to_.position + turn_(offset * length_)).as<float>();
-        target.velocity[j] = (to_.velocity + turn_(velocity * speed_)).as<float>();
+        target.position[j] = (to_.position + turn_(offset * length_)).template as<To>();
+        target.velocity[j] = (to_.velocity + turn_(velocity * speed_)).template as<To>();
     }
 
 private:
@@ -74,6 +74,35 @@ private:
     Rotation turn_;
     double mass_, length_, speed_;
 };
+
+/// Whether single precision would blur a part, which is small for the place that it goes to.
+bool needsDoublePrecision(const Recipe& recipe, const Part& part, const PhasePoint& place) {
+    const double near = norm(place.position) / ratioOf(Dimension::Length, part, recipe) / 300;
+    const auto isNear = [&](const auto& x) {
+        return norm(x.template as<double>() - part.centre.position) < near;
+    };
+    const std::size_t count = part.snapshot.ranks.sum(
+        std::visit([&](const auto& set) { return std::ranges::count_if(set.position, isNear); },
+                   part.snapshot.particles));
+    return 2 * count > part.snapshot.size();
+}
+
+/// Where parts differ in a type's softening, the least holds. A part with none leaves all
+/// automatic.
+std::optional<Softening> softeningOf(const Recipe& recipe, std::span<const Part> parts,
+                                     const TypeCounts& counts) {
+    TypeLengths lengths;
+    for (const Part& part : parts) {
+        if (!part.snapshot.softening) return std::nullopt;
+        for (int type = 0; type < particleTypeCount; ++type) {
+            const double own =
+                part.snapshot.softening->length[type] * ratioOf(Dimension::Length, part, recipe);
+            if (part.snapshot.countByType[type] > 0)
+                lengths[type] = std::min(lengths[type].value_or(own), own);
+        }
+    }
+    return Softening::from(lengths, counts);
+}
 
 }  // namespace
 
@@ -87,11 +116,19 @@ Snapshot assemble(const Recipe& recipe, std::span<const Part> parts) {
                                whole.countByType.begin(), std::plus{});
         heldCount += part.snapshot.held().count;
     }
-    checkRoomForParticles("The model", whole.firstOfType(particleTypeCount), 14 * sizeof(float),
-                          whole.ranks);
-    auto& to = whole.particles.emplace<Particles<float>>(heldCount);
-
+    whole.softening = softeningOf(recipe, parts, whole.countByType);
     const std::vector<PhasePoint> places = placesOf(recipe, parts);
+    bool wide = false;
+    for (std::size_t n = 0; n < parts.size(); ++n)
+        wide |= needsDoublePrecision(recipe, parts[n], places[n]);
+    checkRoomForParticles("The model", whole.firstOfType(particleTypeCount),
+                          (wide ? 21 : 14) * sizeof(float), whole.ranks);
+    if (wide) {
+        whole.particles.emplace<Particles<double>>(heldCount);
+    } else {
+        whole.particles.emplace<Particles<float>>(heldCount);
+    }
+
     std::vector<IndexRange> order;
     std::size_t copied = 0;
     std::int64_t passed = 0;
@@ -101,11 +138,11 @@ Snapshot assemble(const Recipe& recipe, std::span<const Part> parts) {
             const Placement place(recipe, recipe.members[n], parts[n], places[n]);
             const IndexRange held = snapshot.held().partOf(snapshot.ofType(type));
             std::visit(
-                [&](const auto& from) {
+                [&](const auto& from, auto& to) {
                     for (std::int64_t i = held.first; i < held.end(); ++i)
                         place.copy(from, i, to, copied++);
                 },
-                snapshot.particles);
+                snapshot.particles, whole.particles);
             order.push_back(
                 {passed + snapshot.ofType(type).partOf(snapshot.held()).first, held.count});
             passed += snapshot.ofType(type).count;

@@ -21,6 +21,7 @@ struct DiscModel {
     double scaleLength;
     double scaleHeight;
     double toomreQ;  ///< At every radius.
+    std::optional<double> softening{};
 };
 
 enum class SphereProfile : std::uint8_t { Plummer, Hernquist, Nfw };
@@ -38,6 +39,7 @@ struct SphereModel {
     double scaleRadius = 0;
     double concentration = 0;
     std::optional<double> truncation;  ///< The density is multiplied by exp(-(r / truncation)^2).
+    std::optional<double> softening{};
 
     [[nodiscard]] bool isRigid() const { return count == 0; }
 };

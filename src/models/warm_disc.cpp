@@ -23,7 +23,7 @@ double ringRadius(int ring) {
 }
 
 /// With G = 1, and averaged over the disc's thickness.
-struct Pull {
+struct RingForce {
     double angularSpeedSquared;
     double verticalVirial;  ///< z dphi/dz, which equals the vertical dispersion squared.
 };
@@ -36,7 +36,7 @@ public:
         constexpr int separations = 400;
         for (int n = 0; n < modeCount; ++n) {
             const double k = wavenumber(n);
-            Pull coupling{};
+            RingForce coupling{};
             const double step = std::min(12.0, 24 / (k * scaleHeight)) / separations;
             for (int j = 0; j < separations; ++j) {
                 const double u = (j + 0.5) * step;
@@ -53,8 +53,8 @@ public:
         }
     }
 
-    [[nodiscard]] Pull at(double radius) const {
-        Pull pull{};
+    [[nodiscard]] RingForce at(double radius) const {
+        RingForce pull{};
         for (int n = 0; n < modeCount; ++n) {
             pull.angularSpeedSquared +=
                 modes_[n].angularSpeedSquared * j1(wavenumber(n) * radius) / radius;
@@ -69,14 +69,14 @@ private:
 
     static double wavenumber(int n) { return (n + 0.5) * modeStep; }
 
-    std::vector<Pull> modes_;
+    std::vector<RingForce> modes_;
 };
 
-Pull pullOfSpheres(const MassProfile& spheres, const RadialGrid& grid, double radius,
-                   double scaleHeight) {
+RingForce pullOfSpheres(const MassProfile& spheres, const RadialGrid& grid, double radius,
+                        double scaleHeight) {
     constexpr int layers = 120;
     constexpr double step = 0.05;
-    Pull pull{};
+    RingForce pull{};
     for (int layer = 0; layer < layers; ++layer) {
         const double z = (layer + 0.5) * step * scaleHeight;
         const double r = std::hypot(radius, z);
@@ -115,8 +115,9 @@ WarmDisc::WarmDisc(const DiscModel& model, const MassProfile& spheres, const Rad
     std::vector<double> omegaSquared(ringCount);
 #pragma omp parallel for schedule(dynamic, 8)
     for (int n = 0; n < ringCount; ++n) {
-        const Pull own = selfGravity.at(ringRadius(n));
-        const Pull other = pullOfSpheres(spheres, grid, ringRadius(n) * length, model.scaleHeight);
+        const RingForce own = selfGravity.at(ringRadius(n));
+        const RingForce other =
+            pullOfSpheres(spheres, grid, ringRadius(n) * length, model.scaleHeight);
         omegaSquared[n] = g * (model.mass / std::pow(length, 3) * own.angularSpeedSquared +
                                other.angularSpeedSquared);
         rings_[n].dispersion.z = std::sqrt(

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <vector>
 
-#include "particles/snapshot.hpp"
+#include "gravity/exact/exact_query.hpp"
 
 namespace pmsim {
 
 struct SampledForce {
+    int type;
+    bool isHeavy;  ///< Whether it is in the sample for its mass.
     Vec3d position;
     Vec3d computed;
     Vec3d exact;
@@ -17,9 +19,15 @@ struct SampledForce {
 };
 
 /// The accelerations that `snapshot` has for a sample of its particles, and those from summation in
-/// double precision with the given G and softening, external potentials included.
+/// double precision with the given G and softening, external potentials included. The sample has
+/// some of each type, however rare, and the heaviest bodies.
 std::vector<SampledForce> sampleForces(const Snapshot& snapshot, std::size_t sampleSize,
-                                       double gravitationalConstant, double softening);
+                                       double gravitationalConstant, const Softening& softening,
+                                       ExactSummer summer);
+
+/// The rms error over the rms force. It means more than relative errors do in a nearly uniform box,
+/// where forces all but cancel.
+double errorOverRmsForce(const std::vector<SampledForce>& forces);
 
 /// Quantiles of the relative error, in a sample that is quick beside writing a snapshot.
 struct ForceError {
@@ -33,8 +41,8 @@ struct ForceError {
     /// unresolved satellites have.
     [[nodiscard]] bool isTooLarge() const { return median > acceptable || ninetieth > 0.5; }
 
-    /// Of the accelerations in an isolated `snapshot`, with the softening that it names.
-    static ForceError of(const Snapshot& snapshot);
+    /// Of the accelerations in `snapshot`, with the softening that it names.
+    static ForceError of(const Snapshot& snapshot, ExactSummer summer);
 };
 
 }  // namespace pmsim

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "particles/snapshot.hpp"
+#include "physics/periodic_image.hpp"
 
 namespace pmsim {
 namespace {
@@ -62,7 +65,8 @@ void Snapshot::scale(const Scales& scales) {
         },
         particles);
     if (box) *box *= scales.length;
-    if (softening) *softening *= scales.length;
+    if (!softening) return;
+    for (double& length : softening->length) length *= scales.length;
 }
 
 void Snapshot::setPrecision(Precision wanted) {
@@ -72,6 +76,26 @@ void Snapshot::setPrecision(Precision wanted) {
     } else {
         particles = converted<double>(std::get<Particles<float>>(particles));
     }
+}
+
+void wrapIntoBox(Snapshot& snapshot) {
+    const PeriodicImage imageOf(snapshot.box.value());
+    std::visit(
+        [&](auto& set) {
+            for (auto& position : set.position) position = imageOf(position);
+        },
+        snapshot.particles);
+}
+
+std::string describe(const Softening& softening, const TypeCounts& counts) {
+    if (softening.isUniform()) return fmt::format("{:g}", softening.most());
+    std::string text;
+    for (int type = gasType + 1; type < particleTypeCount; ++type) {
+        if (counts[type] == 0) continue;
+        text += fmt::format("{}{}={:g}", text.empty() ? "" : ",", nameOf(typeNames, type),
+                            softening.length[type]);
+    }
+    return text;
 }
 
 }  // namespace pmsim

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <string>
 #include <variant>
 
 #include "core/external_potential.hpp"
@@ -18,6 +19,7 @@
 #include "core/vec3.hpp"
 #include "cosmology/cosmology.hpp"
 #include "particles/lattice.hpp"
+#include "physics/softening.hpp"
 
 namespace pmsim {
 
@@ -61,7 +63,7 @@ struct Snapshot {
     std::variant<Particles<float>, Particles<double>> particles;
     /// If set, `particles` is empty until a device has made them and they are downloaded.
     std::optional<PerturbedLattice> lattice;
-    std::array<std::uint64_t, particleTypeCount> countByType{};
+    TypeCounts countByType{};
     HostArray<std::uint64_t> ids;  ///< Empty means 1, 2, ..., N.
     Ranks ranks;
     std::int64_t firstHeld = 0;
@@ -69,7 +71,8 @@ struct Snapshot {
     double time = 0;
     std::optional<double> box;  ///< The side L of the periodic cube [0, L); none if isolated.
     std::optional<Units> units = Units::nbody();  ///< None if unknown.
-    std::optional<double> softening;
+    std::optional<Softening> softening;
+    bool isFullResolution = false;  ///< Whether it is of a periodic run that met that softening.
     ExternalPotentials external;
     /// If set, `time` is the scale factor a, positions are comoving, and velocities are sqrt(a)
     /// dx/dt.
@@ -116,6 +119,11 @@ struct Snapshot {
 
     [[nodiscard]] std::size_t firstOfType(int type) const {
         return std::accumulate(countByType.begin(), countByType.begin() + type, std::size_t{0});
+    }
+    [[nodiscard]] int typeOf(std::size_t index) const {
+        int type = 0;
+        while (type + 1 < particleTypeCount && index >= firstOfType(type + 1)) ++type;
+        return type;
     }
     [[nodiscard]] double gravitationalConstant() const {
         return units.value().gravitationalConstant;
@@ -167,5 +175,11 @@ struct Snapshot {
         }
     }
 };
+
+/// Moves each particle to its image inside the box.
+void wrapIntoBox(Snapshot& snapshot);
+
+/// As --softening takes it, such as "0.05" or "halo=0.3,disc=0.05".
+std::string describe(const Softening& softening, const TypeCounts& counts);
 
 }  // namespace pmsim

@@ -58,16 +58,8 @@ struct SpreadOf {
     template <class Add>
     PMSIM_HD void operator()(std::int64_t i, const Add& add) const {
         question.spread(bodies, i, [&](int bin) {
-            add(bin, static_cast<std::int64_t>(std::ceil(weightOf(i) * unit)));
+            add(bin, static_cast<std::int64_t>(std::ceil(bodies.weightOf(i) * unit)));
         });
-    }
-
-    [[nodiscard]] PMSIM_HD double weightOf(std::int64_t i) const {
-        if constexpr (std::is_same_v<Question, Blocks>) {
-            return question.weightOf(bodies, i);
-        } else {
-            return bodies.weightOf(i);
-        }
     }
 };
 

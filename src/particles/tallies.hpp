@@ -219,31 +219,6 @@ struct AxisBins {
     }
 };
 
-/// By place in a grid of cubes, with z varying fastest. A light particle counts as one of the mean
-/// mass, since it needs as fine a mesh.
-struct Blocks {
-    Vec3d corner;
-    double blocksPerLength;
-    Int3 blocks;
-    double mostWeight;
-
-    [[nodiscard]] int binCount() const { return static_cast<int>(volume(blocks)); }
-
-    [[nodiscard]] PMSIM_HD double weightOf(const Bodies& bodies, std::int64_t i) const {
-        return larger(std::min(bodies.weightOf(i), mostWeight), 1.0);
-    }
-
-    template <class Add>
-    PMSIM_HD void spread(const Bodies& bodies, std::int64_t i, const Add& add) const {
-        const Vec3d u = (bodies.positionOf(i) - corner) * blocksPerLength;
-        if (u.x >= 0 && u.y >= 0 && u.z >= 0 && u.x < blocks.x && u.y < blocks.y &&
-            u.z < blocks.z) {
-            const Int3 block = u.as<int>();
-            add((block.x * blocks.y + block.y) * blocks.z + block.z);
-        }
-    }
-};
-
 /// By place in a square, row by row from the bottom. `right` and `up` are unit vectors.
 struct Projection {
     Frame frame;
@@ -269,9 +244,9 @@ struct Projection {
 
 }  // namespace tally
 
-using Tally = std::variant<tally::Reach, tally::SphereMass, tally::SphereMotion, tally::Harmonics,
-                           tally::OutsideMesh, tally::RadialBins, tally::AxisBins, tally::Blocks,
-                           tally::Projection>;
+using Tally =
+    std::variant<tally::Reach, tally::SphereMass, tally::SphereMotion, tally::Harmonics,
+                 tally::OutsideMesh, tally::RadialBins, tally::AxisBins, tally::Projection>;
 
 /// Answers tallies about one set of particles, with their `Answer` or else their bins.
 class ParticleStats {

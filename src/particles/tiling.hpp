@@ -61,45 +61,6 @@ struct Tiling {
     [[nodiscard]] Int3 cornerOf(std::uint32_t tile) const;
 };
 
-/// The tiles of nested meshes, one mesh after another. A particle belongs to the finest that it is
-/// in.
-struct NestedTiling {
-    struct Mesh {
-        Tiling tiling;
-        Vec3f low,
-            high;  ///< A little inside the region that the mesh holds, whatever the rounding.
-        std::uint32_t firstTile;
-        int firstChild, endChild;
-
-        [[nodiscard]] PMSIM_HD bool contains(const Vec3f& p) const {
-            return p.x > low.x && p.y > low.y && p.z > low.z && p.x < high.x && p.y < high.y &&
-                   p.z < high.z;
-        }
-    };
-
-    const Mesh* meshes;  ///< In the device's memory, the outermost first.
-    std::uint32_t tiles;
-    mutable const Mesh* recent = meshes;  ///< The next particle is most likely in the same one.
-
-    [[nodiscard]] std::uint32_t tileCount() const { return tiles; }
-
-    [[nodiscard]] PMSIM_HD std::uint32_t tileOf(const VectorColumns& positions,
-                                                std::int64_t i) const {
-        const Vec3f position = positions.load(i);
-        const Mesh* finest = recent->contains(position) ? recent : meshes;
-        for (int child = finest->firstChild; child < finest->endChild;) {
-            if (meshes[child].contains(position)) {
-                finest = meshes + child;
-                child = finest->firstChild;
-            } else {
-                ++child;
-            }
-        }
-        recent = finest;
-        return finest->firstTile + finest->tiling.tileOf(positions, i);
-    }
-};
-
 /// Stands in for tiles, to sort by a number that each particle has been given.
 struct GivenBins {
     const std::uint32_t* bin;

@@ -1,8 +1,8 @@
 // Plummer-softened gravity between two bodies, with G = 1:
 //   phi = -m / s,   a = m d / s^3,   s^2 = |d|^2 + softening^2,   d = source - target.
 //
-// `Number` is float, double or a SIMD pack. Besides arithmetic it needs mulAdd, inverseSqrt,
-// larger and wherePositive, as for plain numbers.
+// `Number` is float, double or a SIMD pack. Besides arithmetic it needs mulAdd, larger and
+// the functions below, as for plain numbers.
 #pragma once
 
 #include <cmath>
@@ -34,6 +34,27 @@ PMSIM_HD Real inverseSqrt(Real x) {
 template <std::floating_point Real>
 PMSIM_HD Real wherePositive(Real test, Real value) {
     return test > 0 ? value : 0;
+}
+
+template <std::floating_point Real>
+PMSIM_HD Real whereLess(Real x, Real limit, Real ifSo, Real otherwise) {
+    return x < limit ? ifSo : otherwise;
+}
+
+template <std::floating_point Real>
+PMSIM_HD bool anyLess(Real x, Real limit) {
+    return x < limit;
+}
+
+template <std::floating_point Real>
+PMSIM_HD Real magnitude(Real x) {
+    return std::abs(x);
+}
+
+/// `x` in every lane of a number like the other.
+template <std::floating_point Real>
+PMSIM_HD Real everywhere(Real x, Real /*like*/) {
+    return x;
 }
 
 template <class Number>

@@ -18,7 +18,7 @@ struct StepLimits {
     double resolution = 0;  ///< The length that gravity is resolved to; 0 if unsoftened.
     double acceleration = 0;
     double encounterRateSquared = 0;  ///< Of the shortest fly-by or free fall.
-    double patternRateSquared = 0;    ///< Of the fastest change in a potential that turns.
+    double patternRateSquared = 0;    ///< Of the fastest change in a potential that turns or grows.
 
     void noteEncounter(double rateSquared) {
         encounterRateSquared = std::max(encounterRateSquared, rateSquared);

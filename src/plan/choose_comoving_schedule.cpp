@@ -9,9 +9,11 @@
 namespace pmsim {
 namespace {
 
-/// Smaller cells resolve faster orbits. Like the automatic step, this goes as their square root.
-double automaticStepCount(const PmConfig& mesh, const Units& units) {
-    const double cell = mesh.finestSpacing() * units.length / cgs::megaparsec;
+/// Smaller cells resolve faster orbits. Like the automatic step, this goes as their square root. At
+/// full resolution, the orbits in haloes are those that cells of an eighth of the softening have.
+double automaticStepCount(const GravityConfig& gravity, const Units& units) {
+    const double share = std::holds_alternative<AdaptiveConfig>(gravity) ? 0.125 : 1;
+    const double cell = share * resolutionOf(gravity) * units.length / cgs::megaparsec;
     return std::ceil(40 / std::sqrt(std::min(cell, 1.0)));
 }
 
@@ -57,8 +59,8 @@ void chooseOutputs(Schedule& schedule, const Settings::Output& output) {
 
 }  // namespace
 
-void chooseComovingSchedule(Schedule& schedule, const Settings& request, const PmConfig& mesh,
-                            const Units& units) {
+void chooseComovingSchedule(Schedule& schedule, const Settings& request,
+                            const GravityConfig& gravity, const Units& units) {
     const Settings::Time& time = request.time;
     const double start = schedule.start;
     refuseIf(time.end.has_value(),
@@ -73,7 +75,7 @@ void chooseComovingSchedule(Schedule& schedule, const Settings& request, const P
     refuseIf(schedule.end < start,
              "The run starts at z = {:g}, after its end at z = {:g}. Give a lower --z-end.",
              1 / start - 1, finalRedshift);
-    chooseStep(schedule, time, automaticStepCount(mesh, units));
+    chooseStep(schedule, time, automaticStepCount(gravity, units));
     chooseOutputs(schedule, request.output);
 }
 

@@ -7,10 +7,8 @@
 #include <limits>
 
 #include "input/input.hpp"
-#include "observe/bulk.hpp"
 #include "observe/sample.hpp"
 #include "particles/mass_range.hpp"
-#include "plan/mesh_fit.hpp"
 
 namespace pmsim {
 namespace {
@@ -18,17 +16,16 @@ namespace {
 /// Up to here, direct summation is no slower than the mesh that a galaxy needs.
 constexpr std::size_t mostForDirect = 100'000;
 
-/// Single precision must hold positions to a small part of the softening. It cannot for a compact
-/// system far from the origin, or with no softening, where steps can be arbitrarily short.
-Precision automaticPrecision(const Snapshot& snapshot, double softening) {
-    const double rounding =
-        std::numeric_limits<float>::epsilon() * medianDistanceFrom({}, snapshot);
-    return rounding < 1e-4 * softening ? Precision::Single : Precision::Double;
-}
-
-double automaticSoftening(const Snapshot& snapshot) {
-    if (snapshot.softening) return *snapshot.softening;
-    return massRangeOf(snapshot).isFewBodySystem() ? 0 : softeningForSpacing(snapshot);
+/// Single precision must hold offsets from the middle to a small part of the softening. It cannot
+/// for systems that are far apart, or with no softening, where steps can be arbitrarily short.
+RunPrecision automaticPrecision(const Snapshot& snapshot, double softening) {
+    const Vec3d middle = middleOf(snapshot);
+    std::vector<double> radii;
+    for (const Vec3d& position : positionsAt(snapshot, sampleIndices(snapshot.size(), 1001)))
+        radii.push_back(norm(position - middle));
+    const double radius = std::max(quantile(radii, 0.5), quantile(radii, 0.99) / 100);
+    return std::numeric_limits<float>::epsilon() * radius < 1e-4 * softening ? RunPrecision::Mixed
+                                                                             : RunPrecision::Double;
 }
 
 DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, ParticleInput& input,
@@ -39,8 +36,8 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
              "or use --method pm.");
     refuseIf(gravity.mesh.has_value(),
              "Direct summation has no mesh. Use --mesh auto, or --method pm.");
-    refuseIf(asksForNesting(gravity),
-             "Direct summation has no meshes to nest. Drop --levels and --refine-above, or use "
+    refuseIf(asksForLevels(gravity),
+             "Direct summation has no meshes to refine. Drop --levels and --refine-above, or use "
              "--method pm.");
     refuseIf(gravity.green.has_value(), "Direct summation has no Green's function. Drop --green.");
 
@@ -50,28 +47,31 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
     }
     snapshot.box.reset();
 
-    double softening = gravity.softening.value_or(Quantity{}).value;
-    if (!gravity.softening && selfGravity) softening = automaticSoftening(snapshot);
-    if (selfGravity) snapshot.softening = softening;
-    if (gravity.precision.value_or(automaticPrecision(snapshot, softening)) == Precision::Single) {
+    Softening softening;
+    if (selfGravity || gravity.softening) {
+        softening = chooseSoftening(gravity, snapshot, [&] {
+            return massRangeOf(snapshot).isFewBodySystem() ? 0 : softeningForSpacing(snapshot);
+        });
+    }
+    Settings::Gravity decided = gravity;
+    if (!decided.precision) decided.precision = automaticPrecision(snapshot, softening.least());
+    if (decided.precision == RunPrecision::Single) {
         useSinglePrecision(snapshot);
     } else {
         snapshot.setPrecision(Precision::Double);
     }
-    if (const auto pair = softening == 0 && selfGravity ? findCoincident(snapshot) : std::nullopt) {
-        throw InputError(
-            "Particles {} and {} are at the same place, where gravity is infinite. "
-            "Remove one, or give --softening.",
-            pair->first + 1, pair->second + 1);
+    if (selfGravity) {
+        snapshot.softening = softening;
+        refuseCoincident(softening, snapshot);
     }
-
-    return directConfigOf(gravity, selfGravity, softening, snapshot, device);
+    return directConfigOf(decided, selfGravity, softening, snapshot, device);
 }
 
 }  // namespace
 
-DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, double softening,
-                            const Snapshot& snapshot, const Device& device) {
+DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity,
+                            const Softening& softening, const Snapshot& snapshot,
+                            const Device& device) {
     const auto count = static_cast<std::int64_t>(snapshot.size());
     const auto kernel =
         kernelOf<DirectKernel>(gravity.kernel.value_or(fastestDirectKernel(device.isGpu(), count)));
@@ -86,14 +86,8 @@ DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, 
     refuseIf(blockSize % directBlockSizeStep != 0 || blockSize > maxDirectBlockSize,
              "For direct summation, --block-size is a multiple of {} up to {}.",
              directBlockSizeStep, maxDirectBlockSize);
-    return {snapshot.gravitationalConstant(), softening, kernel, blockSize, selfGravity};
-}
-
-/// Half the spacing is near the softening with the least force error in a Plummer sphere.
-double softeningForSpacing(const Snapshot& snapshot) {
-    // A halo's wide spacing must not blur the disc in it, but a razor-thin one sets no scale.
-    const double spacing = typicalSpacing(snapshot);
-    return roundedToTwoFigures(std::clamp(discScaleHeight(snapshot), spacing / 10, spacing) / 2);
+    return {snapshot.gravitationalConstant(),        softening, kernel, blockSize, selfGravity,
+            gravity.precision == RunPrecision::Mixed};
 }
 
 bool isPeriodic(const Settings::Gravity& gravity, const ParticleInput& input) {
@@ -107,11 +101,11 @@ Method chooseMethod(const Settings::Gravity& gravity, const ParticleInput& input
         return std::holds_alternative<PmKernel>(*gravity.kernel) ? Method::Pm : Method::Direct;
     const Snapshot& snapshot = input.snapshot;
     if (isPeriodic(gravity, input) || gravity.mesh || gravity.box || gravity.centre ||
-        gravity.levels || asksForNesting(gravity))
+        gravity.levels || asksForLevels(gravity))
         return Method::Pm;
     const MassRange masses = massRangeOf(snapshot);
     if (masses.total == 0) return Method::None;
-    const bool needsPairs = masses.isFewBodySystem() || gravity.precision == Precision::Double;
+    const bool needsPairs = masses.isFewBodySystem() || gravity.precision == RunPrecision::Double;
     return needsPairs || snapshot.size() <= mostForDirect ? Method::Direct : Method::Pm;
 }
 
@@ -123,8 +117,11 @@ GravityConfig chooseGravity(const Settings::Gravity& gravity, ParticleInput& inp
                                     !snapshot.external.empty()),
              "A cosmological run has a periodic mesh and no external potentials. Drop what asks "
              "for anything else.");
-    if (method == Method::Pm) return chooseMesh(gravity, input, device);
-    return chooseDirect(gravity, method == Method::Direct, input, device);
+    if (method != Method::Pm) return chooseDirect(gravity, method == Method::Direct, input, device);
+    refuseIf(gravity.precision == RunPrecision::Double,
+             "Mesh gravity is in single precision. For --precision double, use --method direct.");
+    if (isAdaptive(gravity, input)) return chooseAdaptive(gravity, input, device);
+    return chooseMesh(gravity, input, device);
 }
 
 }  // namespace pmsim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/error.hpp"
 #include "io/losses.hpp"
 #include "io/particle_file.hpp"
@@ -20,41 +22,61 @@ GravityConfig chooseGravity(const Settings::Gravity& gravity, ParticleInput& inp
                             const Device& device);
 
 /// With a kernel that suits the device. Every kernel sums the same pairs.
-DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity, double softening,
-                            const Snapshot& snapshot, const Device& device);
+DirectConfig directConfigOf(const Settings::Gravity& gravity, bool selfGravity,
+                            const Softening& softening, const Snapshot& snapshot,
+                            const Device& device);
 
-/// The automatic softening, for direct summation and for nested meshes.
+/// The automatic softening in open space.
 double softeningForSpacing(const Snapshot& snapshot);
+
+/// For each type, the length that is asked for, or else the input's, or else the `automatic` one.
+Softening chooseSoftening(const Settings::Gravity& gravity, const Snapshot& snapshot,
+                          const std::function<double()>& automatic);
+
+/// Throws an InputError if nothing is softened, and two particles are at one place.
+void refuseCoincident(const Softening& softening, const Snapshot& snapshot);
 
 /// Along each axis: exactly for a lattice, and else as near as suits the FFT.
 Int3 twoCellsAParticle(const Snapshot& snapshot);
 
 /// Gives the mesh a kernel that suits the ranks. Every kernel finds the same forces.
-void chooseKernel(PmConfig& config, const Settings::Gravity& gravity, bool nested,
-                  const Ranks& ranks);
+void chooseKernel(PmConfig& config, const Settings::Gravity& gravity, const Ranks& ranks);
 
-/// Particle-mesh gravity, with either boundary.
+/// Gives the input its box, and returns the side.
+double choosePeriodicBox(const Settings::Gravity& gravity, ParticleInput& input);
+
+/// A single mesh, with either boundary.
 PmConfig chooseMesh(const Settings::Gravity& gravity, ParticleInput& input, const Device& device);
 
 /// The FFT-friendly cube nearest `perSide` cells a particle along each axis.
 Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot);
 
-/// Whether an isolated mesh with these settings has finer ones within it. Throws InputError if they
-/// ask for that and rule it out.
-bool isNested(const Settings::Gravity& gravity);
+/// Whether a mesh with these settings has finer ones and pairs. Throws InputError if they ask for
+/// that and rule it out.
+bool isAdaptive(const Settings::Gravity& gravity, const ParticleInput& input);
+
+AdaptiveConfig chooseAdaptive(const Settings::Gravity& gravity, ParticleInput& input,
+                              const Device& device);
+
+/// With the limits that are asked for, or else that suit the particles.
+AdaptiveConfig adaptiveConfigOf(const Settings::Gravity& gravity, const PmConfig& outermost,
+                                const Softening& softening, const Snapshot& snapshot);
+
+/// Gives the outermost of adaptive meshes in open space its cells, size and centre.
+void placeOutermostMesh(PmConfig& config, const Settings::Gravity& gravity,
+                        const Snapshot& snapshot, double softening);
 
 /// Completes `config`, whose scheme is chosen.
-void chooseIsolatedMesh(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input,
-                        const Device& device);
+void chooseIsolatedMesh(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input);
 
-/// Whether the settings leave the meshes' reach and resolution to pmsim.
+/// Whether the settings leave a single mesh's reach and resolution to pmsim.
 bool leavesMeshOpen(const Settings::Gravity& gravity);
 
 /// From the pinned settings of `mesh`, those of the next finer automatic mesh; none past the
 /// finest.
 std::optional<Settings::Gravity> finerThan(Settings::Gravity gravity, const PmConfig& mesh);
 
-inline bool asksForNesting(const Settings::Gravity& gravity) {
+inline bool asksForLevels(const Settings::Gravity& gravity) {
     return gravity.levels > 1 || gravity.refineAbove || gravity.patchCells;
 }
 

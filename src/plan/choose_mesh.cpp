@@ -44,11 +44,12 @@ void suitLattice(PmConfig& config, ParticleInput& input) {
 
 /// Many files of isolated systems have a box size that their own code never used.
 void checkParticlesAreInside(ParticleInput& input, double box, bool boxIsCertain) {
-    const auto& positions = std::get<Particles<float>>(input.snapshot.particles).position;
-    const std::size_t outside =
-        input.snapshot.ranks.sum(std::ranges::count_if(positions, [&](const Vec3f& p) {
-            return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
-        }));
+    const auto isOutside = [&](const auto& p) {
+        return std::min({p.x, p.y, p.z}) < 0 || std::max({p.x, p.y, p.z}) > box;
+    };
+    const std::size_t outside = input.snapshot.ranks.sum(
+        std::visit([&](const auto& set) { return std::ranges::count_if(set.position, isOutside); },
+                   input.snapshot.particles));
     refuseIf(!boxIsCertain && outside > input.snapshot.size() / 10,
              "The input gives a box from 0 to {:g}, but {} particles lie outside it. Give "
              "--boundary isolated, or --boundary periodic to wrap them.",
@@ -71,8 +72,27 @@ Int3 automaticPeriodicMesh(const ParticleInput& input, double box) {
     return cells;
 }
 
-void choosePeriodic(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input,
-                    bool boxIsCertain) {
+void choosePeriodic(PmConfig& config, const Settings::Gravity& gravity, ParticleInput& input) {
+    Snapshot& snapshot = input.snapshot;
+    refuseIf(
+        (gravity.softening && gravity.softening->isAboveZero()) || gravity.softeningKernel,
+        "A single periodic mesh is softened by its cells. For full resolution, give --softening "
+        "with --kernel auto and --levels auto; or drop --softening and --softening-kernel.");
+    refuseIf(asksForLevels(gravity),
+             "A periodic mesh has finer ones only at full resolution. Give --softening, or drop "
+             "--levels and --refine-above.");
+    config.box = choosePeriodicBox(gravity, input);
+    snapshot.softening.reset();
+    snapshot.isFullResolution = false;
+    config.cells = gravity.mesh ? *gravity.mesh : automaticPeriodicMesh(input, config.box);
+    if (snapshot.cosmology) suitLattice(config, input);
+    config.green = gravity.green.value_or(config.green);
+    config.assignment = gravity.assignment.value_or(config.assignment);
+}
+
+}  // namespace
+
+double choosePeriodicBox(const Settings::Gravity& gravity, ParticleInput& input) {
     Snapshot& snapshot = input.snapshot;
     refuseIf(!input.oblongBox.empty() && !gravity.box,
              "The input's {} says that its periodic box is not a cube, which pmsim needs. "
@@ -81,29 +101,17 @@ void choosePeriodic(PmConfig& config, const Settings::Gravity& gravity, Particle
     refuseIf(
         !snapshot.box && !gravity.box,
         "A periodic mesh needs a box, and the input has none. Give --box, or --boundary isolated.");
-    refuseIf(gravity.softening && gravity.softening->value > 0,
-             "Periodic mesh gravity is softened by its cells. Choose --mesh in place of "
-             "--softening, or use --boundary isolated.");
-    refuseIf(asksForNesting(gravity),
-             "Only an isolated mesh has finer ones. Drop --levels and --refine-above, or use "
-             "--boundary isolated.");
     refuseIf(gravity.centre.has_value(),
              "A periodic box starts at the origin. Drop --centre, or use --boundary isolated.");
 
-    config.box = gravity.box ? gravity.box->value : snapshot.box.value();
-    refuseIf(snapshot.cosmology && snapshot.box != config.box,
+    const double box = gravity.box ? gravity.box->value : snapshot.box.value();
+    refuseIf(snapshot.cosmology && snapshot.box != box,
              "A cosmological input's box fixes its density. Drop --box.");
-
-    snapshot.box = config.box;
-    snapshot.softening.reset();
-    checkParticlesAreInside(input, config.box, boxIsCertain);
-    config.cells = gravity.mesh ? *gravity.mesh : automaticPeriodicMesh(input, config.box);
-    if (snapshot.cosmology) suitLattice(config, input);
-    config.green = gravity.green.value_or(config.green);
-    config.assignment = gravity.assignment.value_or(config.assignment);
+    snapshot.box = box;
+    checkParticlesAreInside(input, box,
+                            input.classic || snapshot.cosmology || gravity.boundary || gravity.box);
+    return box;
 }
-
-}  // namespace
 
 Int3 cellsForEachParticle(double perSide, const Snapshot& snapshot) {
     return Int3{1, 1, 1} *
@@ -116,36 +124,29 @@ Int3 twoCellsAParticle(const Snapshot& snapshot) {
     return side ? Int3{2, 2, 2} * *side : cellsForEachParticle(2, snapshot);
 }
 
-void chooseKernel(PmConfig& config, const Settings::Gravity& gravity, bool nested,
-                  const Ranks& ranks) {
+void chooseKernel(PmConfig& config, const Settings::Gravity& gravity, const Ranks& ranks) {
     config.kernel = kernelOf<PmKernel>(gravity.kernel.value_or(PmKernel::Fused));
     config.blockSize = gravity.blockSize.value_or(defaultBlockSize);
-    refuseIf(!ranks.alone() && nested,
-             "Nested meshes are not distributed. Run without MPI, or start a run with --levels 1.");
     refuseIf(!ranks.alone() && config.kernel != PmKernel::Fused,
              "The kernels pm0 to pm4 are not distributed. Give --kernel auto, or run without MPI.");
 }
 
 PmConfig chooseMesh(const Settings::Gravity& gravity, ParticleInput& input, const Device& device) {
-    refuseIf(gravity.precision == Precision::Double,
-             "Mesh gravity is in single precision. For --precision double, use --method direct.");
-
+    refuseIf(gravity.precision == RunPrecision::Mixed,
+             "A single mesh has its particles in single precision. Drop --precision.");
     useSinglePrecision(input.snapshot);
 
-    const bool boxIsCertain =
-        input.classic || input.snapshot.cosmology || gravity.boundary || gravity.box;
     const bool periodic = isPeriodic(gravity, input);
-    const bool nested = !periodic && isNested(gravity);
     PmConfig config{
         .gravitationalConstant = input.snapshot.gravitationalConstant(),
-        .assignment = gravity.assignment.value_or(nested ? assignmentOf<Tsc> : assignmentOf<Cic>),
-        .gradientOrder = gravity.gradientOrder.value_or(input.snapshot.cosmology || nested ? 4 : 2),
+        .assignment = gravity.assignment.value_or(assignmentOf<Cic>),
+        .gradientOrder = gravity.gradientOrder.value_or(input.snapshot.cosmology ? 4 : 2),
         .boundary = periodic ? Boundary::Periodic : Boundary::Isolated};
-    chooseKernel(config, gravity, nested, device.ranks);
+    chooseKernel(config, gravity, device.ranks);
     if (periodic) {
-        choosePeriodic(config, gravity, input, boxIsCertain);
+        choosePeriodic(config, gravity, input);
     } else {
-        chooseIsolatedMesh(config, gravity, input, device);
+        chooseIsolatedMesh(config, gravity, input);
     }
     return config;
 }

@@ -122,8 +122,7 @@ Schedule chooseSchedule(const Settings& request, ParticleInput& input, const Gra
     Schedule schedule{.start = start, .diagnosticsEvery = request.output.diagnosticsEvery};
     if (const auto& every = request.output.framesEvery) schedule.frameInterval = every->value;
     if (input.snapshot.cosmology) {
-        chooseComovingSchedule(schedule, request, std::get<PmConfig>(gravity),
-                               input.snapshot.units.value());
+        chooseComovingSchedule(schedule, request, gravity, input.snapshot.units.value());
     } else {
         refuseComovingSchedule(request);
         schedule.dt = fixedStep(request.time, input);

@@ -115,4 +115,8 @@ void realiseLattice(const Device& device, Snapshot& snapshot) {
     device.isGpu() ? realiseLatticeOnGpu(snapshot) : realiseLatticeOnCpu(snapshot);
 }
 
+ExactSummer exactSummerOf(const Device& device) {
+    return device.isGpu() ? sumExactlyOnGpu : sumExactlyOnCpu;
+}
+
 }  // namespace pmsim

@@ -59,4 +59,6 @@ Dynamics makeDynamics(const Device& device, const GravityConfig& config, const S
 /// The same for giving a snapshot the particles of its lattice.
 void realiseLattice(const Device& device, Snapshot& snapshot);
 
+ExactSummer exactSummerOf(const Device& device);
+
 }  // namespace pmsim

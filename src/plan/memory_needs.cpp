@@ -51,19 +51,20 @@ double overheadOnHost(const Device& device) {
 }
 
 /// Particles are copied in slices of up to 2^22 vectors, or of a quarter, which counts as data. A
-/// GPU loads kernels and cuFFT's plans; each thread of a CPU transforms its own plane.
+/// check of forces has slices too. A GPU loads kernels and cuFFT's plans; each thread of a CPU
+/// transforms its own plane.
 double overheadOnDevice(const PmConfig* mesh, double particles, const Device& device) {
-    const double slice = sizeof(Vec3f) * std::min(particles, 0x1p22);
+    const double slice =
+        (mesh != nullptr ? sizeof(Vec3f) : sizeof(Vec3d)) * std::min(particles, 0x1p22) +
+        48 * mebibyte;
     if (device.isGpu()) return slice + 256 * mebibyte;
-    if (mesh == nullptr) return 0;
+    if (mesh == nullptr) return slice;
     const Int3 lengths = mesh->transformLengths();
     return slice + 4.0 * lengths.y * lengths.z * device.threads;
 }
 
-}  // namespace
-
-MemoryNeeds MemoryNeeds::of(const GravityConfig& config, ParticleLoad load,
-                            const OutputNeeds& output, const Device& device) {
+MemoryNeeds needsOfMethod(const GravityConfig& config, ParticleLoad load, const OutputNeeds& output,
+                          const Device& device) {
     const auto count = static_cast<double>(load.count);
     const auto* mesh = std::get_if<PmConfig>(&config);
     const double number = mesh != nullptr ? sizeof(float) : sizeof(double);
@@ -80,8 +81,10 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, ParticleLoad load,
     // Mass, position, velocity and the columns; for a mesh, the order and the spare of a sort.
     const double particleBytes =
         (7 * number + load.columnBytes + (mesh != nullptr ? 8 + 3 : 0)) * count;
+    // Gravity that is stored anyway is only copied, in slices of a quarter or so.
+    const double fieldsOnDevice = mesh != nullptr ? fieldBytes : sizeof(Vec3d) * count / 4;
     const double dynamics =
-        particleBytes + fieldBytes + (output.power ? 3 * cellBytes : 0) +
+        particleBytes + fieldsOnDevice + (output.power ? 3 * cellBytes : 0) +
         std::visit([&](const auto& c) { return deviceBytes(c, load.count); }, config);
     double host = (7 * number + sizeof(std::uint64_t)) * count + 2 * fieldBytes;
     if (mesh != nullptr && mesh->kernel <= PmKernel::Pm1)
@@ -94,6 +97,21 @@ MemoryNeeds MemoryNeeds::of(const GravityConfig& config, ParticleLoad load,
     needs.onGpu = needs.dataOnGpu;
     needs.onHost = needs.dataOnHost + overheadOnHost(device);
     (device.isGpu() ? needs.onGpu : needs.onHost) += overheadOnDevice(mesh, count / ranks, device);
+    return needs;
+}
+
+}  // namespace
+
+MemoryNeeds MemoryNeeds::of(const GravityConfig& config, ParticleLoad load,
+                            const OutputNeeds& output, const Device& device) {
+    MemoryNeeds needs = needsOfMethod(config, load, output, device);
+    // Adaptive meshes have a plain one made for such output.
+    if (const auto* adaptive = std::get_if<AdaptiveConfig>(&config);
+        adaptive != nullptr && (output.power || output.fields.density)) {
+        const MemoryNeeds more = needsOfMethod(adaptive->outermost, load, output, device);
+        needs = {needs.onGpu + more.onGpu, needs.onHost + more.onHost - overheadOnHost(device),
+                 needs.dataOnGpu + more.dataOnGpu, needs.dataOnHost + more.dataOnHost};
+    }
     return needs;
 }
 
@@ -120,7 +138,9 @@ void checkMemory(const Device& device, const GravityConfig& config, ParticleLoad
             mesh->boundary == Boundary::Isolated ? maxIsolatedCellsPerSide : maxCellsPerSide,
             [&](std::int64_t n) { return fits(withCubicMesh(*mesh, n), load.count); });
         if (side >= minIsolatedCellsPerSide) remedy = fmt::format("Use --mesh {} or less", side);
-        if (mesh->isNested()) remedy += ", or a smaller gravity.patch_cells";
+    } else if (std::holds_alternative<AdaptiveConfig>(config) &&
+               (output.power || output.fields.density)) {
+        remedy += ", or a smaller --mesh for the spectrum and the density";
     }
     if (!device.ranks.alone()) remedy += ", or more nodes";
     const MemoryNeeds needs = MemoryNeeds::of(config, load, output, device);
@@ -131,16 +151,6 @@ void checkMemory(const Device& device, const GravityConfig& config, ParticleLoad
         device.ranks.alone() ? "" : " on each rank", gpuIsShort ? device.name : "the host",
         formatBytes(static_cast<double>(gpuIsShort ? device.availableBytes : device.hostBytes)),
         remedy, gpuIsShort ? ", or try --device cpu" : "");
-}
-
-std::int64_t mostPatchCells(const Device& device, PmConfig config, ParticleLoad load,
-                            double wanted) {
-    return largestThat(static_cast<std::int64_t>(wanted), [&](std::int64_t cells) {
-        config.nesting.mostCells = cells;
-        const auto needs = MemoryNeeds::of(config, load, {}, device);
-        return (device.isGpu() ? needs.dataOnGpu : needs.dataOnHost) <=
-               0.75 * static_cast<double>(device.totalBytes);
-    });
 }
 
 int largestCube(const Device& device) {

@@ -46,8 +46,4 @@ void checkMemory(const Device& device, const GravityConfig& config, ParticleLoad
 /// The largest M for which M^3 particles on an M^3 mesh fit.
 int largestCube(const Device& device);
 
-/// As many of the `wanted` cells in patches as leave a quarter of the device's total memory.
-std::int64_t mostPatchCells(const Device& device, PmConfig config, ParticleLoad load,
-                            double wanted);
-
 }  // namespace pmsim

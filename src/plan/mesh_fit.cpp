@@ -9,12 +9,9 @@
 namespace pmsim {
 namespace {
 
-constexpr double usualTail = 0.0015;
-
 /// The widest spread that the mesh holds with a little room.
-Region widestHeld(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
-                  double leastTail) {
-    for (const double tail : {leastTail, usualTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
+Region widestHeld(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh) {
+    for (const double tail : {meshTail, 0.005, 0.015, 0.05, 0.15, 0.3}) {
         const Region region = spread.without(tail);
         if (boxFor(region.sides, mesh) <= 0.9 * mesh.box) return region;
     }
@@ -27,13 +24,11 @@ bool nearsAFace(const Region& region, const PmConfig& mesh) {
            0.95 * mesh.box;
 }
 
-double grownBox(const Spread& spread, const PmConfig& mesh, double tail) {
-    if (mesh.nesting.mostLevels == maxLevels)  // Doubling leaves the finest cells as they are.
-        return boxFor(spread.without(tail).sides, mesh) > 0.9 * mesh.box ? 2 * mesh.box : mesh.box;
+double grownBox(const Spread& spread, const PmConfig& mesh) {
     if (boxFor(spread.without(0.01).sides, mesh) <= mesh.box) return mesh.box;
     // The middle 60% of the mass is to keep a sixteenth of the mesh.
     const double coarsest = 16 * boxFor(spread.without(0.2).sides, mesh);
-    const double wanted = std::min(boxFor(spread.toCover(tail).sides, mesh), coarsest);
+    const double wanted = std::min(boxFor(spread.toCover(meshTail).sides, mesh), coarsest);
     return wanted > 1.1 * mesh.box ? wanted : mesh.box;
 }
 
@@ -51,28 +46,22 @@ double structureLengthOf(const std::vector<Vec3d>& points) {
 
 }  // namespace
 
-double tailFor(const Nesting& nesting, std::size_t particleCount) {
-    if (nesting.mostLevels < maxLevels) return usualTail;
-    return std::min(usualTail, 16 / static_cast<double>(particleCount));
-}
-
 double boxFor(const Vec3d& sides, const PmConfig& mesh) {
     const Int3 cells = mesh.innerCells();
     return std::max({sides.x / cells.x, sides.y / cells.y, sides.z / cells.z}) *
            std::max({cells.x, cells.y, cells.z});
 }
 
-Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
-                double tail) {
-    return widestHeld(stats, spread, mesh, tail).centre;
+Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh) {
+    return widestHeld(stats, spread, mesh).centre;
 }
 
 std::optional<PmConfig> follow(const ParticleStats& stats, const PmConfig& mesh,
                                MeshFreedom freedom) {
     const Spread spread(stats, mesh.centre, mesh.box);
     PmConfig moved = mesh;
-    if (freedom.grows) moved.box = grownBox(spread, mesh, freedom.tail);
-    if (const Region held = widestHeld(stats, spread, moved, freedom.tail);
+    if (freedom.grows) moved.box = grownBox(spread, mesh);
+    if (const Region held = widestHeld(stats, spread, moved);
         freedom.moves && nearsAFace(held, moved)) {
         const double cell = moved.finestSpacing();
         for (int axis = 0; axis < 3; ++axis)

@@ -10,20 +10,18 @@
 namespace pmsim {
 
 /// The share of the mass that a mesh may leave beyond each face. Six leave out under 1% between
-/// them. With automatic levels room is cheap, and they leave out no group that they could resolve.
-double tailFor(const Nesting& nesting, std::size_t particleCount);
+/// them.
+inline constexpr double meshTail = 0.0015;
 
 /// The longest side that a mesh of these cells needs for a region of these `sides`.
 double boxFor(const Vec3d& sides, const PmConfig& mesh);
 
 /// The middle of the widest spread of the mass that the mesh can hold, or else the densest clump.
-Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh,
-                double tail);
+Vec3d centreFor(const ParticleStats& stats, const Spread& spread, const PmConfig& mesh);
 
 struct MeshFreedom {
     bool moves = false;
     bool grows = false;
-    double tail = 0;
 };
 
 /// A better place for the mesh, if the particles call for one. It moves by whole cells before they

@@ -4,11 +4,32 @@
 namespace pmsim {
 namespace {
 
+void pin(Settings::Gravity& gravity, const Softening& softening) {
+    SofteningRequest& request = gravity.softening.emplace();
+    request.ofRest = {softening.length[gasType]};
+    for (int type = 0; type < particleTypeCount; ++type)
+        if (softening.length[type] != softening.length[gasType])
+            request.ofType[type] = {softening.length[type]};
+    gravity.softeningKernel = softening.kernel;
+}
+
+void pin(Settings::Gravity& gravity, const AdaptiveConfig& adaptive) {
+    const PmConfig& outermost = adaptive.outermost;
+    gravity.kernel = outermost.kernel;
+    gravity.boundary = outermost.boundary;
+    gravity.mesh = outermost.cells;
+    gravity.assignment = outermost.assignment;
+    if (adaptive.isPeriodic()) gravity.box = {outermost.box};
+    pin(gravity, adaptive.softening);
+    gravity.refineAbove = adaptive.refineAbove;
+    gravity.patchCells = adaptive.mostCells;
+}
+
 void pin(Settings::Gravity& gravity, const DirectConfig& direct) {
     gravity.kernel = direct.kernel;
     gravity.blockSize = direct.blockSize;
     gravity.boundary = Boundary::Isolated;
-    gravity.softening = {direct.softening};
+    pin(gravity, direct.softening);
 }
 
 void pin(Settings::Gravity& gravity, const PmConfig& mesh) {
@@ -23,13 +44,8 @@ void pin(Settings::Gravity& gravity, const PmConfig& mesh) {
         gravity.green = mesh.green;
         return;
     }
-    gravity.softening = {mesh.softening};
-    if (mesh.isNested()) {
-        gravity.refineAbove = mesh.nesting.refineAbove;
-        gravity.patchCells = mesh.nesting.mostCells;
-    } else {
-        gravity.levels = 1;
-    }
+    gravity.softening = {Quantity{mesh.softening}};
+    gravity.levels = 1;
 }
 
 void pin(Settings& settings, const Schedule& schedule) {

@@ -8,7 +8,6 @@
 #include "physics/external_shapes.hpp"
 #include "plan/choose_gravity.hpp"
 #include "plan/memory_needs.hpp"
-#include "plan/patch_plan.hpp"
 #include "plan/timeline.hpp"
 #include "settings/external_codec.hpp"
 
@@ -35,9 +34,7 @@ void chooseExternal(const Settings& settings, ParticleInput& input) {
 
 /// A point mass is softened as the particles are, or no step would be short enough near it.
 void softenPointMasses(const GravityConfig& gravity, ParticleInput& input) {
-    const auto* mesh = std::get_if<PmConfig>(&gravity);
-    const double softening = mesh != nullptr ? std::max(mesh->softening, mesh->smallestCell())
-                                             : std::get<DirectConfig>(gravity).softening;
+    const double softening = resolutionOf(gravity);
     for (ExternalPotential& potential : input.snapshot.external) {
         if (potential.shape != shapes::PointMass::name) continue;
         potential.parameters[shapes::PointMass::softeningIndex] = softening;
@@ -61,7 +58,7 @@ Settings normalised(Settings settings, const Snapshot& snapshot) {
     };
     length(settings.gravity.box, "gravity.box");
     length(settings.gravity.centre, "gravity.centre");
-    length(settings.gravity.softening, "gravity.softening");
+    if (settings.gravity.softening) toRunUnits(*settings.gravity.softening, units);
     length(settings.output.imageWidth, "output.image_width");
     if (settings.time.dt) interval(*settings.time.dt, "time.dt");
     if (settings.output.every) interval(*settings.output.every, "output.every");
@@ -83,11 +80,13 @@ Settings normalised(Settings settings, const Snapshot& snapshot) {
 /// What a new plan and a restored one both end with.
 PlannedInput completed(Plan plan, ParticleInput input, double start) {
     const Snapshot& snapshot = input.snapshot;
-    plan.precision = snapshot.precision();
+    const auto* direct = std::get_if<DirectConfig>(&plan.gravity);
+    plan.precision =
+        direct != nullptr && !direct->mixed ? RunPrecision::Double : RunPrecision::Mixed;
+    if (snapshot.precision() == Precision::Single) plan.precision = RunPrecision::Single;
     plan.schedule = chooseSchedule(plan.request, input, plan.gravity, start);
     if (const auto* mesh = std::get_if<PmConfig>(&plan.gravity)) {
-        plan.meshFreedom = {!plan.request.gravity.centre, !plan.request.gravity.box,
-                            tailFor(mesh->nesting, snapshot.size())};
+        plan.meshFreedom = {!plan.request.gravity.centre, !plan.request.gravity.box};
         refuseIf(mesh->cells.x < plan.device.ranks.count(),
                  "Each rank needs a plane of the mesh, which has {} along x. Use fewer ranks, or a "
                  "finer --mesh.",
@@ -97,33 +96,32 @@ PlannedInput completed(Plan plan, ParticleInput input, double start) {
     return {std::move(plan), std::move(input)};
 }
 
-PmConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mesh& place,
-                     const Snapshot& snapshot) {
+Softening restoreSoftening(Settings::Gravity gravity, const Snapshot& snapshot) {
+    gravity.softeningKernel = gravity.softeningKernel.value_or(SofteningKernel::Plummer);
+    return chooseSoftening(gravity, snapshot, [] { return 0.0; });
+}
+
+GravityConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mesh& place,
+                          const Snapshot& snapshot) {
     PmConfig mesh{.cells = gravity.mesh.value(),
                   .box = snapshot.box.value_or(place.box),
                   .gravitationalConstant = snapshot.gravitationalConstant(),
                   .assignment = gravity.assignment.value(),
-                  .gradientOrder = gravity.gradientOrder.value(),
+                  .gradientOrder = gravity.gradientOrder.value_or(2),
                   .boundary = gravity.boundary.value(),
                   .centre = place.centre,
-                  .softening = gravity.softening.value_or(Quantity{}).value,
                   .green = gravity.green.value_or(GreenKind::Discrete)};
-    if (mesh.boundary == Boundary::Isolated && isNested(gravity)) {
-        mesh.nesting = {gravity.levels.value_or(maxLevels), gravity.refineAbove.value(),
-                        gravity.patchCells.value()};
-    }
-    mesh.nesting.patches = place.patches;
-    refuseIf(!patchesFit(mesh),
-             "The newest snapshot's /pmsim/Patches do not fit its mesh. Remove that snapshot to "
-             "resume from the one before.");
-    chooseKernel(mesh, gravity, mesh.isNested(), snapshot.ranks);
+    chooseKernel(mesh, gravity, snapshot.ranks);
+    const Softening softening = restoreSoftening(gravity, snapshot);
+    if (gravity.refineAbove) return adaptiveConfigOf(gravity, mesh, softening, snapshot);
+    mesh.softening = softening.least();
     return mesh;
 }
 
 }  // namespace
 
 Method Plan::method() const {
-    if (std::holds_alternative<PmConfig>(gravity)) return Method::Pm;
+    if (!std::holds_alternative<DirectConfig>(gravity)) return Method::Pm;
     return std::get<DirectConfig>(gravity).selfGravity ? Method::Direct : Method::None;
 }
 
@@ -185,7 +183,7 @@ PlannedInput restorePlan(const Settings& pinned, const RunRecord& record, Partic
         plan.gravity = restoreMesh(gravity, record.mesh, snapshot);
     } else {
         plan.gravity = directConfigOf(gravity, gravity.method == Method::Direct,
-                                      gravity.softening.value().value, snapshot, device);
+                                      restoreSoftening(gravity, snapshot), snapshot, device);
     }
     const double time = snapshot.time;
     PlannedInput planned = completed(std::move(plan), std::move(checkpoint), record.startTime);

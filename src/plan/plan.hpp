@@ -14,7 +14,7 @@ struct Plan {
     Settings request;  ///< As it was given, but in the run's units.
     Device device;
     GravityConfig gravity;  ///< An isolated mesh is where the run starts or resumes with it.
-    Precision precision{};
+    RunPrecision precision{};
     Schedule schedule{};
     OutputNeeds output{};
     bool structure = false;  ///< Whether the diagnostics include it.
@@ -24,12 +24,16 @@ struct Plan {
 
     [[nodiscard]] Method method() const;
 
-    /// Null unless it has one.
+    /// Null unless it has a single one.
     [[nodiscard]] const PmConfig* isolatedMesh() const;
+
+    [[nodiscard]] const AdaptiveConfig* adaptive() const {
+        return std::get_if<AdaptiveConfig>(&gravity);
+    }
 
     /// Whether the run can be, and is, checked against direct summation as it goes.
     [[nodiscard]] bool checksForces() const {
-        return isolatedMesh() != nullptr || method() == Method::Direct;
+        return isolatedMesh() != nullptr || adaptive() != nullptr || method() == Method::Direct;
     }
 };
 

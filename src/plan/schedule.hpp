@@ -32,7 +32,7 @@ Schedule chooseSchedule(const Settings& request, ParticleInput& input, const Gra
                         double start);
 
 /// The part of that for a cosmological run.
-void chooseComovingSchedule(Schedule& schedule, const Settings& request, const PmConfig& mesh,
-                            const Units& units);
+void chooseComovingSchedule(Schedule& schedule, const Settings& request,
+                            const GravityConfig& gravity, const Units& units);
 
 }  // namespace pmsim

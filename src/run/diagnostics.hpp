@@ -32,6 +32,9 @@ public:
         if (disc_) row += "," + Structure::of(simulation.stats(), box, *disc_).csvRow();
         if (const auto& follower = simulation.meshFollower())
             row += meshColumns(simulation, *follower);
+        if (const auto meshes = simulation.meshHierarchy())
+            row += fmt::format(",0,0,{:.6g},{},{}", meshes->finestCell, meshes->levels,
+                               meshes->blocks);
         if (simulation.plan().checksForces()) row += forceErrorColumns(simulation);
         table_.add(timeline, row);
     }
@@ -41,7 +44,8 @@ private:
         std::string heading = "kinetic,potential,total,px,py,pz,lx,ly,lz";
         if (plan.schedule.comoving) heading += ",redshift,layzer_irvine";
         if (plan.structure) heading += fmt::format(",{}", Structure::csvHeading());
-        if (plan.isolatedMesh() != nullptr) heading += ",outside,outside_mass,cell,levels,patches";
+        if (plan.isolatedMesh() != nullptr || plan.adaptive() != nullptr)
+            heading += ",outside,outside_mass,cell,levels,patches";
         if (plan.checksForces()) heading += ",force_error,force_error_90";
         return heading;
     }
@@ -61,9 +65,8 @@ private:
                     : "A larger --box would hold it.");
             nextNotedFraction_ = 2 * fraction;
         }
-        return fmt::format(",{:.0f},{:.6g},{:.6g},{},{}", outside.count, fraction,
-                           mesh.smallestCell(), mesh.meshes().back().level + 1,
-                           mesh.nesting.patches.size());
+        return fmt::format(",{:.0f},{:.6g},{:.6g},1,0", outside.count, fraction,
+                           mesh.finestSpacing());
     }
 
     /// A sample needs the particles on the host, where they are at the start and for a snapshot.
@@ -71,17 +74,18 @@ private:
         const Timeline& timeline = simulation.timeline();
         if (timeline.step() > 0 && !timeline.snapshotDue()) return ",nan,nan";
         const ForceError error = output_.timed([&] { return simulation.forceError().value(); });
-        const PmConfig* mesh = simulation.plan().isolatedMesh();
-        if (mesh != nullptr || timeline.step() == 0) {  // Direct summation only rounds.
+        if (simulation.plan().method() == Method::Pm ||
+            timeline.step() == 0) {  // Direct summation only rounds.
             output_.console.print(
-                "forces     At t = {:g}, half are within {:.2g}% of direct summation, and nine in "
+                "forces     At t = {:g}, half are within {:.2g}% of {} summation, and nine in "
                 "ten within {:.2g}%.",
-                timeline.time(), 100 * error.median, 100 * error.ninetieth);
+                timeline.time(), 100 * error.median, simulation.system().box ? "Ewald" : "direct",
+                100 * error.ninetieth);
         }
-        if (mesh != nullptr && error.isTooLarge()) {
+        if (simulation.plan().isolatedMesh() != nullptr && error.isTooLarge()) {
             output_.console.print(
-                "note       That is too coarse. Try {}, more --softening, or --method direct.",
-                mesh->isNested() ? "a smaller --refine-above" : "a finer --mesh");
+                "note       That is too coarse. Try a finer --mesh, more --softening, or --levels "
+                "auto.");
         }
         return fmt::format(",{:.3g},{:.3g}", error.median, error.ninetieth);
     }

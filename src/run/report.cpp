@@ -11,17 +11,20 @@
 namespace pmsim {
 namespace {
 
-void printPatches(Console& console, const PmConfig& mesh) {
-    std::int64_t cells = 0;
-    for (const Patch& patch : mesh.nesting.patches) cells += volume(patch.cells);
-    console.print(
-        "levels     {}, down to cells of {:.3g}; {} patches with {:.1f} million cells, above {:g} "
-        "particles a cell",
-        mesh.meshes().back().level + 1, mesh.smallestCell(), mesh.nesting.patches.size(),
-        static_cast<double>(cells) / 1e6, mesh.nesting.refineAbove);
+void printMethod(Console& console, const AdaptiveConfig& adaptive, RunPrecision precision,
+                 const Snapshot& snapshot) {
+    console.print("method     adaptive meshes and pairs, in {} precision",
+                  nameOf(runPrecisionNames, precision));
+    if (adaptive.isPeriodic()) {
+        console.print("boundary   periodic, box {:g}", adaptive.outermost.box);
+    } else {
+        console.print("boundary   open (isolated)");
+    }
+    printSoftening(console, adaptive.softening, snapshot);
 }
 
-void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/) {
+void printMethod(Console& console, const PmConfig& mesh, RunPrecision /*precision*/,
+                 const Snapshot& /*snapshot*/) {
     console.print("mesh       {} x {} x {}, {} assignment, differences of order {}{}", mesh.cells.x,
                   mesh.cells.y, mesh.cells.z, nameOf(assignmentNames, mesh.assignment),
                   mesh.gradientOrder, mesh.green == GreenKind::Compensated ? ", compensated" : "");
@@ -34,23 +37,19 @@ void printMethod(Console& console, const PmConfig& mesh, Precision /*precision*/
     } else {
         console.print("boundary   periodic, box {:g}", mesh.box);
     }
-    if (mesh.isNested()) {
-        printPatches(console, mesh);
-        console.print("softening  {:g}, and by the cells where they are wider", mesh.softening);
-        return;
-    }
     console.print("softening  {}by the mesh, whose cells are {:.4g} wide",
                   mesh.softening > 0 ? fmt::format("{:g}, and ", mesh.softening) : "",
                   mesh.finestSpacing());
 }
 
-void printMethod(Console& console, const DirectConfig& direct, Precision precision) {
+void printMethod(Console& console, const DirectConfig& direct, RunPrecision precision,
+                 const Snapshot& snapshot) {
     console.print(
         "method     {}, in {} precision",
         direct.selfGravity ? "direct summation" : "none: particles do not pull on each other",
-        nameOf(precisionNames, precision));
+        nameOf(runPrecisionNames, precision));
     console.print("boundary   open (isolated)");
-    if (direct.selfGravity) console.print("softening  {:g}", direct.softening);
+    if (direct.selfGravity) printSoftening(console, direct.softening, snapshot);
 }
 
 /// Quotes a path only if a shell would need that.
@@ -67,8 +66,13 @@ std::string shellWord(const std::string& text) {
 
 }  // namespace
 
-void printMethod(Console& console, const Plan& plan) {
-    std::visit([&](const auto& config) { printMethod(console, config, plan.precision); },
+void printSoftening(Console& console, const Softening& softening, const Snapshot& snapshot) {
+    console.print("softening  {}{}", describe(softening, snapshot.countByType),
+                  softening.kernel == SofteningKernel::Spline ? ", as a spline" : "");
+}
+
+void printMethod(Console& console, const Plan& plan, const Snapshot& snapshot) {
+    std::visit([&](const auto& config) { printMethod(console, config, plan.precision, snapshot); },
                plan.gravity);
 }
 
@@ -92,7 +96,7 @@ void printSetUp(Console& console, const PlannedInput& planned) {
         console.print("ranks      {}, with {} on this node{}", place.count, place.countOnNode,
                       plan.device.isGpu() ? path : "");
     }
-    printMethod(console, plan);
+    printMethod(console, plan, snapshot);
     printExternal(console, snapshot.external);
 }
 
@@ -111,8 +115,9 @@ void printKernel(Console& console, const Plan& plan) {
     if (const auto* mesh = std::get_if<PmConfig>(&plan.gravity)) {
         print(nameOf(pmKernelNames, mesh->kernel), mesh->kernel != PmKernel::Fused,
               mesh->blockSize);
-    } else if (const auto& direct = std::get<DirectConfig>(plan.gravity); direct.selfGravity) {
-        print(nameOf(directKernelNames, direct.kernel), plan.device.isGpu(), direct.blockSize);
+    } else if (const auto* direct = std::get_if<DirectConfig>(&plan.gravity);
+               direct != nullptr && direct->selfGravity && direct->softening.isOnePlummerLength()) {
+        print(nameOf(directKernelNames, direct->kernel), plan.device.isGpu(), direct->blockSize);
     }
 }
 

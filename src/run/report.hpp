@@ -15,7 +15,8 @@ void printSetUp(Console& console, const PlannedInput& planned);
 
 void printExternal(Console& console, const ExternalPotentials& potentials);
 
-void printMethod(Console& console, const Plan& plan);
+void printMethod(Console& console, const Plan& plan, const Snapshot& snapshot);
+void printSoftening(Console& console, const Softening& softening, const Snapshot& snapshot);
 void printKernel(Console& console, const Plan& plan);
 
 /// Prints the kernel, its memory and the schedule.

@@ -40,7 +40,8 @@ Simulation start(PlannedInput planned, const std::optional<Checkpoint>& checkpoi
         note("Only snapshots hold accelerations and potentials, and this run writes none.");
     if (checkpoint) return {std::move(planned), checkpoint->record, note};
     Simulation simulation(std::move(planned), note);
-    if (simulation.plan().refinements > 0) printMethod(console, simulation.plan());
+    if (simulation.plan().refinements > 0)
+        printMethod(console, simulation.plan(), simulation.system());
     return simulation;
 }
 

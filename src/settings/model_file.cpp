@@ -77,6 +77,11 @@ private:
         return toRunUnits(quantity, dimension, units_, section.subject(key));
     }
 
+    [[nodiscard]] std::optional<double> softeningOf(const YamlSection& section) const {
+        if (!section.has("softening")) return std::nullopt;
+        return positive(section, "softening", Dimension::Length);
+    }
+
     [[nodiscard]] Vec3d vector(const YamlSection& section, std::string_view key,
                                Dimension dimension) const {
         auto triple = section.find(key, codec::Triple{dimension});
@@ -84,12 +89,14 @@ private:
     }
 
     [[nodiscard]] DiscModel readDisc(const YamlSection& section) const {
-        section.allowOnly({"particles", "mass", "scale_length", "scale_height", "toomre_q"});
+        section.allowOnly(
+            {"particles", "mass", "scale_length", "scale_height", "toomre_q", "softening"});
         const DiscModel disc{.count = section.get("particles", codec::particleCount),
                              .mass = positive(section, "mass", Dimension::Mass),
                              .scaleLength = positive(section, "scale_length", Dimension::Length),
                              .scaleHeight = positive(section, "scale_height", Dimension::Length),
-                             .toomreQ = section.get("toomre_q", codec::positiveNumber)};
+                             .toomreQ = section.get("toomre_q", codec::positiveNumber),
+                             .softening = softeningOf(section)};
         if (disc.scaleHeight > disc.scaleLength || disc.scaleHeight < 1e-3 * disc.scaleLength) {
             section.reject("scale_height",
                            "must be from 0.001 to 1 times the scale_length. Check its unit.");
@@ -99,7 +106,7 @@ private:
 
     [[nodiscard]] SphereModel readSphere(const YamlSection& section) const {
         section.allowOnly({"profile", "particles", "rigid", "mass", "scale_radius", "concentration",
-                           "truncation"});
+                           "truncation", "softening"});
         SphereModel sphere;
         sphere.profile = section.get("profile", codec::Choice{sphereProfileNames});
         sphere.mass = positive(section, "mass", Dimension::Mass);
@@ -110,13 +117,14 @@ private:
             section.reject("concentration", "is only for nfw. Remove it.");
 
         if (section.find("rigid", codec::trueOrFalse).value_or(false)) {
-            for (const char* key : {"particles", "truncation"}) {
+            for (const char* key : {"particles", "truncation", "softening"}) {
                 if (section.has(key))
                     section.reject(key, "is not for a rigid component. Remove it.");
             }
             return sphere;
         }
         sphere.count = section.get("particles", codec::particleCount);
+        sphere.softening = softeningOf(section);
         if (nfw) sphere.truncation = sphere.concentration * sphere.scaleRadius;
         if (section.has("truncation"))
             sphere.truncation = positive(section, "truncation", Dimension::Length);

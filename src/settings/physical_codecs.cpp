@@ -30,12 +30,50 @@ Vec3d toRunUnits(Vec3<Quantity>& triple, Dimension dimension, const Units& units
     return values;
 }
 
+void toRunUnits(SofteningRequest& request, const Units& units) {
+    const auto convert = [&](std::optional<Quantity>& length) {
+        if (length) toRunUnits(*length, Dimension::Length, units, "gravity.softening");
+    };
+    convert(request.ofRest);
+    std::ranges::for_each(request.ofType, convert);
+}
+
 }  // namespace pmsim
 
 namespace pmsim::codec {
 namespace {
 
 constexpr Measure anyTime{Dimension::Time, {}};
+constexpr Measure softeningLength{Dimension::Length, {Number::Sign::NotNegative}};
+
+std::optional<SofteningRequest> parseSoftenings(std::string_view text) {
+    SofteningRequest request;
+    const auto items = listItems(text, ",;");
+    for (const std::string_view item : items) {
+        const std::size_t equals = item.find_first_of("=:");
+        std::optional<Quantity>* length = &request.ofRest;
+        if (equals != std::string_view::npos) {
+            const auto type = Choice{typeNames}.parse(trimmed(item.substr(0, equals)));
+            if (!type) return std::nullopt;
+            length = &request.ofType[*type];
+        }
+        if (length->has_value()) return std::nullopt;
+        *length = softeningLength.parse(trimmed(item.substr(equals + 1)));
+        if (!length->has_value()) return std::nullopt;
+    }
+    return items.empty() ? std::nullopt : std::optional(request);
+}
+
+std::string formatSoftenings(const SofteningRequest& request) {
+    std::vector<std::string> items;
+    if (request.ofRest) items.push_back(Measure::format(*request.ofRest));
+    for (int type = gasType + 1; type < particleTypeCount; ++type) {
+        if (const auto& length = request.ofType[type])
+            items.push_back(
+                fmt::format("{}={}", nameOf(typeNames, type), Measure::format(*length)));
+    }
+    return formatList(items);
+}
 
 std::optional<double> parseClockTime(std::string_view text) {
     const auto parts = splitAtAny(text, ":");
@@ -97,6 +135,13 @@ std::string Triple::format(const Value& value) {
     return formatList(
         {Measure::format(value.x), Measure::format(value.y), Measure::format(value.z)});
 }
+
+constexpr Plain<SofteningRequest> softeningLengths{
+    [] {
+        return softeningLength.expects() +
+               ", or one for each type, such as halo=300pc,disc=50pc,5=2pc";
+    },
+    parseSoftenings, formatSoftenings};
 
 constexpr Plain<std::vector<Quantity>> timeList{
     [] { return std::string("none, or a list of times such as 1,2.5 or 1 Gyr,2 Gyr"); },

@@ -10,6 +10,7 @@ double toRunUnits(Quantity& quantity, Dimension dimension, const Units& units,
                   std::string_view key);
 Vec3d toRunUnits(Vec3<Quantity>& triple, Dimension dimension, const Units& units,
                  std::string_view key);
+void toRunUnits(SofteningRequest& request, const Units& units);
 
 }  // namespace pmsim
 
@@ -37,6 +38,7 @@ struct Triple {
 };
 
 extern const Plain<double> angle;  ///< In degrees. It is only read.
+extern const Plain<SofteningRequest> softeningLengths;
 extern const Plain<std::vector<Quantity>> timeList;
 extern const Plain<double> wallTime;  ///< In seconds.
 extern const Plain<NamedUnits> unitSystem;

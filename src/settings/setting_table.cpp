@@ -114,7 +114,7 @@ std::vector<Setting> declareAll() {
                 orAuto(WholeNumber<int>{1, maxBlockSize}), MEMBER(gravity.blockSize)),
         declare({"gravity.mesh", "--mesh",
                  "Cells a side; auto is near N^(1/3) in a periodic box, twice that in a "
-                 "cosmological one, 64 around nested meshes, and else what resolves the system"},
+                 "cosmological one, 64 around adaptive meshes, and else what resolves the system"},
                 orAuto(meshSize), MEMBER(gravity.mesh)),
         declare({"gravity.boundary", "--boundary",
                  "The boundary condition; auto is periodic if the file has a box"},
@@ -127,35 +127,43 @@ std::vector<Setting> declareAll() {
                  "Holds an isolated mesh at this place; auto follows the particles"},
                 orAuto(Triple{Dimension::Length}), MEMBER(gravity.centre)),
         declare({"gravity.assignment", "--assignment",
-                 "How mass is spread over the mesh; auto is cic, but tsc on nested meshes or where "
-                 "cic would beat against a cosmological lattice"},
+                 "How mass is spread over a single mesh; auto is cic, but tsc where cic would beat "
+                 "against a cosmological lattice, and for the density of an adaptive run"},
                 orAuto(Choice{assignmentNames}), MEMBER(gravity.assignment)),
-        declare({"gravity.gradient_order", "--gradient-order",
-                 "The order of the finite differences; auto is 2, or 4 if cosmological or nested"},
-                orAuto(Choice{gradientOrders}), MEMBER(gravity.gradientOrder)),
+        declare(
+            {"gravity.gradient_order", "--gradient-order",
+             "The order of a single mesh's finite differences; auto is 2, or 4 if cosmological"},
+            orAuto(Choice{gradientOrders}), MEMBER(gravity.gradientOrder)),
         declare({"gravity.green", "--green",
                  "A periodic mesh's Green's function; auto is compensated if cosmological"},
                 orAuto(Choice{greenNames}), MEMBER(gravity.green)),
         declare({"gravity.softening", "--softening",
-                 "The Plummer length; auto is the file's, or 0 on a single mesh or for a few "
-                 "bodies, or half their spacing"},
-                orAuto(Measure{Dimension::Length, {Number::Sign::NotNegative}}),
-                MEMBER(gravity.softening)),
+                 "The Plummer-equivalent length, which in a periodic box asks for full resolution; "
+                 "auto is the file's, or 0 on a single mesh or for a few bodies, or half their "
+                 "spacing"},
+                orAuto(softeningLengths), MEMBER(gravity.softening)),
+        declare({"gravity.softening_kernel", "--softening-kernel",
+                 "Plummer's, or GADGET's spline; auto is the spline in a cosmological box, and "
+                 "else plummer, unless the input's run had the other"},
+                orAuto(Choice{softeningKernelNames}), MEMBER(gravity.softeningKernel)),
         declare({"gravity.levels", "--levels",
-                 "The most levels of nested meshes in an isolated run; auto is as many as it "
-                 "needs, and 1 is a single mesh"},
+                 "The most levels of adaptive meshes, below which pairs do the rest; auto is as "
+                 "many as are fastest, and 1 is a single mesh with no pairs"},
                 orAuto(WholeNumber<int>{1, maxLevels}), MEMBER(gravity.levels)),
         declare({"gravity.refine_above", "--refine-above",
-                 "Finer meshes go where a cell has more particles than this; auto is N^(1/3) / 50"},
+                 "Finer meshes take over from pairs where a cell has more particles than this; it "
+                 "changes only the speed"},
                 orAuto(Between{1e-6, 1e6}), MEMBER(gravity.refineAbove)),
         declare({"gravity.patch_cells", "",
-                 "The most cells in all the finer meshes; auto suits the particles and the "
-                 "device's memory"},
+                 "The most cells in all the adaptive meshes, at 20 bytes each; auto is about 3 a "
+                 "particle"},
                 orAuto(WholeNumber<std::int64_t>{0, std::int64_t{1} << 36}),
                 MEMBER(gravity.patchCells)),
         declare({"gravity.precision", "--precision",
-                 "auto is single, but double for direct summation with little or no softening"},
-                orAuto(Choice{precisionNames}), MEMBER(gravity.precision)),
+                 "Mixed is double for the particles and single for their forces; auto is that, but "
+                 "single on a single mesh, and double for direct summation with little or no "
+                 "softening"},
+                orAuto(Choice{runPrecisionNames}), MEMBER(gravity.precision)),
 
         declare({"time.dt", "--dt",
                  "The time step; auto adapts it, and default is 0.01 for .a.bin, else auto"},

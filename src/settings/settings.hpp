@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -37,6 +39,17 @@ using Kernel = std::variant<PmKernel, DirectKernel>;
 struct Quantity {
     double value = 0;
     std::string unit{};  ///< Such as "Myr"; empty for the run's own units.
+};
+
+/// Lengths for some of the types, and perhaps one for all the rest.
+struct SofteningRequest {
+    std::optional<Quantity> ofRest{};
+    std::array<std::optional<Quantity>, particleTypeCount> ofType{};
+
+    [[nodiscard]] bool isAboveZero() const {
+        const auto isAbove = [](const auto& length) { return length && length->value > 0; };
+        return isAbove(ofRest) || std::ranges::any_of(ofType, isAbove);
+    }
 };
 
 /// An external potential, whose parameters are in the order of its shape's.
@@ -85,11 +98,12 @@ struct Settings {
         std::optional<Assignment> assignment;
         std::optional<int> gradientOrder;
         std::optional<GreenKind> green;
-        std::optional<Quantity> softening;
+        std::optional<SofteningRequest> softening;
+        std::optional<SofteningKernel> softeningKernel;
         std::optional<int> levels;
         std::optional<double> refineAbove;
         std::optional<std::int64_t> patchCells;
-        std::optional<Precision> precision;
+        std::optional<RunPrecision> precision;
     } gravity;
 
     struct Time {

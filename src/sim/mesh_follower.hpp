@@ -1,14 +1,11 @@
 #pragma once
 
-#include <set>
-#include <string>
-
 #include "plan/plan.hpp"
 #include "sim/observer.hpp"
 
 namespace pmsim {
 
-/// Keeps an isolated mesh and its patches on the particles, and tells the user when it cannot. It
+/// Keeps an isolated mesh on the particles, and tells the user when it grows. It
 /// looks before every eighth step, or sooner if they move fast, whatever the run writes.
 class MeshFollower {
 public:
@@ -23,14 +20,11 @@ public:
     [[nodiscard]] RunRecord::Mesh state() const;
 
 private:
-    [[nodiscard]] double crossingRateOf(const ParticleStats& stats) const;
-
     PmConfig mesh_;
     MeshFreedom freedom_;
     double lookedAt_;
     double crossingRate_;
     NoteSink onNote_;
-    std::set<std::string> notedShortfalls_;
 };
 
 }  // namespace pmsim

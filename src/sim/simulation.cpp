@@ -6,8 +6,16 @@
 
 #include "core/error.hpp"
 #include "settings/config_file.hpp"
+#include "sim/output_mesh.hpp"
 
 namespace pmsim {
+namespace {
+
+/// Adaptive meshes find a box's potential energy when it has grown by this much.
+constexpr double expansionBetweenEnergies = 1.02;
+constexpr const char* lastEnergyName = "LastPotentialEnergy";
+
+}  // namespace
 
 std::pair<Dynamics, std::optional<ForceError>> startChecked(PlannedInput& planned,
                                                             const NoteSink& onNote) {
@@ -17,7 +25,7 @@ std::pair<Dynamics, std::optional<ForceError>> startChecked(PlannedInput& planne
         Dynamics dynamics = makeDynamics(plan.device, plan.gravity, snapshot, plan.output);
         if (!plan.checksForces()) return {std::move(dynamics), std::nullopt};
         dynamics.download(snapshot, {.acceleration = true});
-        const ForceError error = ForceError::of(snapshot);
+        const ForceError error = ForceError::of(snapshot, exactSummerOf(plan.device));
         snapshot.dropAccelerations();
 
         const bool helps =
@@ -66,8 +74,11 @@ void Simulation::begin(PlannedInput planned, const RunRecord& record, const Note
     snapshot_ = std::make_shared<Snapshot>(std::move(planned.input.snapshot));
     if (plan_.isolatedMesh() != nullptr) follower_.emplace(plan_, record.mesh, onNote);
     if (!plan_.schedule.comoving) return;
-    expansion_.emplace(*snapshot_, plan_.schedule, dynamics_.periodicMesh->energy(),
-                       record.expansionWork);
+    Expansion::Balance balance{snapshot_->time, potentialEnergyOfBox(), record.expansionWork};
+    if (const auto last = record.observers.find(lastEnergyName);
+        last != record.observers.end() && last->second.size() == 2)
+        balance = {last->second[0], last->second[1], balance.work};
+    expansion_.emplace(*snapshot_, plan_.schedule, balance);
 }
 
 void Simulation::adopt(std::unique_ptr<Observer> observer) {
@@ -81,14 +92,17 @@ void Simulation::step() {
     const DeviceScope scope(plan_.device);
     if (follower_) follower_->beforeStep(dynamics_, timeline_);
     const StepFactors factors = nextStep();
-    StepNeeds needs;
+    const bool takesEnergy =
+        expansion_ && (plan_.adaptive() == nullptr ||
+                       timeline_.time() >= expansionBetweenEnergies * expansion_->balance().a);
+    StepNeeds needs{.potential = takesEnergy};
     for (const auto& observer : observers_) {
         if (!observer->isDue(timeline_)) continue;
         needs.potential |= observer->needs().potential;
         needs.stageTimes |= observer->needs().stageTimes;
     }
     now_ = {.stageTimes = dynamics_.integrator->advance(factors, needs)};
-    if (expansion_) expansion_->afterStep(timeline_.time(), dynamics_.periodicMesh->energy());
+    if (takesEnergy) expansion_.value().take(timeline_.time(), potentialEnergyOfBox());
     for (const auto& observer : observers_)
         if (observer->isDue(timeline_)) observer->observe(*this);
 }
@@ -117,8 +131,9 @@ StepFactors Simulation::nextStep() {
                 "the automatic time step has shrunk to nothing, as when two bodies collide. Give "
                 "--softening");
     }
+    const double before = timeline_.time();
     const double length = timeline_.advance(longest);
-    return expansion_ ? expansion_->stepTo(timeline_.time())
+    return expansion_ ? expansion_->step(before, timeline_.time())
                       : StepFactors::newtonian(length, timeline_.time());
 }
 
@@ -128,6 +143,8 @@ void Simulation::download(const Fields& fields) const {
     for (const auto& observer : observers_) observer->wait();
     if (snapshot_.use_count() > 1) snapshot_ = std::make_shared<Snapshot>(*snapshot_);
     dynamics_.download(*snapshot_, fields);
+    if (fields.density && plan_.adaptive() != nullptr)
+        snapshot_->density = densityOn(plan_.device, *plan_.adaptive(), *snapshot_);
     snapshot_->time = timeline_.time();
     now_.snapshotIsCurrent = true;
 }
@@ -148,7 +165,13 @@ RunRecord Simulation::record() const {
     record.step = timeline_.step();
     record.startTime = plan_.schedule.start;
     record.startEnergy = startEnergy_;
-    if (expansion_) record.expansionWork = expansion_->work();
+    if (expansion_) {
+        const auto [a, potentialEnergy, work] = expansion_->balance();
+        record.expansionWork = work;
+        if (a != timeline_.time()) record.observers[lastEnergyName] = {a, potentialEnergy};
+    }
+    if (const AdaptiveConfig* adaptive = plan_.adaptive())
+        record.mesh = {adaptive->outermost.centre, adaptive->outermost.box};
     if (follower_) record.mesh = follower_->state();
     for (const auto& observer : observers_) observer->save(record.observers);
     return record;
@@ -178,6 +201,11 @@ Conserved Simulation::conserved() const {
     return expansion_ ? Expansion::physical(sums(), timeline_.time()) : sums();
 }
 
+double Simulation::potentialEnergyOfBox() const {
+    const DeviceScope scope(plan_.device);
+    return dynamics_.periodicMesh ? dynamics_.periodicMesh->energy() : sums().potential;
+}
+
 /// In an expanding universe, the part that the Layzer-Irvine integral does not hold.
 double Simulation::conservedEnergy() const {
     return expansion_ ? square(timeline_.time()) * conserved().kinetic : conserved().energy();
@@ -186,7 +214,9 @@ double Simulation::conservedEnergy() const {
 double Simulation::energyError() const {
     const double energy = conservedEnergy();
     const double scale = expansion_ ? energy : std::abs(startEnergy_);
-    return scale == 0 ? 0 : (energy + (expansion_ ? expansion_->work() : 0) - startEnergy_) / scale;
+    const double work =
+        expansion_ ? expansion_->balanceAt(timeline_.time(), potentialEnergyOfBox()).work : 0;
+    return scale == 0 ? 0 : (energy + work - startEnergy_) / scale;
 }
 
 std::optional<ForceError> Simulation::forceError() const {
@@ -195,21 +225,33 @@ std::optional<ForceError> Simulation::forceError() const {
     Fields fields = plan_.output.fields;
     fields.acceleration = true;
     download(fields);
-    now_.forceError = ForceError::of(*snapshot_);
+    now_.forceError = ForceError::of(*snapshot_, exactSummerOf(plan_.device));
     if (!plan_.output.fields.acceleration) snapshot_->dropAccelerations();
     return now_.forceError;
 }
 
 std::optional<PowerSpectrum> Simulation::powerSpectrum() const {
     const DeviceScope scope(plan_.device);
+    if (const AdaptiveConfig* adaptive = plan_.adaptive();
+        adaptive != nullptr && adaptive->isPeriodic())
+        return powerSpectrumOn(plan_.device, *adaptive, *snapshot());
     return dynamics_.periodicMesh ? std::optional(dynamics_.periodicMesh->powerSpectrum())
                                   : std::nullopt;
 }
 
 std::optional<DensityMesh> Simulation::density() const {
     const DeviceScope scope(plan_.device);
+    if (const AdaptiveConfig* adaptive = plan_.adaptive()) {
+        const auto now = snapshot();
+        return now->density ? now->density : densityOn(plan_.device, *adaptive, *now);
+    }
     return dynamics_.massMesh != nullptr ? std::optional(dynamics_.massMesh->density())
                                          : std::nullopt;
+}
+
+std::optional<MeshHierarchy> Simulation::meshHierarchy() const {
+    if (dynamics_.adaptiveMeshes == nullptr) return std::nullopt;
+    return dynamics_.adaptiveMeshes->hierarchy();
 }
 
 void Simulation::require(bool sound, std::string_view problem) const {

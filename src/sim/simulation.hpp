@@ -80,6 +80,7 @@ public:
     [[nodiscard]] std::optional<ForceError> forceError() const;
     [[nodiscard]] std::optional<PowerSpectrum> powerSpectrum() const;
     [[nodiscard]] std::optional<DensityMesh> density() const;
+    [[nodiscard]] std::optional<MeshHierarchy> meshHierarchy() const;
     [[nodiscard]] const std::optional<MeshFollower>& meshFollower() const { return follower_; }
 
 private:
@@ -88,6 +89,7 @@ private:
     StepFactors nextStep();
     void download(const Fields& fields) const;
     [[nodiscard]] const Conserved& sums() const;
+    [[nodiscard]] double potentialEnergyOfBox() const;
     [[nodiscard]] double conservedEnergy() const;
     void require(bool sound, std::string_view problem) const;
 

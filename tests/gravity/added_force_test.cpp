@@ -30,7 +30,8 @@ std::unique_ptr<Integrator> withPull(const Snapshot& start, const PmConfig& mesh
     forces.push_back(std::make_unique<MeshForce<CpuBackend>>(*system, mesh));
     forces.push_back(std::make_unique<UniformPull>(masses.count, pull));
     return std::make_unique<Leapfrog<CpuBackend, float>>(std::move(system), std::move(forces),
-                                                         StepLimits{.addsBounds = true}, start);
+                                                         StepLimits{.addsBounds = true}, start.time,
+                                                         start.box);
 }
 
 /// To t = 0.4.

@@ -45,9 +45,10 @@ protected:
 
     void expectMatches(const Reference& expected, Snapshot input, const DirectConfig& config,
                        Precision precision) const {
-        SCOPED_TRACE(fmt::format(
-            "{}, block {}, {}, N = {}, softening {}", nameOf(directKernelNames, config.kernel),
-            config.blockSize, nameOf(precisionNames, precision), input.size(), config.softening));
+        SCOPED_TRACE(fmt::format("{}, block {}, {}, N = {}, softening {}",
+                                 nameOf(directKernelNames, config.kernel), config.blockSize,
+                                 nameOf(precisionNames, precision), input.size(),
+                                 config.softening.most()));
         input.setPrecision(precision);
         std::visit(
             [&](const auto& result) {
@@ -70,7 +71,7 @@ protected:
 
     [[nodiscard]] static DirectConfig fastestFor(std::int64_t count, double softening) {
         const DirectKernel kernel = fastestDirectKernel(onGpu(), count);
-        return {.softening = softening,
+        return {.softening = Softening::of(softening),
                 .kernel = kernel,
                 .blockSize = fastestDirectBlockSize(kernel, count)};
     }
@@ -83,7 +84,7 @@ TEST_P(Direct, EveryKernelMatchesTheReference) {
         const Reference expected = referenceSum(input, 2.5, softening);
         for (const DirectKernel kernel : directKernelsOn(onGpu())) {
             for (const auto& [name, precision] : precisionNames) {
-                expectMatches(expected, input, {2.5, softening, kernel}, precision);
+                expectMatches(expected, input, {2.5, Softening::of(softening), kernel}, precision);
             }
         }
     }
@@ -100,7 +101,7 @@ TEST_P(Direct, AnyBlockSizeAndTileCountMatchesTheReference) {
         for (const DirectKernel kernel : directKernelsOn(onGpu())) {
             for (const int blockSize : onGpu() ? std::vector{32, 96, 512} : std::vector{32}) {
                 for (const auto& [name, precision] : precisionNames) {
-                    expectMatches(expected, input, {1, 0, kernel, blockSize}, precision);
+                    expectMatches(expected, input, {1, {}, kernel, blockSize}, precision);
                 }
             }
         }
@@ -113,7 +114,8 @@ TEST_P(Direct, TheDefaultIsAccurateOnASampleOfManyParticles) {
     Snapshot sphere = makePlummerSphere(count, 1);
     const Dynamics dynamics = makeDynamics(device(), fastestFor(count, 0.01), sphere);
     dynamics.download(sphere, {.acceleration = true});
-    const std::vector<SampledForce> forces = sampleForces(sphere, 200, 1, 0.01);
+    const std::vector<SampledForce> forces =
+        sampleForces(sphere, 200, 1, Softening::of(0.01), exactSummerOf(device()));
     ASSERT_EQ(forces.size(), 200);
     for (const SampledForce& force : forces) ASSERT_LT(force.relativeError(), 1e-5);
 }
@@ -122,7 +124,7 @@ TEST_P(Direct, WorksInSinglePrecisionInCgsUnits) {
     std::vector<Body> bodies = clumpyBodies(300, 3);
     for (Body& body : bodies) body = {body.mass * 6e35, body.position * 3e18};
     const Snapshot input = snapshotOf(bodies);
-    expectMatches(referenceSum(input, 6.67e-8, 0), input, {6.67e-8, 0, DirectKernel::Symmetric},
+    expectMatches(referenceSum(input, 6.67e-8, 0), input, {6.67e-8, {}, DirectKernel::Symmetric},
                   Precision::Single);
 }
 
@@ -187,7 +189,7 @@ TEST_P(Direct, RerunsOnAnyThreadCountGiveTheSameBitsWatchedOrNot) {
                 omp_set_num_threads(threads);
                 Snapshot state = snapshotOf(clumpyBodies(2500, 6), precision);
                 const Dynamics dynamics =
-                    makeDynamics(device(), DirectConfig{1, 0.05, kernel, 64}, state);
+                    makeDynamics(device(), DirectConfig{1, Softening::of(0.05), kernel, 64}, state);
                 for (int step = 0; step < 4; ++step) {
                     dynamics.integrator->advance(
                         StepFactors::newtonian(dynamics.integrator->longestStep()),

@@ -28,7 +28,7 @@ protected:
             snapshot.ids.insert(snapshot.ids.end(), 1, ~(i * i * 7919));
         snapshot.time = 1.0 / 3;
         snapshot.units = Units::galactic();
-        snapshot.softening = 0.125;
+        snapshot.softening = Softening::of(0.125);
         return snapshot;
     }
 
@@ -72,7 +72,8 @@ TEST_F(Formats, EachKeepsWhatItCanHold) {
     for (const auto& [width, precision] : precisionNames) {
         const Snapshot nemo = throughFile(rich(precision), "file.nemo");
         expectSameParticles(nemo, rich(precision));
-        EXPECT_EQ(std::pair(nemo.time, nemo.softening.value()), std::pair(1.0 / 3, 0.125));
+        EXPECT_EQ(std::pair(nemo.time, nemo.softening.value()),
+                  std::pair(1.0 / 3, Softening::of(0.125)));
     }
     const Snapshot original = rich(Precision::Single);
     const Snapshot tipsy = throughFile(original, "file.tipsy");

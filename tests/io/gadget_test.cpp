@@ -158,7 +158,7 @@ TEST_F(Gadget, TheSofteningIsThatOfTheTypesClass) {
         parameters.setAttribute("SofteningComovingClass0", 1.0);
         parameters.setAttribute("SofteningComovingClass2", 0.08);
     }
-    EXPECT_EQ(readParticleFile("soft.hdf5").snapshot.softening, 0.08);
+    EXPECT_THAT(mustRun("info soft.hdf5"), testing::HasSubstr("softening  0.08\n"));
 }
 
 TEST_F(Gadget, AHeaderThatDisagreesWithTheParticlesIsRefused) {
@@ -231,15 +231,6 @@ TEST_F(Gadget, Hdf5PiecesAreJoined) {
 TEST_F(Gadget, ABoxThatLostItsCosmologyToTipsyIsNotRunAsAGalaxy) {
     mustRun("ic cosmological -n 8^3 --box 50 --device cpu -o box.tipsy");
     expectRefusal("-f box.tipsy --units nbody", {"like a cosmological box", "--boundary"});
-}
-
-TEST_F(Gadget, ACheckpointHoldsTheMostPatchesThatARunCanHave) {
-    RunRecord record;
-    record.config = "none";
-    for (int n = 0; n < maxPatches; ++n)
-        record.mesh.patches.push_back({n, {1, 2, 3}, {64, 64, 80}});
-    writeCheckpoint("many.hdf5", isolatedOf({{1, {}}}), record);
-    EXPECT_EQ(readRunRecord("many.hdf5").mesh.patches, record.mesh.patches);
 }
 
 TEST_F(Gadget, Hdf5ThatClaimsTooMuchOrIsTooNewIsRefused) {

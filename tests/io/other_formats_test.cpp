@@ -170,7 +170,7 @@ TEST_F(OtherFormats, TipsyMayHaveDoublesAndItsEpsIsASplines) {
             }
             file += bytesOf<float>({0.7F, 0}, true);
         }
-        EXPECT_EQ(expectTheTwoBodies(file).snapshot.softening, 0.5);
+        EXPECT_EQ(expectTheTwoBodies(file).snapshot.softening, Softening::of(0.5));
     }
     mustRun("convert file out.tipsy");
     EXPECT_TRUE(contentsOf("out.tipsy").ends_with(bytesOf<float>({0.7F, 0}, true)));

@@ -6,12 +6,12 @@
 #include "cpu/particles/host_stats.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
-#include "observe/exact_force.hpp"
 #include "observe/sample.hpp"
 #include "observe/structure.hpp"
 #include "particles/mass_range.hpp"
 #include "physics/external_field.hpp"
 #include "tests/support/command_test.hpp"
+#include "tests/support/reference_pairs.hpp"
 #include "tests/support/samples.hpp"
 
 namespace pmsim::test {
@@ -41,7 +41,7 @@ private:
 Vec3d virialRatios(const Snapshot& snapshot, int type) {
     std::vector<std::size_t> sample = sampleIndices(snapshot.countByType[type], 3000);
     for (std::size_t& i : sample) i += snapshot.firstOfType(type);
-    const std::vector<Vec3d> own = exactAccelerations(snapshot, sample, 1, 0.02);
+    const std::vector<Vec3d> own = exactAccelerations(snapshot, sample, 1, Softening::of(0.02));
     const auto field = ExternalField<double>::at(0, snapshot.external, 1);
     Vec3d motion{};
     Vec3d pull{};

@@ -1,4 +1,3 @@
-#include "observe/exact_force.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,6 +5,7 @@
 
 #include "models/models.hpp"
 #include "observe/bulk.hpp"
+#include "tests/support/reference_pairs.hpp"
 #include "tests/support/samples.hpp"
 
 namespace pmsim::test {
@@ -15,7 +15,7 @@ using std::numbers::pi;
 
 Vec3d periodicPullOnTracer(const Vec3d& source, const Vec3d& tracer) {
     const Snapshot snapshot = snapshotOf({{1, source}, {0, tracer}}, Precision::Double);
-    return exactAccelerations(snapshot, {1}, 1, 0).front();
+    return exactAccelerations(snapshot, {1}, 1).front();
 }
 
 /// The series cut off by the method are each under 1e-6 of the pull at half a box, which is 0.11.
@@ -46,11 +46,11 @@ TEST(Ewald, ALatticeIsOneMassInASmallerBox) {
     }
     Snapshot single = snapshotOf({lattice[0], lattice[1]}, Precision::Double);
     single.box = box / 2;
-    const Vec3d expected = exactAccelerations(single, {0}, 1, 0).front();
+    const Vec3d expected = exactAccelerations(single, {0}, 1).front();
     EXPECT_GT(norm(expected), 0.1);
-    EXPECT_LT(norm(exactAccelerations(snapshotOf(lattice, Precision::Double), {0}, 1, 0).front() -
-                   expected),
-              8 * ewaldTolerance);
+    EXPECT_LT(
+        norm(exactAccelerations(snapshotOf(lattice, Precision::Double), {0}, 1).front() - expected),
+        8 * ewaldTolerance);
 }
 
 TEST(Bulk, OfAPlummerSphereIsAnalytic) {

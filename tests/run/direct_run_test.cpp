@@ -63,14 +63,16 @@ TEST_P(DirectRuns, AStarWithManyAsteroidsIsAFewBodySystem) {
     EXPECT_THAT(run("-f belt.txt --steps 1"), HasSubstr("softening  0\n"));
 }
 
-TEST_P(DirectRuns, ACompactSystemFarFromTheOriginGetsDoublePrecision) {
-    std::vector<Body> bodies = clumpyBodies(300, 1);
-    for (const double offset : {0.0, 1e5}) {
-        for (Body& body : bodies) body.position.x += offset;
+TEST_P(DirectRuns, OnlySystemsThatAreFarApartNeedTheirForcesInDoublePrecision) {
+    const auto withOffsetOfFirst = [](std::size_t moved) {
+        std::vector<Body> bodies = clumpyBodies(300, 1);
+        for (std::size_t i = 0; i < moved; ++i) bodies[i].position.x += 1e5;
         writeSnapshot("cluster.txt", snapshotOf(bodies, Precision::Double));
-        EXPECT_THAT(run("-f cluster.txt --method direct --steps 0"),
-                    HasSubstr(offset == 0 ? "in single" : "in double"));
-    }
+        return run("-f cluster.txt --method direct --steps 0");
+    };
+    EXPECT_THAT(withOffsetOfFirst(0), HasSubstr("in mixed"));
+    EXPECT_THAT(withOffsetOfFirst(300), HasSubstr("in mixed"));
+    EXPECT_THAT(withOffsetOfFirst(30), HasSubstr("in double"));
 }
 
 TEST_P(DirectRuns, ABoxThatDoesNotSuitItsParticlesIsNotUsedUnasked) {
@@ -133,7 +135,7 @@ TEST_P(DirectRuns, SettingsThatTheMethodWouldIgnoreAreRefused) {
     expectRefusal(on(onGpu() ? "-f eight.txt --kernel simd" : "-f eight.txt --kernel shared"),
                   {"symmetric"});
     expectRefusal(on("-f box.a.bin --precision double"), {"--method direct"});
-    expectRefusal(on("-f box.a.bin --softening 0.1"), {"--mesh"});
+    expectRefusal(on("-f box.a.bin --softening 0.1 --levels 1"), {"softened by its cells"});
     expectRefusal(on("-f eight.txt --steps 5 --set output.times=0.01"), {"--t-end"});
     expectRefusal(on("-f eight.txt --fields density"), {"mesh"});
 }

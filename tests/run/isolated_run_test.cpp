@@ -185,7 +185,7 @@ TEST_P(IsolatedRuns, ALargeInputGetsAMeshThatResolvesItOrIsRefused) {
     expectRefusal(on("--model hernquist -n 100001 --levels 1"),
                   {"no single automatic mesh resolves", "--box"});
     expectRefusal(on("--model plummer -n 1000 --mesh 6"), {"from 8 to 4096 cells"});
-    expectRefusal(on("--model plummer -n 1000 --mesh 4096"), {"of memory", "--mesh"});
+    expectRefusal(on("--model plummer -n 1000 --mesh 4096 --levels 1"), {"of memory", "--mesh"});
 }
 
 PMSIM_ON_EACH_DEVICE(IsolatedRuns);

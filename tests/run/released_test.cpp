@@ -27,7 +27,8 @@ protected:
     }
 
     /// Another processor or device rounds otherwise. That stays under 1e-5 in these few steps,
-    /// where one step more or less moves the velocities by over 1e-2.
+    /// where one step more or less moves the velocities by over 1e-2. Nested patches erred by about
+    /// 1% in their forces, which adaptive meshes do not repeat.
     static void expectEndsAs(const fs::path& actual, const fs::path& expected) {
         const std::string last = "snapshot_0002.hdf5";
         EXPECT_EQ(filesIn(actual), filesIn(expected));
@@ -37,7 +38,7 @@ protected:
         for (const std::string& dataset : {type + "/Coordinates", type + "/Velocities"}) {
             EXPECT_LT(relativeError(hdf5Dataset(actual / last, dataset),
                                     hdf5Dataset(expected / last, dataset)),
-                      1e-4);
+                      expected.filename() == "nested" ? 1e-2 : 1e-4);
         }
         EXPECT_EQ(csvColumn(actual / "diagnostics.csv", "step"),
                   csvColumn(expected / "diagnostics.csv", "step"));
@@ -61,7 +62,8 @@ TEST_P(Released, EachSnapshotOpensWhole) {
         EXPECT_EQ(snapshot.box.value_or(0), hdf5Attribute(path, "Header", "BoxSize"));
         EXPECT_EQ(snapshot.units, name == "cosmological" ? Units::cosmological() : Units::nbody());
         EXPECT_EQ(snapshot.cosmology.value_or(Cosmology{}).w0, name == "cosmological" ? -0.9 : -1);
-        EXPECT_EQ(snapshot.softening.value_or(0), name == "nested" ? 0.15 : 0);
+        EXPECT_EQ(snapshot.softening.value_or(Softening{}),
+                  Softening::of(name == "nested" ? 0.15 : 0));
         EXPECT_EQ(snapshot.external.size(), name == "direct" ? 1 : 0);
     }
 }
@@ -75,6 +77,13 @@ TEST_P(Released, EachRunResumesToTheEndThatItHad) {
                     testing::HasSubstr("Resuming from snapshot_0001.hdf5"));
         expectEndsAs(name, folderOf(name));
     }
+}
+
+TEST_P(Released, ANestedRunGoesOnWithTheForcesOfDirectSummation) {
+    fs::copy(folderOf("nested"), "nested");
+    fs::remove("nested/snapshot_0002.hdf5");
+    EXPECT_THAT(run("--resume nested"), testing::HasSubstr("adaptive meshes"));
+    EXPECT_LT(csvColumn("nested/diagnostics.csv", "force_error").back(), 1e-3);
 }
 
 TEST_P(Released, EachConfigRepeatsItsRun) {

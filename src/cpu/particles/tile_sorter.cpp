@@ -55,7 +55,5 @@ template std::span<const std::uint32_t> TileSorter::place(const GivenBins&, cons
                                                           std::uint32_t*);
 template std::span<const std::uint32_t> TileSorter::place(const Tiling&, const ParticleView&,
                                                           std::uint32_t*);
-template std::span<const std::uint32_t> TileSorter::place(const NestedTiling&, const ParticleView&,
-                                                          std::uint32_t*);
 
 }  // namespace pmsim::cpu

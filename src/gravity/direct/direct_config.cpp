@@ -33,6 +33,9 @@ double deviceBytes(const DirectConfig& config, std::int64_t particleCount) {
     // The scaled bodies and their velocities, their gravity twice, and a backend's columns and
     // sums.
     const double linear = count * 8 * sumBytes;
+    // Each body's softening, and its partial sums or at least those that keep a GPU busy.
+    if (!config.softening.isOnePlummerLength())
+        return linear + 2 * sumBytes * count + 0x1p18 * sumBytes;
     if (config.kernel != DirectKernel::Symmetric || !config.selfGravity) return linear;
     return linear + std::min<double>(partialSumBytes, sumBytes * count * count / 128);
 }

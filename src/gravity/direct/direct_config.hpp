@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/names.hpp"
-#include "physics/pair_force.hpp"
+#include "physics/softening.hpp"
 
 namespace pmsim {
 
@@ -40,13 +40,15 @@ inline constexpr int maxDirectBlockSize = 512;
 /// The most that the GPU's symmetric kernel keeps of partial sums, unless one round needs more.
 inline constexpr std::int64_t partialSumBytes = std::int64_t{512} << 20;
 
-/// How to sum over all pairs, with open boundaries. The precision is that of the particles.
+/// How to sum over all pairs, with open boundaries. The precision is that of the particles,
+/// unless it is `mixed`.
 struct DirectConfig {
     double gravitationalConstant = 1;
-    double softening = 0;
+    Softening softening{};
     DirectKernel kernel = DirectKernel::Symmetric;
     int blockSize = 128;      ///< Threads per block on a GPU.
     bool selfGravity = true;  ///< Without it, the bodies feel only external potentials.
+    bool mixed = false;
 };
 
 /// An upper bound on the bytes that its force and integrator take on their device, in double

@@ -9,6 +9,7 @@
 #include "backend/reduction.hpp"
 #include "domain/device_exchange.hpp"
 #include "gravity/direct/direct_config.hpp"
+#include "gravity/direct/softened_pairs.hpp"
 
 namespace pmsim {
 
@@ -39,10 +40,15 @@ class RingSummer {
 public:
     RingSummer(const DirectConfig& config, int count, const Ranks& ranks)
         : counts_(ranks.gather(count)), exchange_(ranks) {
-        if (count > 0) summer_.emplace(config, count);
+        const bool isTuned = config.softening.isOnePlummerLength();
+        if (count > 0)
+            summer_.emplace(isTuned ? config : DirectConfig{.kernel = DirectKernel::Unrolled},
+                            count);
+        if (count > 0 && !isTuned) softened_.emplace(config.softening.kernel, count);
         if (ranks.alone()) return;
         bodies_ = ArrayOn<Backend, PointMass<Real>>(std::size_t{2} * most());
         velocities_ = ArrayOn<Backend, Vec3<Real>>(bodies_.size());
+        softenings_ = ArrayOn<Backend, Real>(bodies_.size());
     }
 
     void sum(const PairProblem<Real>& own, bool withPotential, GravityOf<Real>* gravity) {
@@ -52,6 +58,18 @@ public:
             visitors.bodies = passOn(visitors.bodies, hop, bodies_);
             visitors.count = countFrom(hop);
             if (summer_) summer_->addPull(visitors, own, withPotential, gravity);
+        }
+    }
+
+    /// The same, unless the config has one Plummer length.
+    void sum(const direct::SoftenedBodies<Real>& own, GravityOf<Real>* gravity) {
+        direct::SoftenedBodies<Real> visitors = own;
+        for (int hop = 0; hop < ranks().count(); ++hop) {
+            if (hop > 0) {
+                visitors = {passOn(visitors.bodies, hop, bodies_),
+                            passOn(visitors.softeningSquared, hop, softenings_), countFrom(hop)};
+            }
+            if (softened_) softened_->sum(visitors, own, gravity);
         }
     }
 
@@ -93,6 +111,8 @@ private:
     std::vector<int> counts_;
     DeviceExchange<Backend> exchange_;
     std::optional<typename Backend::template PairSummer<Real>> summer_;
+    std::optional<direct::SoftenedSummer<Backend, Real>> softened_;
+    ArrayOn<Backend, Real> softenings_;
     ArrayOn<Backend, PointMass<Real>> bodies_;
     ArrayOn<Backend, Vec3<Real>> velocities_;
 };

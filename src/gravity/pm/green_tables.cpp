@@ -70,49 +70,8 @@ std::vector<Gaussian> wholeKernel(double softening, double reach) {
     return gaussians;
 }
 
-/// The weight with which a Gaussian of this `rate` has the volume of all the steeper terms.
-double standInBeyond(double rate, double softening) {
-    double weight = 0;
-    for (int n = 1; n <= 30; ++n) {
-        weight +=
-            termAt(rate * std::exp(n * logStep), softening).weight * std::exp(-3 * n * logStep);
-    }
-    return weight;
-}
-
-/// A nested mesh takes the terms that its cells carry well, less what its parent has. Thanks to the
-/// stand-in for the rest, each level is unbiased on its own, and a patch's kernel has no net
-/// volume. So a smooth density feels no pull from a patch's edge.
-std::vector<Gaussian> levelKernel(const PmConfig& config, double softening, double reach) {
-    // At this rate a mesh errs by 0.5% for a point mass. No finer level would mend that, so only
-    // the last one goes an octave further.
-    constexpr double handOver = 0.35;
-    const double steepest = config.isLastLevel() ? 2 * handOver : handOver;
-    std::vector<Gaussian> gaussians = termsFrom(steepest, softening, reach);
-    gaussians.front().weight += standInBeyond(steepest, softening);
-    if (config.level > 0) {
-        std::erase_if(gaussians, [](const Gaussian& term) { return term.rate < 0.6 * handOver; });
-        gaussians.push_back({-standInBeyond(handOver / 2, softening), handOver / 2});
-    }
-    return gaussians;
-}
-
-/// What undoes the smoothing of the assignment, with the least error from aliases (Hockney and
-/// Eastwood's influence function), and on average over directions that of the differences.
-double compensationOf(double halfPhase, const PmConfig& config) {
-    return withSchemeAndStencil(config, [&]<class Scheme, class Stencil>(Scheme, Stencil) {
-        double withAliases = 0;
-        for (int alias = -20; alias <= 20; ++alias)
-            withAliases += square(windowOf(Scheme::support, halfPhase + pi * alias));
-        return square(windowOf(Scheme::support, halfPhase) / withAliases) /
-               std::pow(std::max(responseOf<Stencil>(2 * halfPhase), 0.5),
-                        shortfallMadeUp<Stencil>);
-    });
-}
-
 /// The transform of each Gaussian on a ring of `length` cells, as [|mode|][term].
-std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int length,
-                                 const PmConfig& config) {
+std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int length) {
     const int half = length / 2;
     std::vector<double> cosines(length);
     for (int n = 0; n < length; ++n) cosines[n] = std::cos(2 * pi * n / length);
@@ -128,9 +87,8 @@ std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int len
     }
     std::vector<double> transforms(samples.size());
     for (int mode = 0; mode <= half; ++mode) {
-        const double factor = config.isNested() ? compensationOf(pi * mode / length, config) : 1;
         for (int x = 0; x <= half; ++x) {
-            const double cosine = factor * cosines[mode * x % length];
+            const double cosine = cosines[mode * x % length];
             for (std::size_t term = 0; term < terms; ++term)
                 transforms[mode * terms + term] += samples[x * terms + term] * cosine;
         }
@@ -141,15 +99,6 @@ std::vector<double> transformsOf(const std::vector<Gaussian>& gaussians, int len
 }
 
 }  // namespace
-
-double selfPotentialOf(const PmConfig& level) {
-    const double cell = level.finestSpacing();
-    double depth = 0;
-    for (const Gaussian& term :
-         levelKernel(level, level.softening / cell, norm(level.cells.as<double>())))
-        depth += term.weight;
-    return depth / cell;
-}
 
 PeriodicGreenTables::PeriodicGreenTables(const PmConfig& config, double massUnit,
                                          std::span<const PencilMode> pencils) {
@@ -177,19 +126,18 @@ IsolatedGreenTables::IsolatedGreenTables(const PmConfig& config, double massUnit
     const double cell = config.finestSpacing();
     const double softening = config.softening / cell;
     const double reach = norm(config.cells.as<double>());
-    const std::vector<Gaussian> gaussians =
-        config.isNested() ? levelKernel(config, softening, reach) : wholeKernel(softening, reach);
+    const std::vector<Gaussian> gaussians = wholeKernel(softening, reach);
     const std::size_t count = gaussians.size();
     terms = static_cast<int>(count);
 
     const double scale =
         -config.gravitationalConstant * massUnit / (cell * static_cast<double>(volume(lengths)));
-    const std::vector<double> x = transformsOf(gaussians, lengths.x, config);
+    const std::vector<double> x = transformsOf(gaussians, lengths.x);
     for (std::size_t n = 0; n < x.size(); ++n)
         alongX.push_back(static_cast<float>(x[n] * gaussians[n % count].weight * scale));
 
-    const std::vector<double> y = transformsOf(gaussians, lengths.y, config);
-    const std::vector<double> z = transformsOf(gaussians, lengths.z, config);
+    const std::vector<double> y = transformsOf(gaussians, lengths.y);
+    const std::vector<double> z = transformsOf(gaussians, lengths.z);
     ofPencil.resize(pencils.size() * count);
     for (std::size_t pencil = 0; pencil < pencils.size(); ++pencil) {
         const auto [ky, kz] = pencils[pencil];

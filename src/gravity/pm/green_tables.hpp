@@ -56,7 +56,4 @@ struct SumGreenTerms {
     }
 };
 
-/// The depth, with G = 1, that one nested level gives a unit mass at its own place.
-double selfPotentialOf(const PmConfig& level);
-
 }  // namespace pmsim

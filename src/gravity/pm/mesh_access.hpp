@@ -35,8 +35,20 @@ public:
 
 class IsolatedMesh : public Interface {
 public:
-    /// Gives it another centre, size and patches, which does change the run.
+    /// Gives it another centre and size, which does change the run.
     virtual void moveTo(const PmConfig& moved) = 0;
+};
+
+/// What adaptive meshes are like at one time.
+struct MeshHierarchy {
+    int levels;  ///< From the outermost mesh down.
+    int blocks;
+    double finestCell;
+};
+
+class AdaptiveMeshes : public Interface {
+public:
+    [[nodiscard]] virtual MeshHierarchy hierarchy() const = 0;
 };
 
 }  // namespace pmsim

@@ -18,7 +18,7 @@ namespace pmsim {
 /// As a `Force` it stores the gravity on each particle. The integrators that work on the mesh
 /// itself store none, and use its stages one by one.
 template <class Backend>
-class MeshForce : public Force<float>, public MassMesh, public IsolatedMesh {
+class MeshForce final : public Force<float>, public MassMesh, public IsolatedMesh {
 public:
     MeshForce(DeviceSystem<Backend, float>& system, const PmConfig& config)
         : system_(system),
@@ -38,14 +38,14 @@ public:
         });
     }
 
-    void addTo(const GravitySums<float>& sums) final {
+    void addTo(const GravitySums<float>& sums) override {
         Backend::forEach(particles().view().count, pm::Add{sweep(), onCloud(), sums});
         lap(Stage::Gather);
     }
 
     /// A box that is still uniform is limited by its mean density's free fall.
-    void limitStep(StepLimits& limits) final {
-        limits.resolution = std::max(config().smallestCell(), config().softening);
+    void limitStep(StepLimits& limits) override {
+        limits.resolution = std::max(config().finestSpacing(), config().softening);
         const double meanDensity = particles().masses().total / std::pow(config().box, 3);
         limits.acceleration +=
             std::sqrt(particles().ranks().largest(largestAccelerationSquared())) +
@@ -57,7 +57,7 @@ public:
         update(0);
     }
 
-    DensityMesh density() final {
+    DensityMesh density() override {
         const std::int64_t count = volume(mesh_.slabs().ownPartOf(config().cells));
         const Vec3d spacing = config().spacing();
         ArrayOn<Backend, float> density(count);
@@ -86,7 +86,7 @@ public:
     }
 
     /// Adds the particles to the mass mesh.
-    virtual void deposit() { sweeper_.step(sweep()); }
+    void deposit() { sweeper_.step(sweep()); }
 
     void solve() {
         mesh_.solve();
@@ -113,7 +113,7 @@ public:
     Backend::Sweeper& sweeper() { return sweeper_; }
     void lap(Stage stage) { system_.clock.lap(stage); }
 
-protected:
+private:
     /// The mesh's gravity on each particle's cloud.
     Gravity* onCloud() {
         if (std::ssize(onCloud_) < particles().view().count)
@@ -121,9 +121,8 @@ protected:
         return onCloud_.data();
     }
 
-private:
     /// The nodes' accelerations bound the particles', and are known before any is gathered.
-    virtual double largestAccelerationSquared() {
+    double largestAccelerationSquared() {
         const Int3 guard = Int3{1, 1, 1} * config().guardCells();
         const IndexRange planes = mesh_.slabs().own().partOf({guard.x, config().innerCells().x});
         const Int3 first{static_cast<int>(planes.first), guard.y, guard.z};

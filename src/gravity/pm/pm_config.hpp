@@ -1,15 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <vector>
 
 #include "core/names.hpp"
 #include "core/vec3.hpp"
 #include "physics/assignment.hpp"
 #include "physics/mesh.hpp"
-#include "physics/nesting.hpp"
 #include "physics/stencil.hpp"
 
 namespace pmsim {
@@ -44,27 +41,6 @@ inline constexpr int maxBlockSize = 1024;
 inline constexpr int minIsolatedCellsPerSide = 8;
 inline constexpr int maxIsolatedCellsPerSide = 4096;
 
-inline constexpr int maxLevels = 32;
-inline constexpr int maxPatches = 512;
-
-/// A mesh with cells half as wide as its parent's, over part of it.
-struct Patch {
-    int parent;   ///< 0 is the outermost mesh, and n the n-th patch.
-    Int3 corner;  ///< In the parent's cells.
-    Int3 cells;
-
-    bool operator==(const Patch&) const = default;
-};
-
-/// The finer meshes within an isolated one, and the limits on them.
-struct Nesting {
-    int mostLevels = 1;
-    double refineAbove = 0;      ///< Particles a cell.
-    std::int64_t mostCells = 0;  ///< In all the patches together.
-    /// In the order of their parents. Those of one parent do not overlap.
-    std::vector<Patch> patches{};
-};
-
 /// How to compute particle-mesh gravity.
 ///
 /// A periodic mesh cuts the cube [0, box)^3 into cells. An isolated one has cubic cells, and
@@ -83,25 +59,7 @@ struct PmConfig {
     double softening = 0;  ///< Only on an isolated mesh.
     GreenKind green = GreenKind::Discrete;
 
-    Nesting nesting{};
-    int level = 0;  ///< Above 0, this describes a patch.
-
-    /// Whether this mesh is one of a nest, and so has only its part of the force.
-    [[nodiscard]] bool isNested() const { return nesting.mostLevels > 1; }
-
-    /// The last level has all the force that is left, down to the softening.
-    [[nodiscard]] bool isLastLevel(int finerBy = 0) const {
-        return level + finerBy + 1 >= nesting.mostLevels ||
-               std::ldexp(finestSpacing(), -finerBy) <= softening;
-    }
-
-    /// In its own cells, how far a patch lies beyond the corner of one of its parent's.
-    [[nodiscard]] double patchShift() const {
-        return withScheme(assignment, []<class Scheme>(Scheme) { return TwoScale<Scheme>::shift; });
-    }
-
     [[nodiscard]] int guardCells() const {
-        if (level > 0) return patchGuardCells;
         return boundary == Boundary::Isolated ? 1 + gradientOrder / 2 : 0;
     }
 
@@ -121,16 +79,9 @@ struct PmConfig {
     [[nodiscard]] Vec3d origin() const;
 
     /// An isolated mesh is padded with zeros to twice its size or more, so that no image is felt.
-    /// A patch needs no more than its guard cells.
     [[nodiscard]] Int3 transformLengths() const;
 
     [[nodiscard]] MeshGeometry geometry() const;
-
-    /// This mesh, and then each of its patches.
-    [[nodiscard]] std::vector<PmConfig> meshes() const;
-
-    /// The width of the cells on the finest level.
-    [[nodiscard]] double smallestCell() const;
 };
 
 /// An upper bound on the bytes that its force and integrator take on their device.

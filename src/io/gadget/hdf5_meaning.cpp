@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
-#include <set>
 
 #include "core/arithmetic.hpp"
 #include "core/text.hpp"
@@ -65,6 +64,21 @@ void setBox(const Attributes& attributes, ParticleInput& file) {
 
 std::optional<bool> asFlag(std::optional<double> number) {
     return number ? std::optional(*number != 0) : std::nullopt;
+}
+
+/// The comoving length, or outside cosmology the physical one, of dark matter and of the rest.
+void setSwiftSoftening(const Attributes& attributes, ParticleInput& file) {
+    const auto lengthOf = [&](std::string_view kind) {
+        const auto comoving = attributes.number(
+            {"GravityScheme"},
+            {fmt::format("Comoving {} softening length (Plummer equivalent)  [internal units]",
+                         kind)});
+        return comoving > 0 && std::isfinite(comoving.value_or(0)) ? comoving : std::nullopt;
+    };
+    TypeLengths lengths;
+    lengths.fill(lengthOf("baryon"));
+    lengths[haloType] = lengths[discType] = lengthOf("DM");
+    file.snapshot.softening = Softening::from(lengths, file.snapshot.countByType);
 }
 
 /// Its snapshots have a /Cosmology. Initial conditions have part of one, or only a redshift.
@@ -128,29 +142,27 @@ void interpretSwift(const Attributes& attributes, ParticleInput& file) {
         file.notes.push_back(
             fmt::format("The file has {:g} dimensions, but its gravity will have three.", *count));
     }
+    setSwiftSoftening(attributes, file);
     stateSwiftCosmology(attributes, file);
 }
 
-/// GADGET-4 and AREPO give each type a class, and each class a Plummer-equivalent length.
+/// GADGET-4 and AREPO give each type a class, and each class a Plummer-equivalent length. GIZMO
+/// gives each type the support of its spline.
 void setSoftening(const Attributes& attributes, const std::string& word, ParticleInput& file) {
-    const auto& counts = file.snapshot.countByType;
-    std::uint64_t largestCount = 0;
-    std::set<double> lengths;
+    const std::string ofGizmo = "Fixed_ForceSoftening_Keplerian_Kernel_Extent";
+    std::vector<double> supports;
+    if (attributes.has("Header", ofGizmo))
+        supports = attributes.root().openGroup("Header").attributes<double>(ofGizmo);
+    TypeLengths lengths;
     for (int type = 0; type < particleTypeCount; ++type) {
-        const auto index =
-            attributes.parameter({fmt::format("Softening{}OfPartType{}", word, type)});
-        const auto length =
-            index ? attributes.parameter({fmt::format("SofteningComoving{}{}", word, *index)})
-                  : std::nullopt;
-        if (counts[type] == 0 || !length || !std::isfinite(*length)) continue;
-        lengths.insert(*length);
-        if (counts[type] > largestCount) file.snapshot.softening = length;
-        largestCount = std::max(largestCount, counts[type]);
+        if (type < std::ssize(supports)) lengths[type] = supports[type] / splineSupport;
+        if (const auto index =
+                attributes.parameter({fmt::format("Softening{}OfPartType{}", word, type)}))
+            lengths[type] =
+                attributes.parameter({fmt::format("SofteningComoving{}{}", word, *index)});
+        if (!std::isfinite(lengths[type].value_or(0))) lengths[type].reset();
     }
-    if (lengths.size() < 2) return;
-    file.notes.push_back(fmt::format(
-        "The types' softenings range from {:g} to {:g}; that of the most numerous stands for all.",
-        *lengths.begin(), *lengths.rbegin()));
+    file.snapshot.softening = Softening::from(lengths, file.snapshot.countByType);
 }
 
 void setUnits(const Attributes& attributes, ParticleInput& file) {
@@ -206,7 +218,13 @@ ExternalPotentials readExternal(const hdf5::Group& own) {
 
 void interpretOwnGroup(const hdf5::Group& own, ParticleInput& file) {
     file.format = "pmsim HDF5";
-    if (own.hasAttribute("Softening")) file.snapshot.softening = own.attribute<double>("Softening");
+    if (own.hasAttribute("Softening")) {
+        const std::vector<double> lengths = own.attributes<double>("Softening");
+        Softening& softening = file.snapshot.softening.emplace(Softening::of(lengths.front()));
+        if (lengths.size() > 1) own.readAttribute("Softening", softening.length);
+        if (own.hasAttribute("Spline")) softening.kernel = SofteningKernel::Spline;
+        file.snapshot.isFullResolution = own.hasAttribute("FullResolution");
+    }
     file.snapshot.external = readExternal(own);
     file.stated.comoving = own.hasAttribute("DarkEnergy");
     if (file.stated.comoving == false) {

@@ -228,14 +228,7 @@ std::size_t readPieces(const fs::path& path, ParticleInput& result) {
 RunRecord::Mesh readMeshRecord(const hdf5::Group& own) {
     std::array<double, 6> state{};
     own.readAttribute("Mesh", state);
-    RunRecord::Mesh mesh{{state[0], state[1], state[2]}, state[3], state[4], state[5], {}};
-    if (!own.hasAttribute("Patches")) return mesh;
-    const std::vector<int> table = own.attributes<std::int32_t>("Patches");
-    for (std::size_t n = 0; n + 7 <= table.size(); n += 7) {
-        const int* row = &table[n];
-        mesh.patches.push_back({row[0], {row[1], row[2], row[3]}, {row[4], row[5], row[6]}});
-    }
-    return mesh;
+    return {{state[0], state[1], state[2]}, state[3], state[4], state[5]};
 }
 
 }  // namespace

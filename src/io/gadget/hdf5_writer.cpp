@@ -195,7 +195,14 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     own.setAttribute("FormatVersion", snapshotFormatVersion);
     if (snapshot.units)
         own.setAttribute("GravitationalConstant", snapshot.units->gravitationalConstant);
-    if (snapshot.softening) own.setAttribute("Softening", *snapshot.softening);
+    if (const auto& softening = snapshot.softening) {
+        softening->isUniform() ? own.setAttribute("Softening", softening->most())
+                               : own.setAttribute("Softening", softening->length);
+        if (softening->kernel == SofteningKernel::Spline)
+            own.setAttribute("Spline", std::int32_t{1});
+        if (snapshot.isFullResolution && snapshot.box)
+            own.setAttribute("FullResolution", std::int32_t{1});
+    }
     if (const auto& cosmology = snapshot.cosmology)
         own.setAttribute("DarkEnergy", std::array{cosmology->w0, cosmology->wa});
     for (std::size_t n = 0; n < snapshot.external.size(); ++n) {
@@ -217,11 +224,6 @@ void writeOwnGroup(const hdf5::Group& file, const Snapshot& snapshot, const RunR
     const RunRecord::Mesh& mesh = run->mesh;
     own.setAttribute("Mesh", std::array{mesh.centre.x, mesh.centre.y, mesh.centre.z, mesh.box,
                                         mesh.lookedAt, mesh.crossingRate});
-    std::vector<std::array<std::int32_t, 7>> patches;
-    patches.reserve(mesh.patches.size());
-    for (const auto& [parent, corner, cells] : mesh.patches)
-        patches.push_back({parent, corner.x, corner.y, corner.z, cells.x, cells.y, cells.z});
-    if (!patches.empty()) own.setAttribute("Patches", patches);
     own.writeText("Config", run->config)
         .setAttribute(Checksum::attributeName, Checksum().add(std::span(run->config)).value());
 }

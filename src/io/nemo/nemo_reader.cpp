@@ -215,7 +215,8 @@ ParticleInput readNemo(const InputFile& file, const ReadOptions& options) {
         frame.read(*eps, snapshot.firstHeld, std::span(lengths));
         SofteningRange range;
         for (const float length : lengths) range.add(length);
-        options.ranks.sum(range).applyTo(result);
+        if (const auto length = options.ranks.sum(range).common(result.notes))
+            snapshot.softening = Softening::of(*length);
     }
     snapshot.countByType[haloType] = count;
     snapshot.time = frame.scalar("Time").value_or(0);

@@ -27,8 +27,7 @@ void writeScalar(OutputFile& file, std::string_view tag, T value) {
 }
 
 template <class Real>
-void writeArrays(OutputFile& file, const Particles<Real>& particles,
-                 std::optional<double> softening) {
+void writeArrays(OutputFile& file, const Particles<Real>& particles, const Snapshot& snapshot) {
     const auto count = static_cast<std::int32_t>(particles.size());
     beginItem(file, typeOf<Real>, "Mass", {count});
     file.write(std::span(particles.mass));
@@ -42,9 +41,12 @@ void writeArrays(OutputFile& file, const Particles<Real>& particles,
         }
         file.write(std::span(block));
     }
-    if (!softening) return;
+    if (!snapshot.softening) return;
     beginItem(file, typeOf<Real>, "Eps", {count});
-    const std::vector<Real> lengths(particles.size(), static_cast<Real>(*softening));
+    std::vector<Real> lengths;
+    for (int type = 0; type < particleTypeCount; ++type)
+        lengths.insert(lengths.end(), snapshot.countByType[type],
+                       static_cast<Real>(snapshot.softening->length[type]));
     file.write(std::span(lengths));
 }
 
@@ -67,8 +69,7 @@ Notes writeNemo(const std::filesystem::path& path, const Snapshot& snapshot) {
     beginItem(file, ')', "");
     beginItem(file, '(', "Particles");
     writeScalar(file, "CoordSystem", nemo::cartesian << 16 | 3 << 8 | 2);
-    std::visit([&](const auto& set) { writeArrays(file, set, snapshot.softening); },
-               snapshot.particles);
+    std::visit([&](const auto& set) { writeArrays(file, set, snapshot); }, snapshot.particles);
     if (hasKeys) {
         beginItem(file, 'i', "Key", {count});
         writeNumbers<std::int32_t>(file, std::span(snapshot.ids));

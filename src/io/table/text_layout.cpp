@@ -175,7 +175,12 @@ private:
         Snapshot& snapshot = result_.snapshot;
         if (key == "# time" && n.size() == 1) snapshot.time = n[0];
         if (key == "# box" && n.size() == 1) snapshot.box = n[0];
-        if (key == "# softening" && n.size() == 1) snapshot.softening = n[0];
+        if (key == "# softening" && n.size() == 1) snapshot.softening = Softening::of(n[0]);
+        if (key == "# softening" && n.size() == particleTypeCount)
+            std::ranges::copy(n, snapshot.softening.emplace().length.begin());
+        if (key == "# softening kernel" && snapshot.softening &&
+            line.find("spline") != std::string_view::npos)
+            snapshot.softening->kernel = SofteningKernel::Spline;
         if (key == "# particles" && n.size() == 1) {
             layout_.declaredCount = n[0];
             if (file_.read<char>(file_.size() - 1) > ' ' &&

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -73,7 +74,12 @@ Notes writeTextTable(const std::filesystem::path& path, const Snapshot& snapshot
     std::string heading = fmt::format("{}\n# particles: {}\n# time: {}\n", ownTableHeading,
                                       snapshot.size(), snapshot.time);
     if (snapshot.box) heading += fmt::format("# box: {}\n", *snapshot.box);
-    if (snapshot.softening) heading += fmt::format("# softening: {}\n", *snapshot.softening);
+    if (const auto& softening = snapshot.softening) {
+        const auto lengths =
+            std::span(softening->length).first(softening->isUniform() ? 1 : particleTypeCount);
+        heading += fmt::format("# softening: {}\n", fmt::join(lengths, " "));
+        if (softening->kernel == SofteningKernel::Spline) heading += "# softening kernel: spline\n";
+    }
     if (const auto& c = snapshot.cosmology) {
         heading += fmt::format("# cosmology, as Omega0 OmegaLambda h: {} {} {}\n", c->omegaMatter,
                                c->omegaLambda, c->hubble);

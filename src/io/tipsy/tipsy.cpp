@@ -158,7 +158,7 @@ ParticleInput readTipsy(const InputFile& file, const ReadOptions& options) {
     ParticleInput result;
     Snapshot& snapshot = result.snapshot;
     snapshot.ranks = options.ranks;
-    SofteningRange softenings;
+    TypeLengths lengths;
     const auto fill = [&]<class Real>(Particles<Real>& particles) {
         const auto read = header.swap ? readRecords<true, Real> : readRecords<false, Real>;
         std::uint64_t offset = file.size() - bytesWith(*doubles);
@@ -167,8 +167,9 @@ ParticleInput readTipsy(const InputFile& file, const ReadOptions& options) {
             snapshot.countByType[family.type] = header.counts[f];
             const auto [skipped, place, count] = snapshot.heldOf(snapshot.ofType(family.type));
             const std::size_t bytes = recordBytes(family, *doubles);
-            softenings +=
+            const SofteningRange softenings =
                 read(file, offset + skipped * bytes, family, *doubles, place, count, particles);
+            lengths[family.type] = options.ranks.sum(softenings).common(result.notes);
             offset += header.counts[f] * bytes;
         }
     };
@@ -177,7 +178,7 @@ ParticleInput readTipsy(const InputFile& file, const ReadOptions& options) {
     } else {
         fill(snapshot.allocate<double>(static_cast<std::int64_t>(total)));
     }
-    options.ranks.sum(softenings).applyTo(result);
+    snapshot.softening = Softening::from(lengths, snapshot.countByType);
     if (snapshot.softening) {
         result.notes.emplace_back(
             "The softening is the file's eps over 1.4, from a spline to a Plummer length.");
@@ -214,13 +215,16 @@ Notes writeTipsy(const std::filesystem::path& path, const Snapshot& given) {
         const std::uint32_t word = swappedIf(true, static_cast<std::uint32_t>(number));
         file.write(std::span(&word, 1));
     }
-    const auto softening = static_cast<float>(snapshot.softening.value_or(0) * epsOverPlummer);
-    std::visit(
-        [&](const auto& particles) {
-            writeRecords(file, families[1], particles, 0, dark, softening);
-            writeRecords(file, families[2], particles, dark, dark + stars, softening);
-        },
-        snapshot.particles);
+    const Softening softening = snapshot.softening.value_or(Softening{});
+    for (int type = 0; type < particleTypeCount; ++type) {
+        const auto eps = static_cast<float>(softening.length[type] * epsOverPlummer);
+        std::visit(
+            [&](const auto& particles) {
+                writeRecords(file, families[type < starType ? 1 : 2], particles,
+                             snapshot.firstOfType(type), snapshot.firstOfType(type + 1), eps);
+            },
+            snapshot.particles);
+    }
     file.flush();
     return notes;
 }

@@ -1,0 +1,24 @@
+#include "cuda/adaptive/block_mesher.cuh"
+
+#include "cuda/adaptive/block_deposit.cuh"
+#include "cuda/adaptive/block_solve.cuh"
+
+namespace pmsim::gpu {
+
+void BlockMesher::deposit(const adaptive::BlockMeshes& meshes, const adaptive::TreeSize& size) {
+    launch(deposit::depositOnBlocks,
+           Grid{.blocks = dim3(size.blocks), .threads = dim3(deposit::threads)}, meshes,
+           BlockQueue(progress_.data(), size.blocks));
+}
+
+void BlockMesher::solveAndGather(const adaptive::BlockMeshes& meshes,
+                                 const adaptive::TreeSize& size) {
+    launchWithSharedMemory(solve::solveBlocks,
+                           Grid{.blocks = dim3(size.blocks),
+                                .threads = dim3(solve::threads),
+                                .sharedBytes = sizeof(solve::Memory) + meshes.tree.species.sources *
+                                                                           sizeof(solve::Sources)},
+                           meshes, BlockQueue(progress_.data(), size.blocks));
+}
+
+}  // namespace pmsim::gpu

@@ -1,0 +1,341 @@
+// A thread block finds one block's gravity, and gives it to the bodies of its leaves.
+//
+// It goes through the window of mass around the block five planes of x at a time. A thread takes a
+// row of those along z, then a column along y, and last adds them to its own line of nodes along x,
+// which stays in registers. The loops are rolled wherever they can be, since the speed depends on
+// their fitting the instruction cache.
+#pragma once
+
+#include <array>
+
+#include "cuda/adaptive/block_queue.cuh"
+#include "gravity/adaptive/block_meshes.hpp"
+
+namespace pmsim::gpu::solve {
+
+using adaptive::blockNodes;
+using adaptive::nodesInWindow;
+using adaptive::octantNodes;
+using adaptive::windowMargin;
+
+inline constexpr int threads = 128;
+inline constexpr int planesAtOnce = 5;
+inline constexpr int lines = blockNodes * blockNodes;
+inline constexpr int span = 5;  ///< Of the blocks that the window touches.
+
+static_assert(nodesInWindow % planesAtOnce == 0 && planesAtOnce * nodesInWindow <= threads);
+
+using Line = std::array<Gravity, blockNodes>;
+using WindowRow = std::array<float, nodesInWindow>;
+
+/// Rows are an odd number of words apart, and planes 11 beyond a multiple of 32, so that the
+/// threads of a warp keep to different banks.
+struct Passes {
+    struct Row {
+        std::array<std::array<float, blockNodes>, 2> value, z;  ///< For each Gaussian.
+        float padding;
+    };
+    struct PlaneAlongZ {
+        std::array<Row, nodesInWindow> rows;
+        std::array<float, 6> padding;
+    };
+    struct PlaneAlongY {
+        std::array<std::array<float, lines>, 2> value, y, z;
+        std::array<float, 21> padding;
+    };
+
+    std::array<PlaneAlongZ, planesAtOnce> alongZ;
+    std::array<PlaneAlongY, planesAtOnce> alongY;
+};
+
+struct Nodes {
+    adaptive::BlockGravity own;
+    /// The parent's, on their way down.
+    std::array<Gravity, std::size_t{octantNodes} * octantNodes * blockNodes> alongZ;
+    union {
+        std::array<Gravity, std::size_t{octantNodes} * octantNodes * octantNodes> ofParent;
+        std::array<Gravity, std::size_t{octantNodes} * lines> alongY;
+    };
+};
+
+struct Sources {
+    std::array<const adaptive::BlockMass*, std::size_t{span} * span * span> mass;
+    float steepWeight;
+    float flatWeight;
+};
+
+/// The taps of both Gaussians for one offset, which may be beyond their reach.
+struct alignas(16) BothTaps {
+    adaptive::Smoothed<float> steep;
+    adaptive::Smoothed<float> flat;
+};
+
+inline constexpr int widestOffset = windowMargin + blockNodes - 1;
+
+/// The Sources of each species follow it.
+struct Memory {
+    union {
+        Passes passes;
+        Nodes nodes;
+    };
+    std::array<BothTaps, 2 * widestOffset + 1> taps;
+
+    __device__ Sources& sourcesOf(int species) {
+        return reinterpret_cast<Sources*>(this + 1)[species];
+    }
+};
+
+/// Stands for a block that does not exist.
+static __device__ const adaptive::BlockMass noMass{};
+
+/// Adds the row (x, y) of the blocks that lie so many `Steps` along z. All loads start at once.
+template <int... Steps>
+__device__ void addRows(const adaptive::BlockMass* const* middle, int x, int y, WindowRow& sum) {
+    constexpr std::array steps{Steps...};
+    const auto rowOf = [&](const adaptive::BlockMass* mass) {
+        __builtin_assume(__isGlobal(mass));
+        return (*mass)[x][y];
+    };
+    const std::array rows{rowOf(middle[Steps])...};
+    PMSIM_UNROLL
+    for (std::size_t n = 0; n < steps.size(); ++n) {
+        PMSIM_UNROLL
+        for (int z = 0; z < nodesInWindow; ++z) {
+            const int node = adaptive::nodeInNeighbour(z, steps[n]);
+            if (node >= 0 && node < blockNodes) sum[z] += rows[n].at[node];
+        }
+    }
+}
+
+/// A row of the window, for one species, from the blocks up to `reach` away.
+__device__ inline WindowRow rowOfWindow(const Sources& sources, int reach, int x, int y) {
+    WindowRow sum{};
+    for (int dx = std::max(adaptive::firstNeighbourAt(x), -reach);
+         dx <= reach && adaptive::nodeInNeighbour(x, dx) >= 0; ++dx) {
+        for (int dy = std::max(adaptive::firstNeighbourAt(y), -reach);
+             dy <= reach && adaptive::nodeInNeighbour(y, dy) >= 0; ++dy) {
+            const auto* middle = &sources.mass[((dx + 2) * span + dy + 2) * span + 2];
+            const int i = adaptive::nodeInNeighbour(x, dx);
+            const int j = adaptive::nodeInNeighbour(y, dy);
+            addRows<-1, 0, 1>(middle, i, j, sum);
+            if (reach > 1) addRows<-2, 2>(middle, i, j, sum);
+        }
+    }
+    return sum;
+}
+
+__device__ inline void passAlongZ(const adaptive::BlockMeshes& meshes, const adaptive::Block& block,
+                                  int round, Memory& memory) {
+    const auto plane = static_cast<int>(threadIdx.x / nodesInWindow);
+    const unsigned lanes = __ballot_sync(allLanes, plane < planesAtOnce);
+    if (plane >= planesAtOnce) return;
+    const auto y = static_cast<int>(threadIdx.x % nodesInWindow);
+    Passes::Row& to = memory.passes.alongZ[plane].rows[y];
+    const int present = block.level > meshes.lastWideLevel ? block.blocksAround
+                                                           : (1 << meshes.tree.species.sources) - 1;
+    bool isFirst = true;
+    // With no species around, the first has only zeros to give.
+    for (int source = 0; present >> source != 0 || isFirst; ++source) {
+        if ((present >> source & 1) == 0 && present != 0) continue;
+        const Sources& sources = memory.sourcesOf(source);
+        const WindowRow row =
+            rowOfWindow(sources, meshes.reachOf(block), round * planesAtOnce + plane, y);
+        __syncwarp(lanes);
+        const float steepWeight = sources.steepWeight;
+        const float flatWeight = sources.flatWeight;
+        PMSIM_UNROLL
+        for (int z = 0; z < blockNodes; ++z) {
+            const auto around = [&](int n) { return row[windowMargin + z + n]; };
+            const auto steep = meshes.taps.steep(around);
+            const auto flat = meshes.taps.flat(around);
+            const auto add = [&](float weight, float term, float& sum) {
+                sum = mulAdd(weight, term, isFirst ? 0 : sum);
+            };
+            add(steepWeight, steep.value, to.value[0][z]);
+            add(steepWeight, steep.slope, to.z[0][z]);
+            add(flatWeight, flat.value, to.value[1][z]);
+            add(flatWeight, flat.slope, to.z[1][z]);
+        }
+        isFirst = false;
+    }
+}
+
+/// Each Gaussian has half of the threads.
+__device__ inline void passAlongY(Memory& memory) {
+    const auto plane = static_cast<int>(threadIdx.x % (threads / 2) / blockNodes);
+    if (plane >= planesAtOnce) return;
+    const auto z = static_cast<int>(threadIdx.x % (threads / 2) % blockNodes);
+    const unsigned gaussian = threadIdx.x / (threads / 2);
+    adaptive::Taps<windowMargin> taps{};
+    PMSIM_UNROLL
+    for (int n = 0; n <= windowMargin; ++n) {
+        const BothTaps& both = memory.taps[widestOffset + n];
+        taps.tap[n] = gaussian == 0 ? both.steep : both.flat;
+    }
+    Passes& passes = memory.passes;
+    const auto& rows = passes.alongZ[plane].rows;
+    Passes::PlaneAlongY& to = passes.alongY[plane];
+    WindowRow column{};
+    PMSIM_UNROLL
+    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].value[gaussian][z];
+    PMSIM_UNROLL
+    for (int y = 0; y < blockNodes; ++y) {
+        const auto sum = taps([&](int n) { return column[windowMargin + y + n]; });
+        to.value[gaussian][y * blockNodes + z] = sum.value;
+        to.y[gaussian][y * blockNodes + z] = sum.slope;
+    }
+    PMSIM_UNROLL
+    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].z[gaussian][z];
+    PMSIM_UNROLL
+    for (int y = 0; y < blockNodes; ++y) {
+        to.z[gaussian][y * blockNodes + z] =
+            taps([&](int n) { return column[windowMargin + y + n]; }).value;
+    }
+}
+
+__device__ inline void passAlongX(int round, const Memory& memory, Line& line) {
+#pragma unroll 1
+    for (int plane = 0; plane < planesAtOnce; ++plane) {
+        const Passes::PlaneAlongY& from = memory.passes.alongY[plane];
+        const auto sumsOf = [&](int gaussian) {
+            return Vec3f{from.value[gaussian][threadIdx.x], from.y[gaussian][threadIdx.x],
+                         from.z[gaussian][threadIdx.x]};
+        };
+        const auto add = [](const adaptive::Smoothed<float>& tap, const Vec3f& sums, Gravity& to) {
+            to = {{mulAdd(tap.slope, sums.x, to.acceleration.x),
+                   mulAdd(tap.value, sums.y, to.acceleration.y),
+                   mulAdd(tap.value, sums.z, to.acceleration.z)},
+                  mulAdd(tap.value, sums.x, to.potential)};
+        };
+        const Vec3f steep = sumsOf(0);
+        const Vec3f flat = sumsOf(1);
+        const BothTaps* taps =
+            &memory.taps[widestOffset + windowMargin - round * planesAtOnce - plane];
+        PMSIM_UNROLL
+        for (int x = 0; x < blockNodes; ++x) {
+            const BothTaps both = taps[x];
+            add(both.steep, steep, line[x]);
+            add(both.flat, flat, line[x]);
+        }
+    }
+}
+
+__device__ inline void findSources(const adaptive::BlockMeshes& meshes,
+                                   const adaptive::Block& block, Memory& memory) {
+    const auto thread = static_cast<int>(threadIdx.x);
+#pragma unroll 1
+    for (int source = 0; source < meshes.tree.species.sources; ++source) {
+        Sources& sources = memory.sourcesOf(source);
+        if (thread < span * span * span) {
+            const Int3 step{thread / span / span - 2, thread / span % span - 2, thread % span - 2};
+            const int found = meshes.sourceOf(block, step, source);
+            sources.mass[thread] = found == adaptive::noBlock ? &noMass : &meshes.mass[found];
+        } else if (thread == threads - 1) {
+            sources.steepWeight = meshes.tree.weightOf(adaptive::steepRate, block, source);
+            sources.flatWeight = meshes.tree.weightOf(adaptive::flatRate, block, source);
+        }
+    }
+    if (thread <= 2 * widestOffset)
+        memory.taps[thread] = {meshes.taps.steep.at(thread - widestOffset),
+                               meshes.taps.flat.at(thread - widestOffset)};
+}
+
+/// Leaves the gravity of the block's own level in `nodes.own`.
+__device__ inline void solveOwnLevel(const adaptive::BlockMeshes& meshes,
+                                     const adaptive::Block& block, Memory& memory) {
+    findSources(meshes, block, memory);
+    __syncthreads();
+    Line line{};
+#pragma unroll 1
+    for (int round = 0; round < nodesInWindow / planesAtOnce; ++round) {
+        passAlongZ(meshes, block, round, memory);
+        __syncthreads();
+        passAlongY(memory);
+        __syncthreads();
+        if (threadIdx.x < lines) passAlongX(round, memory, line);
+    }
+    static_assert(sizeof(Nodes::own) <= sizeof(Passes::alongZ), "others may still read the rest");
+    if (threadIdx.x >= lines) return;
+    PMSIM_UNROLL
+    for (int x = 0; x < blockNodes; ++x) {
+        memory.nodes.own[x * lines + threadIdx.x] =
+            adaptive::gravityOf(line[x].acceleration, line[x].potential, block.cellsPerLength);
+    }
+}
+
+/// Calls `action(n)` for each n below `count`, and waits for all threads.
+template <class Action>
+__device__ void shareOut(int count, const Action& action) {
+#pragma unroll 1
+    for (auto n = static_cast<int>(threadIdx.x); n < count; n += threads) action(n);
+    __syncthreads();
+}
+
+__device__ inline void addCoarserLevels(const adaptive::BlockGravity& parent, int octant,
+                                        Nodes& nodes) {
+    const Int3 at = adaptive::cornerOfOctant(octant) * adaptive::octantCells;
+    shareOut(octantNodes * square(octantNodes), [&](int n) {
+        nodes.ofParent[n] =
+            parent[adaptive::nodeAt(at.x + n / square(octantNodes),
+                                    at.y + n / octantNodes % octantNodes, at.z + n % octantNodes)];
+    });
+    shareOut(square(octantNodes) * blockNodes, [&](int n) {
+        nodes.alongZ[n] = adaptive::passDown(n % blockNodes, [&](int z) {
+            return nodes.ofParent[n / blockNodes * octantNodes + z];
+        });
+    });
+    // From here on, a thread keeps to its own line.
+    shareOut(lines, [&](int n) {
+#pragma unroll 1
+        for (int x = 0; x < octantNodes; ++x) {
+            nodes.alongY[x * lines + n] = adaptive::passDown(n / blockNodes, [&](int y) {
+                return nodes.alongZ[(x * octantNodes + y) * blockNodes + n % blockNodes];
+            });
+        }
+#pragma unroll 2
+        for (int x = 0; x < blockNodes; ++x)
+            nodes.own[x * lines + n] +=
+                adaptive::passDown(x, [&](int i) { return nodes.alongY[i * lines + n]; });
+    });
+}
+
+/// The bodies of all the leaves are dealt out to the threads in turn.
+__device__ inline void gatherFromBlock(const adaptive::BlockMeshes& meshes,
+                                       const adaptive::Block& block, const Gravity* nodes) {
+    int octant = 0;
+#pragma unroll 1
+    for (std::uint32_t inLeaf = threadIdx.x;; inLeaf += threads) {
+#pragma unroll 1
+        for (; octant < 8 && inLeaf >= block.bodiesOfLeaf(octant).count(); ++octant)
+            inLeaf -= block.bodiesOfLeaf(octant).count();
+        if (octant == 8) return;
+        adaptive::gather(meshes, block, nodes, block.start[octant] + inLeaf);
+    }
+}
+
+/// The coarsest blocks go first, and none needs its parent until its own level is solved.
+static __global__ void __launch_bounds__(threads, 4)
+    solveBlocks(const __grid_constant__ adaptive::BlockMeshes meshes, const BlockQueue queue) {
+    Memory& memory = *sharedMemory<Memory>();
+    __shared__ adaptive::Block block;
+    const int index = queue.takeTurn();
+    if (threadIdx.x == 0) block = meshes.tree.blocks[index];
+    __syncthreads();
+
+    adaptive::BlockGravity& stored = meshes.gravity[block.gravitySlot];
+    if (block.level == 0) {
+        shareOut(adaptive::nodesInBlock, [&](int n) { memory.nodes.own[n] = stored[n]; });
+    } else {
+        solveOwnLevel(meshes, block, memory);
+        if (threadIdx.x == 0) queue.waitFor(block.parent);
+        __syncthreads();
+        addCoarserLevels(meshes.gravity[meshes.tree.blocks[block.parent].gravitySlot], block.octant,
+                         memory.nodes);
+        if (block.children > 0)
+            shareOut(adaptive::nodesInBlock, [&](int n) { stored[n] = memory.nodes.own[n]; });
+    }
+    if (block.children > 0) queue.announce(index);
+    gatherFromBlock(meshes, block, memory.nodes.own.data());
+}
+
+}  // namespace pmsim::gpu::solve

@@ -1,0 +1,263 @@
+// A warp takes one group of targets. It lists in shared memory the sources that are in reach of
+// their bounds. A lane then has two of the targets and every so-manieth source, so that groups of
+// any size keep the warp busy.
+#include "cuda/adaptive/near_pair_summer.cuh"
+
+#include <algorithm>
+#include <array>
+
+#include "cuda/runtime.cuh"
+
+namespace pmsim::gpu {
+namespace {
+
+using adaptive::NearSum;
+using adaptive::TargetBox;
+
+constexpr int warpsPerBlock = 4;
+constexpr int readsInFlight = 2;
+constexpr int sourcesAtOnce = 256;
+constexpr int listRoom = sourcesAtOnce + readsInFlight * lanesPerWarp;
+
+/// A run of sources, as part of all those around the targets laid end to end.
+struct alignas(8) Stretch {
+    std::uint32_t end;
+    std::uint32_t toBody;  ///< What takes a place in it to the body there.
+};
+
+struct WarpMemory {
+    /// Those that may be close to a target fill it from the end.
+    std::array<PointMass<float>, listRoom> list;
+    std::array<Stretch, lanesPerWarp> stretches;
+    std::array<Vec3f, lanesPerWarp> originHigh;
+};
+
+struct ListSize {
+    int far = 0;
+    int close = 0;
+
+    [[nodiscard]] __device__ int all() const { return far + close; }
+};
+
+__device__ int ownLane() {
+    return static_cast<int>(threadIdx.x % lanesPerWarp);
+}
+
+/// How many of the `lanes` come before this one.
+__device__ int lanesBefore(unsigned lanes) {
+    return __popc(lanes & ((1U << ownLane()) - 1));
+}
+
+__device__ float warpLargest(float value) {
+    PMSIM_UNROLL
+    for (int distance = lanesPerWarp / 2; distance > 0; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(allLanes, value, distance));
+    return value;
+}
+
+template <SofteningKernel Kernel, bool WithPotential>
+class GroupSum {
+public:
+    __device__ GroupSum(const adaptive::NearPairs& pairs, const adaptive::TargetGroup& group,
+                        WarpMemory& memory)
+        : pairs_(pairs),
+          group_(group),
+          memory_(memory),
+          origin_(pairs.originOf(group)),
+          couples_(static_cast<int>(group.bodies.count() + 1) / 2),
+          shares_(lanesPerWarp / couples_),
+          share_(ownLane() / couples_) {
+        PMSIM_UNROLL
+        for (int n = 0; n < 2; ++n)
+            targets_[n] =
+                pairs.tree.bodies.placeOf(std::min(bodyOf(n), group.bodies.end - 1)).from(origin_);
+        Vec3f low{};
+        Vec3f high{};
+        PMSIM_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            low[axis] = -warpLargest(-fminf(targets_[0][axis], targets_[1][axis]));
+            high[axis] = warpLargest(fmaxf(targets_[0][axis], targets_[1][axis]));
+        }
+        box_ = TargetBox<float>::between(low, high);
+    }
+
+    __device__ void run() {
+        pairs_.forEachSurroundings<Kernel>(
+            group_, [this](const adaptive::Surroundings& around, int source, const Law& law) {
+                meet(around, source, law);
+            });
+        PMSIM_UNROLL
+        for (int n = 0; n < 2; ++n) addUpShares(totals_[n]);
+        // The first two shares each hand over one of the couple.
+        const NearSum<float> second = fromLane(totals_[1], ownLane() - couples_);
+        if (share_ < 2 && bodyOf(share_) < group_.bodies.end)
+            pairs_.finish<Kernel, WithPotential>(group_, bodyOf(share_),
+                                                 share_ == 0 ? totals_[0] : second);
+    }
+
+private:
+    using Law = adaptive::NearLaw<Kernel>;
+    static constexpr bool setsCloseApart = adaptive::setsCloseApart<Kernel, WithPotential>;
+
+    [[nodiscard]] __device__ std::uint32_t bodyOf(int n) const {
+        return group_.bodies.first + 2 * (ownLane() - share_ * couples_) + n;
+    }
+
+    /// Each lane looks in one direction. Returns how many sources they have found.
+    __device__ std::uint32_t findRuns(const adaptive::Surroundings& around, int source,
+                                      const TargetBox<float>& box, float reachSquared) {
+        adaptive::SourceRun run{};
+        if (ownLane() < adaptive::directions)
+            run = pairs_.sourcesIn(around, source, ownLane(), origin_, box, reachSquared);
+        const unsigned found = __ballot_sync(allLanes, run.bodies.count() > 0);
+        if (found == 0) return 0;
+        std::uint32_t end = run.bodies.count();
+        PMSIM_UNROLL
+        for (int distance = 1; distance < lanesPerWarp; distance *= 2) {
+            const std::uint32_t before = __shfl_up_sync(allLanes, end, distance);
+            if (ownLane() >= distance) end += before;
+        }
+        if (run.bodies.count() > 0) {
+            memory_.stretches[lanesBefore(found)] = {end, run.bodies.end - end};
+            memory_.originHigh[lanesBefore(found)] = run.originHigh;
+        }
+        __syncwarp();
+        return __shfl_sync(allLanes, end, lanesPerWarp - 1);
+    }
+
+    __device__ void meet(const adaptive::Surroundings& around, int source, const Law& law) {
+        const float cellsPerLength = pairs_.tree.blocks[around.centre.block].cellsPerLength;
+        const TargetBox<float> box = box_ * cellsPerLength;
+        const std::uint32_t total = findRuns(around, source, box, law.reachSquared());
+        int stretch = 0;
+        for (std::uint32_t first = 0; first < total;) {
+            ListSize listed;
+            for (; first < total && listed.all() < sourcesAtOnce;
+                 first += readsInFlight * lanesPerWarp) {
+                std::array<PointMass<float>, readsInFlight> sources{};
+                PMSIM_UNROLL
+                for (int n = 0; n < readsInFlight; ++n)
+                    sources[n] = read(std::min(first + n * lanesPerWarp + ownLane(), total - 1),
+                                      stretch, cellsPerLength);
+                PMSIM_UNROLL
+                for (int n = 0; n < readsInFlight; ++n)
+                    offer(sources[n], first + n * lanesPerWarp + ownLane() < total, box, law,
+                          listed);
+            }
+            __syncwarp();
+            sumListed(listed, law, cellsPerLength);
+            __syncwarp();
+        }
+    }
+
+    /// The source at that `place`, which is in this `stretch` or a later one.
+    __device__ PointMass<float> read(std::uint32_t place, int& stretch,
+                                     float cellsPerLength) const {
+        Stretch own = memory_.stretches[stretch];
+        while (place >= own.end) own = memory_.stretches[++stretch];
+        const PointMass<float> high = pairs_.tree.bodies.high[place + own.toBody];
+        const adaptive::LowPart low = pairs_.tree.bodies.low[place + own.toBody];
+        const adaptive::SplitPoint origin{
+            pairs_.tree.lattice.periodic ? memory_.originHigh[stretch] : origin_.high, origin_.low};
+        return {adaptive::SplitPoint{high.position, low.position}.from(origin) * cellsPerLength,
+                high.mass};
+    }
+
+    __device__ void offer(const PointMass<float>& source, bool exists, const TargetBox<float>& box,
+                          const Law& law, ListSize& listed) {
+        const float gap = box.squaredGapTo(source.position);
+        const bool isClose = setsCloseApart && exists && gap < law.closeSquared();
+        const bool isFar = !isClose && exists && gap < law.reachSquared();
+        const unsigned far = __ballot_sync(allLanes, isFar);
+        if (isFar) memory_.list[listed.far + lanesBefore(far)] = source;
+        listed.far += __popc(far);
+        if constexpr (setsCloseApart) {
+            const unsigned close = __ballot_sync(allLanes, isClose);
+            listed.close += __popc(close);
+            if (isClose) memory_.list[listRoom - listed.close + lanesBefore(close)] = source;
+        }
+    }
+
+    __device__ void sumListed(const ListSize& listed, const Law& law, float cellsPerLength) {
+        if (share_ >= shares_) return;
+        const std::array targets{targets_[0] * cellsPerLength, targets_[1] * cellsPerLength};
+        std::array<NearSum<float>, 2> sums{};
+        const auto add = [&](auto mayBeClose, const PointMass<float> source) {
+            law.template add<WithPotential, mayBeClose>(targets[0], source, pairs_.meshPull,
+                                                        sums[0]);
+            law.template add<WithPotential, mayBeClose>(targets[1], source, pairs_.meshPull,
+                                                        sums[1]);
+        };
+        const auto& list = memory_.list;
+        int i = share_;
+#pragma unroll 1
+        for (; i + 3 * shares_ < listed.far; i += 4 * shares_) {
+            PMSIM_UNROLL
+            for (int n = 0; n < 4; ++n) add(std::false_type{}, list[i + n * shares_]);
+        }
+#pragma unroll 1
+        for (; i < listed.far; i += shares_) add(std::false_type{}, list[i]);
+        if constexpr (setsCloseApart) {
+#pragma unroll 1
+            for (i = listRoom - listed.close + share_; i < listRoom; i += shares_)
+                add(std::true_type{}, list[i]);
+        }
+        adaptive::addInLatticeUnits(sums[0], cellsPerLength, totals_[0]);
+        adaptive::addInLatticeUnits(sums[1], cellsPerLength, totals_[1]);
+    }
+
+    __device__ static Vec3f fromLane(const Vec3f& v, int lane) {
+        return {__shfl_sync(allLanes, v.x, lane), __shfl_sync(allLanes, v.y, lane),
+                __shfl_sync(allLanes, v.z, lane)};
+    }
+
+    __device__ static NearSum<float> fromLane(const NearSum<float>& sum, int lane) {
+        if (!WithPotential) return {fromLane(sum.acceleration, lane), 0, 0};
+        return {fromLane(sum.acceleration, lane), __shfl_sync(allLanes, sum.depth, lane),
+                __shfl_sync(allLanes, sum.massHere, lane)};
+    }
+
+    /// Into the first share.
+    __device__ void addUpShares(NearSum<float>& sum) const {
+        for (int distance = 1; distance < shares_; distance *= 2) {
+            const NearSum<float> other = fromLane(sum, ownLane() + distance * couples_);
+            if (share_ + distance < shares_) adaptive::addInLatticeUnits(other, 1, sum);
+        }
+    }
+
+    const adaptive::NearPairs& pairs_;
+    adaptive::TargetGroup group_;
+    WarpMemory& memory_;
+    adaptive::SplitPoint origin_;
+    int couples_;
+    int shares_;  ///< Of the sources. The last few lanes may have none.
+    int share_;
+    std::array<Vec3f, 2> targets_{};
+    TargetBox<float> box_{};
+    std::array<NearSum<float>, 2> totals_{};
+};
+
+template <SofteningKernel Kernel, bool WithPotential>
+__global__ void __launch_bounds__(warpsPerBlock* lanesPerWarp, 6)
+    sumGroups(const __grid_constant__ adaptive::NearPairs pairs, int groups) {
+    __shared__ std::array<WarpMemory, warpsPerBlock> memory;
+    const auto warp = static_cast<int>(threadIdx.x / lanesPerWarp);
+    const int group = static_cast<int>(blockIdx.x) * warpsPerBlock + warp;
+    if (group < groups)
+        GroupSum<Kernel, WithPotential>(pairs, pairs.tree.groups[group], memory[warp]).run();
+}
+
+}  // namespace
+
+void NearPairSummer::sum(const adaptive::NearPairs& pairs, int groups) {
+    using enum SofteningKernel;
+    const std::array kernels{sumGroups<Plummer, false>, sumGroups<Plummer, true>,
+                             sumGroups<Spline, false>, sumGroups<Spline, true>};
+    launch(kernels[(pairs.tree.species.kernel == Spline ? 2 : 0) +
+                   (pairs.sums.energy != nullptr ? 1 : 0)],
+           Grid{.blocks = dim3(divideRoundingUp(groups, warpsPerBlock)),
+                .threads = dim3(warpsPerBlock * lanesPerWarp)},
+           pairs, groups);
+}
+
+}  // namespace pmsim::gpu

@@ -1,0 +1,119 @@
+#include "gravity/adaptive/solver_setup.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace pmsim::adaptive {
+namespace {
+
+std::span<const float> softeningsOf(const Species& species) {
+    return std::span(species.softening).first(species.count);
+}
+
+/// The deepest level whose cells are at least so wide; at least 0.
+int deepestWithCells(double width, const Lattice& lattice) {
+    const double halvings = std::floor(std::log2(lattice.cellOf(0) / width));
+    return static_cast<int>(std::clamp<double>(halvings, 0, maxDepth - 1));
+}
+
+std::int64_t bytesOfNodes(std::int64_t blocks, std::int64_t gravitySlots) {
+    return blocks * std::int64_t{sizeof(BlockMass)} +
+           gravitySlots * std::int64_t{sizeof(BlockGravity)};
+}
+
+/// The roots always have room.
+std::int64_t roomForNodes(const SolverSetup& setup) {
+    return std::max(setup.meshBytes, bytesOfNodes(setup.species.count, setup.species.count));
+}
+
+}  // namespace
+
+/// The lattice starts at the bodies' own corner, so it goes with them wherever they move.
+std::optional<Lattice> SolverSetup::latticeAround(const Bounds& bounds) const {
+    if (!isFinite(bounds.low) || !isFinite(bounds.high)) return std::nullopt;
+    if (periodic) return Lattice{{}, 1, std::ldexp(1.0, maxDepth), true};
+    Vec3d origin = bounds.low;
+    for (int axis = 0; axis < 3 && anchor; ++axis)
+        origin[axis] = (*anchor)[axis] + std::floor(origin[axis] - (*anchor)[axis]);
+    const Vec3d extent = bounds.high - origin;
+    // The outermost terms, and a spline's pairs, must reach well past the softening.
+    const double widest = std::max({extent.x, extent.y, extent.z, blockCells * finestCell / 2,
+                                    2 * splineSupport * std::ranges::max(softeningsOf(species))});
+    // With this margin, a flat system lies along the nodes of no level, where errors would add up.
+    constexpr double margin = 1.0 / 80;
+    const double side = widest > 0 ? std::ldexp(2.0, std::ilogb(widest * (1 + 2 * margin))) : 1;
+    const double stepsPerLength = std::ldexp(1 / side, maxDepth);
+    if (!anchor) origin -= Vec3d{1, 1, 1} * (margin * side);
+    for (int axis = 0; axis < 3; ++axis)
+        origin[axis] = std::floor(origin[axis] * stepsPerLength) / stepsPerLength;
+    return Lattice{origin, side, stepsPerLength, false};
+}
+
+Refinement SolverSetup::refinementOn(const Lattice& lattice) const {
+    const bool spline = species.kernel == SofteningKernel::Spline;
+    Refinement refinement{static_cast<float>(directions * square(std::max(leafSize, 1.0))), {}, 0};
+    for (int n = 0; n < species.count; ++n) {
+        // A spline lives in the pairs alone, which must reach as far as it does.
+        const double least = spline ? species.softening[n] * splineSupport / pairReach : 0;
+        refinement.deepest[n] = deepestWithCells(std::max(least, finestCell), lattice);
+    }
+    // Two more levels put a leaf's bodies in the order of their cells, or split a crowded one.
+    const double smooth = std::ranges::min(softeningsOf(species)) / Refinement::smoothAbove;
+    const int lastWithPairs = std::min(std::ranges::max(refinement.deepest),
+                                       spline ? maxDepth : deepestWithCells(smooth, lattice));
+    refinement.sortedLevels = std::min(lastWithPairs + 3, maxDepth);
+    return refinement;
+}
+
+int SolverSetup::blockRoom() const {
+    return static_cast<int>(roomForNodes(*this) / bytesOfNodes(1, 0));
+}
+
+bool SolverSetup::holds(const TreeSize& size) const {
+    return bytesOfNodes(size.blocks, size.gravitySlots) <= roomForNodes(*this);
+}
+
+std::int64_t SolverSetup::groupRoom(std::int64_t bodies, int groupSize) const {
+    return std::min(bodies, bodies / groupSize + std::int64_t{8} * blockRoom());
+}
+
+std::int64_t SolverSetup::scratchBytes(std::int64_t bodies) const {
+    return std::max(sortBytes * bodies, roomForNodes(*this));
+}
+
+double SolverSetup::deviceBytes(std::int64_t bodies) const {
+    // A device's own tables for the sort take under a byte a body, and its flags two ints a block.
+    constexpr int smallestGroups = 8;
+    constexpr double perBody = sizeof(PointMass<float>) + sizeof(LowPart) + sizeof(Gravity) + 1;
+    constexpr double forRoots = 1 << 20;
+    const auto perBlock =
+        static_cast<double>(sizeof(Block) + sizeof(int) * (2 + directions * species.sources));
+    return perBody * static_cast<double>(bodies) + perBlock * blockRoom() + forRoots +
+           static_cast<double>(scratchBytes(bodies) + std::int64_t{sizeof(TargetGroup)} *
+                                                          groupRoom(bodies, smallestGroups));
+}
+
+/// The error that it prevents grows with the cells, so the finest levels, which have most of the
+/// blocks, can do without.
+int lastWideLevelFor(const Lattice& lattice, std::int64_t bodies) {
+    if (!lattice.periodic) return 0;
+    return deepestWithCells(1.5 / std::cbrt(static_cast<double>(bodies)), lattice);
+}
+
+std::array<float, maxSpecies> rootSelfDepths(const Species& species, const Lattice& lattice) {
+    static const std::vector<OutermostTerm> terms = outermostTerms(false);
+    const double cell = lattice.cellOf(0);
+    std::array<float, maxSpecies> depths{};
+    for (int n = 0; n < species.count; ++n) {
+        const double softening =
+            species.kernel == SofteningKernel::Plummer ? species.softening[n] / cell : 0;
+        double depth = 0;
+        for (const OutermostTerm& term : terms)
+            depth += term.weight * std::exp(-term.rateSquared * square(softening));
+        depths[n] = static_cast<float>(depth / cell);
+    }
+    return depths;
+}
+
+}  // namespace pmsim::adaptive

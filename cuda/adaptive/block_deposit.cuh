@@ -92,7 +92,7 @@ static __global__ void __launch_bounds__(threads)
     __shared__ std::array<WarpMemory, 8> memory;
     const int index = static_cast<int>(gridDim.x) - 1 - queue.takeTurn();
     const adaptive::Block& block = meshes.tree.blocks[index];
-    if (block.species >= meshes.tree.species.sources) return;
+    if (block.species >= meshes.tree.species.sources || block.level < meshes.outermostLevel) return;
 
     const auto octant = static_cast<int>(threadIdx.x / lanesPerWarp);
     const auto lane = static_cast<int>(threadIdx.x % lanesPerWarp);

@@ -13,12 +13,8 @@ void BlockMesher::deposit(const adaptive::BlockMeshes& meshes, const adaptive::T
 
 void BlockMesher::solveAndGather(const adaptive::BlockMeshes& meshes,
                                  const adaptive::TreeSize& size) {
-    launchWithSharedMemory(solve::solveBlocks,
-                           Grid{.blocks = dim3(size.blocks),
-                                .threads = dim3(solve::threads),
-                                .sharedBytes = sizeof(solve::Memory) + meshes.tree.species.sources *
-                                                                           sizeof(solve::Sources)},
-                           meshes, BlockQueue(progress_.data(), size.blocks));
+    launch(solve::solveBlocks, Grid{.blocks = dim3(size.blocks), .threads = dim3(solve::threads)},
+           meshes, BlockQueue(progress_.data(), size.blocks));
 }
 
 }  // namespace pmsim::gpu

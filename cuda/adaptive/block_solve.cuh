@@ -21,7 +21,6 @@ using adaptive::windowMargin;
 inline constexpr int threads = 128;
 inline constexpr int planesAtOnce = 5;
 inline constexpr int lines = blockNodes * blockNodes;
-inline constexpr int span = 5;  ///< Of the blocks that the window touches.
 
 static_assert(nodesInWindow % planesAtOnce == 0 && planesAtOnce * nodesInWindow <= threads);
 
@@ -59,7 +58,7 @@ struct Nodes {
 };
 
 struct Sources {
-    std::array<const adaptive::BlockMass*, std::size_t{span} * span * span> mass;
+    std::array<const adaptive::BlockMass*, adaptive::directions> mass;
     float steepWeight;
     float flatWeight;
 };
@@ -72,53 +71,45 @@ struct alignas(16) BothTaps {
 
 inline constexpr int widestOffset = windowMargin + blockNodes - 1;
 
-/// The Sources of each species follow it.
 struct Memory {
     union {
         Passes passes;
         Nodes nodes;
     };
     std::array<BothTaps, 2 * widestOffset + 1> taps;
-
-    __device__ Sources& sourcesOf(int species) {
-        return reinterpret_cast<Sources*>(this + 1)[species];
-    }
+    std::array<Sources, particleTypeCount> sources;
 };
 
 /// Stands for a block that does not exist.
 static __device__ const adaptive::BlockMass noMass{};
 
-/// Adds the row (x, y) of the blocks that lie so many `Steps` along z. All loads start at once.
-template <int... Steps>
-__device__ void addRows(const adaptive::BlockMass* const* middle, int x, int y, WindowRow& sum) {
-    constexpr std::array steps{Steps...};
+/// Adds the row (x, y) of three blocks that lie along z. All loads start at once.
+__device__ inline void addRows(const adaptive::BlockMass* const* middle, int x, int y,
+                               WindowRow& sum) {
     const auto rowOf = [&](const adaptive::BlockMass* mass) {
         __builtin_assume(__isGlobal(mass));
         return (*mass)[x][y];
     };
-    const std::array rows{rowOf(middle[Steps])...};
+    const std::array rows{rowOf(middle[-1]), rowOf(middle[0]), rowOf(middle[1])};
     PMSIM_UNROLL
-    for (std::size_t n = 0; n < steps.size(); ++n) {
+    for (int step = -1; step <= 1; ++step) {
         PMSIM_UNROLL
         for (int z = 0; z < nodesInWindow; ++z) {
-            const int node = adaptive::nodeInNeighbour(z, steps[n]);
-            if (node >= 0 && node < blockNodes) sum[z] += rows[n].at[node];
+            const int node = adaptive::nodeInNeighbour(z, step);
+            if (node >= 0 && node < blockNodes) sum[z] += rows[step + 1].at[node];
         }
     }
 }
 
-/// A row of the window, for one species, from the blocks up to `reach` away.
-__device__ inline WindowRow rowOfWindow(const Sources& sources, int reach, int x, int y) {
+/// For one species.
+__device__ inline WindowRow rowOfWindow(const Sources& sources, int x, int y) {
     WindowRow sum{};
-    for (int dx = std::max(adaptive::firstNeighbourAt(x), -reach);
-         dx <= reach && adaptive::nodeInNeighbour(x, dx) >= 0; ++dx) {
-        for (int dy = std::max(adaptive::firstNeighbourAt(y), -reach);
-             dy <= reach && adaptive::nodeInNeighbour(y, dy) >= 0; ++dy) {
-            const auto* middle = &sources.mass[((dx + 2) * span + dy + 2) * span + 2];
-            const int i = adaptive::nodeInNeighbour(x, dx);
-            const int j = adaptive::nodeInNeighbour(y, dy);
-            addRows<-1, 0, 1>(middle, i, j, sum);
-            if (reach > 1) addRows<-2, 2>(middle, i, j, sum);
+#pragma unroll 1
+    for (int dx = adaptive::firstNeighbourAt(x); dx <= adaptive::lastNeighbourAt(x); ++dx) {
+#pragma unroll 1
+        for (int dy = adaptive::firstNeighbourAt(y); dy <= adaptive::lastNeighbourAt(y); ++dy) {
+            addRows(&sources.mass[adaptive::directionOf({dx, dy, 0})],
+                    adaptive::nodeInNeighbour(x, dx), adaptive::nodeInNeighbour(y, dy), sum);
         }
     }
     return sum;
@@ -131,15 +122,13 @@ __device__ inline void passAlongZ(const adaptive::BlockMeshes& meshes, const ada
     if (plane >= planesAtOnce) return;
     const auto y = static_cast<int>(threadIdx.x % nodesInWindow);
     Passes::Row& to = memory.passes.alongZ[plane].rows[y];
-    const int present = block.level > meshes.lastWideLevel ? block.blocksAround
-                                                           : (1 << meshes.tree.species.sources) - 1;
+    const int present = block.blocksAround;
     bool isFirst = true;
     // With no species around, the first has only zeros to give.
     for (int source = 0; present >> source != 0 || isFirst; ++source) {
         if ((present >> source & 1) == 0 && present != 0) continue;
-        const Sources& sources = memory.sourcesOf(source);
-        const WindowRow row =
-            rowOfWindow(sources, meshes.reachOf(block), round * planesAtOnce + plane, y);
+        const Sources& sources = memory.sources[source];
+        const WindowRow row = rowOfWindow(sources, round * planesAtOnce + plane, y);
         __syncwarp(lanes);
         const float steepWeight = sources.steepWeight;
         const float flatWeight = sources.flatWeight;
@@ -220,20 +209,21 @@ __device__ inline void passAlongX(int round, const Memory& memory, Line& line) {
     }
 }
 
-__device__ inline void findSources(const adaptive::BlockMeshes& meshes,
+__device__ inline void findSources(const adaptive::BlockMeshes& meshes, int index,
                                    const adaptive::Block& block, Memory& memory) {
     const auto thread = static_cast<int>(threadIdx.x);
+    const int lane = thread % lanesPerWarp;
 #pragma unroll 1
-    for (int source = 0; source < meshes.tree.species.sources; ++source) {
-        Sources& sources = memory.sourcesOf(source);
-        if (thread < span * span * span) {
-            const Int3 step{thread / span / span - 2, thread / span % span - 2, thread % span - 2};
-            const int found = meshes.sourceOf(block, step, source);
-            sources.mass[thread] = found == adaptive::noBlock ? &noMass : &meshes.mass[found];
-        } else if (thread == threads - 1) {
-            sources.steepWeight = meshes.tree.weightOf(adaptive::steepRate, block, source);
-            sources.flatWeight = meshes.tree.weightOf(adaptive::flatRate, block, source);
+    for (int source = thread / lanesPerWarp; source < meshes.tree.species.sources;
+         source += threads / lanesPerWarp) {
+        Sources& sources = memory.sources[source];
+        if (lane < adaptive::directions) {
+            const int found = meshes.tree.neighbour(index, source, lane);
+            sources.mass[lane] = found == adaptive::noBlock ? &noMass : &meshes.mass[found];
         }
+        if (lane > 0) continue;
+        sources.steepWeight = meshes.tree.weightOf(adaptive::steepRate, block, source);
+        sources.flatWeight = meshes.tree.weightOf(adaptive::flatRate, block, source);
     }
     if (thread <= 2 * widestOffset)
         memory.taps[thread] = {meshes.taps.steep.at(thread - widestOffset),
@@ -241,9 +231,9 @@ __device__ inline void findSources(const adaptive::BlockMeshes& meshes,
 }
 
 /// Leaves the gravity of the block's own level in `nodes.own`.
-__device__ inline void solveOwnLevel(const adaptive::BlockMeshes& meshes,
+__device__ inline void solveOwnLevel(const adaptive::BlockMeshes& meshes, int index,
                                      const adaptive::Block& block, Memory& memory) {
-    findSources(meshes, block, memory);
+    findSources(meshes, index, block, memory);
     __syncthreads();
     Line line{};
 #pragma unroll 1
@@ -316,17 +306,18 @@ __device__ inline void gatherFromBlock(const adaptive::BlockMeshes& meshes,
 /// The coarsest blocks go first, and none needs its parent until its own level is solved.
 static __global__ void __launch_bounds__(threads, 4)
     solveBlocks(const __grid_constant__ adaptive::BlockMeshes meshes, const BlockQueue queue) {
-    Memory& memory = *sharedMemory<Memory>();
+    __shared__ Memory memory;
     __shared__ adaptive::Block block;
     const int index = queue.takeTurn();
     if (threadIdx.x == 0) block = meshes.tree.blocks[index];
     __syncthreads();
 
     adaptive::BlockGravity& stored = meshes.gravity[block.gravitySlot];
-    if (block.level == 0) {
+    if (block.level < meshes.outermostLevel) return;
+    if (block.level == meshes.outermostLevel) {
         shareOut(adaptive::nodesInBlock, [&](int n) { memory.nodes.own[n] = stored[n]; });
     } else {
-        solveOwnLevel(meshes, block, memory);
+        solveOwnLevel(meshes, index, block, memory);
         if (threadIdx.x == 0) queue.waitFor(block.parent);
         __syncthreads();
         addCoarserLevels(meshes.gravity[meshes.tree.blocks[block.parent].gravitySlot], block.octant,

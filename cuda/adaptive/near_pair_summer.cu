@@ -3,6 +3,8 @@
 // any size keep the warp busy.
 #include "cuda/adaptive/near_pair_summer.cuh"
 
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <algorithm>
 #include <array>
 
@@ -20,16 +22,24 @@ constexpr int sourcesAtOnce = 256;
 constexpr int listRoom = sourcesAtOnce + readsInFlight * lanesPerWarp;
 
 /// A run of sources, as part of all those around the targets laid end to end.
-struct alignas(8) Stretch {
-    std::uint32_t end;
+struct alignas(16) Stretch {
+    Vec3f originHigh;
     std::uint32_t toBody;  ///< What takes a place in it to the body there.
+};
+
+/// Each lane knows where the run in its own direction starts.
+struct Runs {
+    static constexpr std::uint32_t empty = 0xF0000000;
+
+    std::uint32_t ownStart = empty;
+    std::uint32_t total = 0;
+    int begun = 0;  ///< Before the next warp's worth of places.
 };
 
 struct WarpMemory {
     /// Those that may be close to a target fill it from the end.
     std::array<PointMass<float>, listRoom> list;
     std::array<Stretch, lanesPerWarp> stretches;
-    std::array<Vec3f, lanesPerWarp> originHigh;
 };
 
 struct ListSize {
@@ -97,39 +107,40 @@ public:
 
 private:
     using Law = adaptive::NearLaw<Kernel>;
-    static constexpr bool setsCloseApart = adaptive::setsCloseApart<Kernel, WithPotential>;
+    /// The order of the sums must not depend on whether the potential is wanted.
+    static constexpr bool setsCloseApart = Kernel == SofteningKernel::Spline;
+    using OfFar = std::bool_constant<WithPotential && !setsCloseApart>;
 
     [[nodiscard]] __device__ std::uint32_t bodyOf(int n) const {
         return group_.bodies.first + 2 * (ownLane() - share_ * couples_) + n;
     }
 
-    /// Each lane looks in one direction. Returns how many sources they have found.
-    __device__ std::uint32_t findRuns(const adaptive::Surroundings& around, int source,
-                                      const TargetBox<float>& box, float reachSquared) {
+    /// Each lane looks in one direction.
+    __device__ Runs findRuns(const adaptive::Surroundings& around, int source,
+                             const TargetBox<float>& box, float reachSquared) {
         adaptive::SourceRun run{};
         if (ownLane() < adaptive::directions)
             run = pairs_.sourcesIn(around, source, ownLane(), origin_, box, reachSquared);
         const unsigned found = __ballot_sync(allLanes, run.bodies.count() > 0);
-        if (found == 0) return 0;
+        if (found == 0) return {};
         std::uint32_t end = run.bodies.count();
         PMSIM_UNROLL
         for (int distance = 1; distance < lanesPerWarp; distance *= 2) {
             const std::uint32_t before = __shfl_up_sync(allLanes, end, distance);
             if (ownLane() >= distance) end += before;
         }
-        if (run.bodies.count() > 0) {
-            memory_.stretches[lanesBefore(found)] = {end, run.bodies.end - end};
-            memory_.originHigh[lanesBefore(found)] = run.originHigh;
-        }
+        const bool exists = run.bodies.count() > 0;
+        if (exists) memory_.stretches[lanesBefore(found)] = {run.originHigh, run.bodies.end - end};
         __syncwarp();
-        return __shfl_sync(allLanes, end, lanesPerWarp - 1);
+        return {exists ? end - run.bodies.count() : Runs::empty,
+                __shfl_sync(allLanes, end, lanesPerWarp - 1)};
     }
 
     __device__ void meet(const adaptive::Surroundings& around, int source, const Law& law) {
         const float cellsPerLength = pairs_.tree.blocks[around.centre.block].cellsPerLength;
         const TargetBox<float> box = box_ * cellsPerLength;
-        const std::uint32_t total = findRuns(around, source, box, law.reachSquared());
-        int stretch = 0;
+        Runs runs = findRuns(around, source, box, law.reachSquared());
+        const std::uint32_t total = runs.total;
         for (std::uint32_t first = 0; first < total;) {
             ListSize listed;
             for (; first < total && listed.all() < sourcesAtOnce;
@@ -137,8 +148,7 @@ private:
                 std::array<PointMass<float>, readsInFlight> sources{};
                 PMSIM_UNROLL
                 for (int n = 0; n < readsInFlight; ++n)
-                    sources[n] = read(std::min(first + n * lanesPerWarp + ownLane(), total - 1),
-                                      stretch, cellsPerLength);
+                    sources[n] = read(first + n * lanesPerWarp, runs, cellsPerLength);
                 PMSIM_UNROLL
                 for (int n = 0; n < readsInFlight; ++n)
                     offer(sources[n], first + n * lanesPerWarp + ownLane() < total, box, law,
@@ -150,17 +160,23 @@ private:
         }
     }
 
-    /// The source at that `place`, which is in this `stretch` or a later one.
-    __device__ PointMass<float> read(std::uint32_t place, int& stretch,
-                                     float cellsPerLength) const {
-        Stretch own = memory_.stretches[stretch];
-        while (place >= own.end) own = memory_.stretches[++stretch];
-        const PointMass<float> high = pairs_.tree.bodies.high[place + own.toBody];
-        const adaptive::LowPart low = pairs_.tree.bodies.low[place + own.toBody];
-        const adaptive::SplitPoint origin{
-            pairs_.tree.lattice.periodic ? memory_.originHigh[stretch] : origin_.high, origin_.low};
-        return {adaptive::SplitPoint{high.position, low.position}.from(origin) * cellsPerLength,
-                high.mass};
+    /// This lane's of the next warp's worth of sources, from the place `first` on.
+    __device__ PointMass<float> read(std::uint32_t first, Runs& runs, float cellsPerLength) const {
+        namespace groups = cooperative_groups;
+        const std::uint32_t ahead = runs.ownStart - first;
+        const unsigned starts =
+            groups::reduce(groups::tiled_partition<lanesPerWarp>(groups::this_thread_block()),
+                           ahead < lanesPerWarp ? 1U << ahead : 0U, groups::bit_or<unsigned>());
+        const Stretch own = memory_.stretches[runs.begun + lanesBefore(starts >> 1) +
+                                              static_cast<int>(starts & 1) - 1];
+        runs.begun += __popc(starts);
+        const std::uint32_t i = std::min(first + ownLane(), runs.total - 1) + own.toBody;
+        const PointMass<float> high = pairs_.tree.bodies.high[i];
+        const adaptive::LowPart low = pairs_.tree.bodies.low[i];
+        return {
+            adaptive::SplitPoint{high.position, low.position}.from({own.originHigh, origin_.low}) *
+                cellsPerLength,
+            high.mass};
     }
 
     __device__ void offer(const PointMass<float>& source, bool exists, const TargetBox<float>& box,
@@ -193,10 +209,10 @@ private:
 #pragma unroll 1
         for (; i + 3 * shares_ < listed.far; i += 4 * shares_) {
             PMSIM_UNROLL
-            for (int n = 0; n < 4; ++n) add(std::false_type{}, list[i + n * shares_]);
+            for (int n = 0; n < 4; ++n) add(OfFar{}, list[i + n * shares_]);
         }
 #pragma unroll 1
-        for (; i < listed.far; i += shares_) add(std::false_type{}, list[i]);
+        for (; i < listed.far; i += shares_) add(OfFar{}, list[i]);
         if constexpr (setsCloseApart) {
 #pragma unroll 1
             for (i = listRoom - listed.close + share_; i < listRoom; i += shares_)

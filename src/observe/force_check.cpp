@@ -11,33 +11,6 @@
 namespace pmsim {
 namespace {
 
-/// Up to `most` of the heaviest bodies, of those that are far heavier than the mean.
-std::set<std::size_t> heaviestOf(const Snapshot& snapshot, std::size_t most) {
-    struct Weighed {
-        double mass;
-        std::size_t index;
-    };
-    const auto keepHeaviest = [&](std::vector<Weighed>& bodies) {
-        std::ranges::stable_sort(bodies, std::greater{}, &Weighed::mass);
-        bodies.resize(std::min(bodies.size(), most));
-    };
-    const double least = 10 * massRangeOf(snapshot).mean();
-    std::vector<Weighed> bodies;
-    std::visit(
-        [&](const auto& particles) {
-            for (std::size_t i = 0; i < particles.size(); ++i)
-                if (particles.mass[i] > least)
-                    bodies.push_back({particles.mass[i], snapshot.firstHeld + i});
-        },
-        snapshot.particles);
-    keepHeaviest(bodies);
-    bodies = snapshot.ranks.concatenate(bodies);
-    keepHeaviest(bodies);
-    std::set<std::size_t> indices;
-    for (const Weighed& body : bodies) indices.insert(body.index);
-    return indices;
-}
-
 /// Adds to `sample` until it is of that size, with no type under a tenth of it.
 std::vector<std::size_t> filledUp(std::set<std::size_t> sample, std::size_t size,
                                   const Snapshot& snapshot) {
@@ -60,9 +33,10 @@ std::vector<SampledForce> sampleForces(const Snapshot& snapshot, std::size_t sam
                                        ExactSummer summer) {
     const auto external =
         ExternalField<double>::at(snapshot.time, snapshot.external, gravitationalConstant);
-    const std::set<std::size_t> heaviest =
-        heaviestOf(snapshot, std::min<std::size_t>(sampleSize / 10, 8));
-    const std::vector<std::size_t> sample = filledUp(heaviest, sampleSize, snapshot);
+    const std::vector<std::size_t> heaviest = heaviestAbove(
+        10 * massRangeOf(snapshot).mean(), std::min<std::size_t>(sampleSize / 10, 8), snapshot);
+    const std::vector<std::size_t> sample =
+        filledUp({heaviest.begin(), heaviest.end()}, sampleSize, snapshot);
     const std::vector<Vec3d> positions = positionsAt(snapshot, sample);
     const std::vector<Vec3d> exact =
         summer({snapshot, softening, gravitationalConstant, sample, positions});
@@ -71,7 +45,7 @@ std::vector<SampledForce> sampleForces(const Snapshot& snapshot, std::size_t sam
     std::vector<SampledForce> forces(sample.size());
     for (std::size_t n = 0; n < sample.size(); ++n) {
         forces[n] = {.type = snapshot.typeOf(sample[n]),
-                     .isHeavy = heaviest.contains(sample[n]),
+                     .isHeavy = std::ranges::count(heaviest, sample[n]) > 0,
                      .position = positions[n],
                      .computed = computed[n],
                      .exact = exact[n] + external.gravityAt(positions[n]).acceleration};

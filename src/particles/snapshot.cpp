@@ -98,4 +98,28 @@ std::string describe(const Softening& softening, const TypeCounts& counts) {
     return text;
 }
 
+std::vector<std::size_t> heaviestAbove(double mass, std::size_t most, const Snapshot& snapshot) {
+    struct Weighed {
+        double mass;
+        std::size_t index;
+    };
+    const auto heaviestOf = [&](std::vector<Weighed> bodies) {
+        std::ranges::stable_sort(bodies, std::greater{}, &Weighed::mass);
+        bodies.resize(std::min(bodies.size(), most));
+        return bodies;
+    };
+    std::vector<Weighed> own;
+    std::visit(
+        [&](const auto& set) {
+            for (std::size_t i = 0; i < set.size(); ++i)
+                if (set.mass[i] > mass) own.push_back({set.mass[i], snapshot.firstHeld + i});
+        },
+        snapshot.particles);
+    const std::vector<Weighed> all =
+        heaviestOf(snapshot.ranks.concatenate(heaviestOf(std::move(own))));
+    std::vector<std::size_t> indices(all.size());
+    std::ranges::transform(all, indices.begin(), &Weighed::index);
+    return indices;
+}
+
 }  // namespace pmsim

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/external_potential.hpp"
 #include "core/host_array.hpp"
@@ -181,5 +182,8 @@ void wrapIntoBox(Snapshot& snapshot);
 
 /// As --softening takes it, such as "0.05" or "halo=0.3,disc=0.05".
 std::string describe(const Softening& softening, const TypeCounts& counts);
+
+/// The indices of up to `most` of the heaviest particles, of those above that mass.
+std::vector<std::size_t> heaviestAbove(double mass, std::size_t most, const Snapshot& snapshot);
 
 }  // namespace pmsim

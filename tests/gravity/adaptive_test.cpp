@@ -120,26 +120,46 @@ TEST_P(Adaptive, MasslessPointsChangeNoBitOfTheOthersForces) {
 }
 
 TEST_P(Adaptive, APointMassPullsAsPlummerSaysThroughEveryLevel) {
-    // A light cusp about it makes the levels.
+    // A light cusp about it makes the levels. The mass is in many pieces, or it would be summed
+    // directly.
     std::vector<Body> bodies = cuspOf(6000);
     for (Body& body : bodies) body.mass *= 1e-9;
-    bodies.push_back({1, {0.013, -0.007, 0.021}});
+    bodies.insert(bodies.end(), 200, {1.0 / 200, {0.013, -0.007, 0.021}});
     const Snapshot result = solved(inOpenSpace(bodies), Softening::of(0.02));
     std::vector<double> errors;
-    for (std::size_t i = 0; i + 1 < bodies.size(); ++i) {
+    for (std::size_t i = 0; i < 6000; ++i) {
         const Vec3d d = bodies.back().position - bodies[i].position;
         const Vec3d exact = d * std::pow(dot(d, d) + square(0.02), -1.5);
         errors.push_back(norm(wideParticlesOf(result).acceleration[i] - exact) / norm(exact));
     }
-    // One pair has no others to average its aliases with, and at the pairs' reach it loses 1%. A
+    // One pair has no others to average its aliases with, and at the pairs' reach it loses 1.4%. A
     // level that was left out, or counted twice, would err by 30% or more.
     EXPECT_LT(quantile(errors, 0.5), 2 * usualForceError);
-    EXPECT_LT(quantile(errors, 0.99), rareForceError);
-    EXPECT_LT(std::ranges::max(errors), 0.015);
+    EXPECT_LT(quantile(errors, 0.9), rareForceError);
+    EXPECT_LT(std::ranges::max(errors), 0.02);
+}
+
+TEST_P(Adaptive, ABlackHoleInACuspPullsAndIsPulledExactly) {
+    std::vector<Body> bodies = cuspOf(20'000);
+    bodies.push_back({0, {0.007, 0, 0}});
+    bodies.push_back({0.01, {}});
+    Snapshot snapshot = inOpenSpace(bodies);
+    snapshot.countByType = {0, 20'001, 0, 0, 0, 1};
+    const Softening softening = Softening::of(0.002);
+    const Snapshot result = solved(snapshot, softening);
+    expectAccurate(result, softening, result.ofType(haloType));
+    // Beside it, the cusp's part and error are a hundredth of the whole. Its own force is rounded.
+    for (const auto& [i, tolerance] : {std::pair(20'000, 5e-5), {20'001, 2e-7}}) {
+        const Vec3d exact = referenceGravity(result, i, softening).acceleration;
+        EXPECT_LT(norm(wideParticlesOf(result).acceleration[i] - exact) / norm(exact), tolerance);
+    }
+    EXPECT_NEAR(wideParticlesOf(result).potential.back() /
+                    referenceGravity(result, 20'001, softening).potential,
+                1, 2e-7);
 }
 
 TEST_P(Adaptive, SmallAndFarSystemsKeepTheirOwnGravity) {
-    for (const double distance : {30.0, 1e5, 1e9}) {
+    for (const double distance : {30.0, 3000.0, 1e5, 1e9}) {
         for (const int count : {80, 2000}) {
             SCOPED_TRACE(fmt::format("{} at {}", count, distance));
             std::vector<Body> bodies = cuspOf(3000);

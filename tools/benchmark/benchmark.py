@@ -6,12 +6,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import adaptive
 import breadth
-import galaxy
 import workloads
 from program import Program
 
-PARTS = ["workloads", "breadth", "commands", "threads", "galaxy"]
+PARTS = ["workloads", "breadth", "commands", "threads", "adaptive"]
 
 
 def print_row(*cells: object) -> None:
@@ -63,10 +63,10 @@ def time_threads(program: Program) -> None:
         print_row(ranks, threads, on_cpu.box_step(256, f"--threads {threads}"))
 
 
-def time_galaxy(program: Program) -> None:
-    print_heading("Code", "ms for the Milky Way", "Median force error, %")
-    for name, time, error in galaxy.all_codes(program):
-        print_row(name, time, 100 * error)
+def time_adaptive(program: Program) -> None:
+    print_heading("Work", "Code", "ms", "Force error, %: median", "90th", "99th")
+    for result in adaptive.all_results(program):
+        print_row(result.work, result.code, result.time, *(100 * e for e in result.errors))
 
 
 def plot(results: list[workloads.Result], path: Path) -> None:
@@ -101,7 +101,7 @@ def main() -> None:
             if options.plot:
                 plot(results, options.plot)
         for part, measure in zip(
-            PARTS[1:], (time_breadth, time_commands, time_threads, time_galaxy), strict=True
+            PARTS[1:], (time_breadth, time_commands, time_threads, time_adaptive), strict=True
         ):
             if part in options.only:
                 measure(program)

@@ -108,26 +108,24 @@ struct Slopes {
     LaneRow value, x, y, z;
 };
 
-/// One plane of x of the mass around a block. Each row has room for whole rows of the blocks two
-/// away.
+/// One plane of x of the mass around a block. Each row has room for whole rows of its neighbours.
 class WindowPlane {
 public:
-    static constexpr int reach = 2;
-    static constexpr int span = 2 * reach + 1;
-    using Sources = std::array<std::array<std::array<const BlockMass*, span>, span>, span>;
+    using Sources = std::array<const BlockMass*, adaptive::directions>;
 
     void clear() { rows_ = {}; }
 
     /// Returns whether there was anything to add.
     bool add(const Sources& sources, int x, float weight) {
         bool any = false;
-        for (int dx = adaptive::firstNeighbourAt(x); adaptive::nodeInNeighbour(x, dx) >= 0; ++dx) {
-            for (int n = 0; n < span * span; ++n) {
-                const BlockMass* mass = sources[dx + reach][n / span][n % span];
+        for (int dx = adaptive::firstNeighbourAt(x); dx <= adaptive::lastNeighbourAt(x); ++dx) {
+            for (int n = 0; n < 9; ++n) {
+                const Int3 step{dx, n / 3 - 1, n % 3 - 1};
+                const BlockMass* mass = sources[adaptive::directionOf(step)];
                 if (mass == nullptr) continue;
                 any = true;
-                const int firstY = -adaptive::nodeInNeighbour(0, n / span - reach);
-                const int firstZ = before - adaptive::nodeInNeighbour(0, n % span - reach);
+                const int firstY = -adaptive::nodeInNeighbour(0, step.y);
+                const int firstZ = before - adaptive::nodeInNeighbour(0, step.z);
                 for (int y = std::max(firstY, 0); y < std::min(firstY + blockNodes, nodesInWindow);
                      ++y) {
                     addRow<blockNodes + 1>(
@@ -143,9 +141,9 @@ public:
     [[nodiscard]] const float* row(int y) const { return &rows_[y][before + windowMargin]; }
 
 private:
-    static constexpr int before = adaptive::nodeInNeighbour(0, -reach);
+    static constexpr int before = adaptive::nodeInNeighbour(0, -1);
 
-    alignas(64) std::array<std::array<float, 48>, nodesInWindow> rows_;
+    alignas(64) std::array<std::array<float, 32>, nodesInWindow> rows_;
 };
 
 /// Adds one Gaussian's sums to a block's. `weights` has one for each species of `sources`.
@@ -209,9 +207,9 @@ PMSIM_HD void addGaussian(const Taps taps, std::span<const WindowPlane::Sources>
 
 using AliasedQuad [[gnu::may_alias]] = Quad;
 
-PMSIM_SIMD_CLONES void solveOwnLevel(const BlockMeshes& meshes, const Block& block,
+PMSIM_SIMD_CLONES void solveOwnLevel(const BlockMeshes& meshes, int index,
                                      adaptive::BlockGravity& gravity) {
-    constexpr int span = WindowPlane::span;
+    const Block& block = meshes.tree.blocks[index];
     const int species = meshes.tree.species.sources;
     std::array<WindowPlane::Sources, particleTypeCount> sources;
     std::array<float, particleTypeCount> steep{};
@@ -219,12 +217,9 @@ PMSIM_SIMD_CLONES void solveOwnLevel(const BlockMeshes& meshes, const Block& blo
     for (int source = 0; source < species; ++source) {
         steep[source] = meshes.tree.weightOf(adaptive::steepRate, block, source);
         flat[source] = meshes.tree.weightOf(adaptive::flatRate, block, source);
-        for (int n = 0; n < span * span * span; ++n) {
-            const Int3 at{n / span / span, n / span % span, n % span};
-            const int found =
-                meshes.sourceOf(block, at - Int3{1, 1, 1} * WindowPlane::reach, source);
-            sources[source][at.x][at.y][at.z] =
-                found == adaptive::noBlock ? nullptr : &meshes.mass[found];
+        for (int direction = 0; direction < adaptive::directions; ++direction) {
+            const int found = meshes.tree.neighbour(index, source, direction);
+            sources[source][direction] = found == adaptive::noBlock ? nullptr : &meshes.mass[found];
         }
     }
     BlockRows<Slopes> sums{};
@@ -278,10 +273,10 @@ void solveBlock(const BlockMeshes& meshes, int index) {
     const Block& block = meshes.tree.blocks[index];
     adaptive::BlockGravity unstored;
     adaptive::BlockGravity& gravity =
-        block.level == 0 || block.children > 0 ? meshes.gravity[block.gravitySlot] : unstored;
+        meshes.storesGravity(block) ? meshes.gravity[block.gravitySlot] : unstored;
     auto* nodes = reinterpret_cast<AliasedQuad*>(gravity.data());
-    if (block.level > 0) {
-        solveOwnLevel(meshes, block, gravity);
+    if (block.level > meshes.outermostLevel) {
+        solveOwnLevel(meshes, index, gravity);
         const Int3 at = adaptive::cornerOfOctant(block.octant) * octantCells;
         const auto& coarse = meshes.gravity[meshes.tree.blocks[block.parent].gravitySlot];
         addCoarserLevels(
@@ -302,12 +297,12 @@ void forEachBlockOf(int level, const BlockMeshes& meshes, const adaptive::TreeSi
 }  // namespace
 
 void BlockMesher::deposit(const BlockMeshes& meshes, const adaptive::TreeSize& size) {
-    for (int level = size.levels - 1; level >= 0; --level)
+    for (int level = size.levels - 1; level >= meshes.outermostLevel; --level)
         forEachBlockOf(level, meshes, size, depositOnBlock);
 }
 
 void BlockMesher::solveAndGather(const BlockMeshes& meshes, const adaptive::TreeSize& size) {
-    for (int level = 0; level < size.levels; ++level)
+    for (int level = meshes.outermostLevel; level < size.levels; ++level)
         forEachBlockOf(level, meshes, size, solveBlock);
 }
 

@@ -12,7 +12,7 @@ struct BlockMesher {
     /// Gives each block the mass of its leaves and its children.
     static void deposit(const adaptive::BlockMeshes& meshes, const adaptive::TreeSize& size);
 
-    /// From the masses, and the gravity of the roots, gives each body its gravity.
+    /// From the masses, and the gravity of the outermost level, gives each body its gravity.
     static void solveAndGather(const adaptive::BlockMeshes& meshes, const adaptive::TreeSize& size);
 };
 

@@ -188,7 +188,7 @@ private:
         }
         for (int i = 0; i < near_.count(); i += Floats::lanes) {
             const PointMass<Floats> sources = near_.packAt(i);
-            if (adaptive::setsCloseApart<Kernel, WithPotential> &&
+            if ((Kernel == SofteningKernel::Spline || WithPotential) &&
                 anyLess(near_.squaredGapTo(sources), law.closeSquared())) {
                 addToEach<true>(law, targets, sources, meshes, sums);
             } else {

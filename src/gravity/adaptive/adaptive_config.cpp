@@ -16,10 +16,11 @@ constexpr std::int64_t bytesForFew = 4 << 20;
 }  // namespace
 
 /// The time is least, and flat, from about 70 to 120 bodies a leaf. A galaxy's blocks then fit in
-/// the memory that its sort needs anyway, and a box's take a quarter more.
+/// the memory that its sort needs anyway, and those of a box or of several species take more.
 void AdaptiveConfig::suit(std::int64_t particleCount) {
     refineAbove = isPeriodic() ? 1.6 : 1.3;
-    const std::int64_t perParticle = isPeriodic() ? 70 : adaptive::sortBytes;
+    const std::int64_t perParticle =
+        (isPeriodic() ? 70 : adaptive::sortBytes) + (softening.isUniform() ? 0 : 24);
     const std::int64_t whereCheap = std::min<std::int64_t>(150 * particleCount, 256 << 20);
     mostCells =
         (std::max(perParticle * particleCount, whereCheap) + 2 * bytesForFew) / bytesPerCell;
@@ -42,18 +43,19 @@ adaptive::SolverSetup AdaptiveConfig::setupFor(const adaptive::Species& species,
 }
 
 SpeciesTable SpeciesTable::of(const Snapshot& start, const AdaptiveConfig& config) {
+    const auto heavy = adaptive::HeavyBodies::of(start);
     std::array<std::array<bool, 2>, particleTypeCount> occurs{};
     std::visit(
         [&](const auto& particles) {
             for (int type = 0; type < particleTypeCount; ++type) {
                 const IndexRange range = start.ofType(type);
                 for (std::int64_t i = range.first; i < range.end(); ++i)
-                    occurs[type][particles.mass[i] > 0 ? 0 : 1] = true;
+                    occurs[type][particles.mass[i] > 0 && !heavy.has(i) ? 0 : 1] = true;
             }
         },
         start.particles);
 
-    SpeciesTable table{{.kernel = config.softening.kernel}};
+    SpeciesTable table{{.kernel = config.softening.kernel}, {}, heavy};
     adaptive::Species& species = table.species;
     for (const int massless : {0, 1}) {
         std::set<double> lengths;
@@ -72,10 +74,15 @@ SpeciesTable SpeciesTable::of(const Snapshot& start, const AdaptiveConfig& confi
 }
 
 double deviceBytes(const AdaptiveConfig& config, std::int64_t particleCount) {
-    const int sources = config.softening.isUniform() ? 1 : particleTypeCount;
+    // Each type may be a species or two of its own. The fewest have the finest outermost level.
+    const auto withSpecies = [&](int count, int sources) {
+        return config.setupFor({count, sources}, particleCount).deviceBytes(particleCount);
+    };
+    const int lengths = static_cast<int>(
+        std::set(config.softening.length.begin(), config.softening.length.end()).size());
     constexpr double sums = sizeof(Gravity) + sizeof(double);
     return sums * static_cast<double>(particleCount) +
-           config.setupFor({2 * sources, sources}, particleCount).deviceBytes(particleCount);
+           std::max(withSpecies(lengths, lengths), withSpecies(2 * lengths, lengths));
 }
 
 }  // namespace pmsim

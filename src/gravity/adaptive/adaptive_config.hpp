@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "gravity/adaptive/heavy_bodies.hpp"
 #include "gravity/adaptive/solver_setup.hpp"
 #include "gravity/pm/pm_config.hpp"
 #include "particles/snapshot.hpp"
@@ -39,17 +40,18 @@ struct AdaptiveConfig {
         return outermost.box / std::max({cells.x, cells.y, cells.z});
     }
 
-    /// Sets `refineAbove` and `mostCells` to suit that many particles.
+    /// Sets `refineAbove` and `mostCells` to suit the softening and that many particles.
     void suit(std::int64_t particleCount);
 
     [[nodiscard]] adaptive::SolverSetup setupFor(const adaptive::Species& species,
                                                  std::int64_t particleCount) const;
 };
 
-/// Which species the particles of each type are, with mass and without.
+/// Which species the particles of each type are, with mass on the meshes and without.
 struct SpeciesTable {
     adaptive::Species species;
     std::array<std::array<std::uint8_t, 2>, particleTypeCount> ofType{};
+    adaptive::HeavyBodies heavy{};
 
     static SpeciesTable of(const Snapshot& start, const AdaptiveConfig& config);
 };

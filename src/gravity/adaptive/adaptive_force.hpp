@@ -17,24 +17,23 @@ namespace adaptive {
 template <class Real>
 struct ParticleAt {
     ParticleViewOf<Real> particles;
-    const std::uint32_t* type;  ///< Null if all are of `soleType`.
-    unsigned soleType;
-    decltype(SpeciesTable::ofType) speciesOf;
+    TypeGroups types;
+    SpeciesTable table;
     double inverseLength;
     double inverseMass;
 
     PMSIM_HD Body operator()(std::int64_t i) const {
-        const double mass = particles.massOf(i);
+        const double mass = table.heavy.has(i) ? 0 : particles.massOf(i);
         return {particles.position.load(i).template as<double>() * inverseLength,
                 static_cast<float>(mass * inverseMass),
-                speciesOf[type != nullptr ? type[i] : soleType][mass > 0 ? 0 : 1]};
+                table.ofType[types.typeAt(i)][mass > 0 ? 0 : 1]};
     }
 };
 
 }  // namespace adaptive
 
-/// Gravity from adaptive meshes and pairs, with either boundary. It leaves the particles in their
-/// order.
+/// Gravity from adaptive meshes and pairs, with either boundary. It comes first among the forces,
+/// and needs the particles in input order.
 template <class Backend, class Real>
 class AdaptiveForce final : public Force<float>, public AdaptiveMeshes {
 public:
@@ -43,23 +42,22 @@ public:
         : particles_(system.particles),
           config_(config),
           species_(SpeciesTable::of(start, config)),
-          firstType_(typeGroupsOf(start).typeAt(0)),
+          types_(typeGroupsOf(start)),
           heaviest_(particles_.masses().total > 0 ? particles_.masses().heaviest : 1),
           solver_(config.setupFor(species_.species, particles_.view().count),
                   particles_.view().count, system.clock) {}
 
     void update(double /*time*/) override {
-        solver_.place(
-            particles_.view().count,
-            adaptive::ParticleAt<Real>{
-                particles_.view(), particles_.template column<std::uint32_t>(columns::Type::name),
-                firstType_, species_.ofType, 1 / config_.latticeUnit(), 1 / heaviest_});
+        solver_.place(particles_.view().count,
+                      adaptive::ParticleAt<Real>{particles_.view(), types_, species_,
+                                                 1 / config_.latticeUnit(), 1 / heaviest_});
     }
 
     void addTo(const GravitySums<float>& sums) override {
         const double potential =
             config_.outermost.gravitationalConstant * heaviest_ / config_.latticeUnit();
         solver_.addTo(sums, potential / config_.latticeUnit(), potential);
+        if (species_.heavy.count > 0) addHeavyBodies(sums);
     }
 
     /// With no softening at all, the finest cells stand in for it.
@@ -79,10 +77,26 @@ public:
     }
 
 private:
+    void addHeavyBodies(GravitySums<float> sums) {
+        const double g = config_.outermost.gravitationalConstant;
+        const adaptive::HeavyBodies& heavy = species_.heavy;
+        const adaptive::PullBetween<Real> pull{particles_.view(), types_, config_.softening};
+        adaptive::ReplaceSums replace{heavy, {}, sums};
+        for (int n = 0; n < heavy.count; ++n)
+            replace.gravity[n] =
+                particles_.reducer()(pull.particles.count,
+                                     adaptive::PullOn<Real>{pull, heavy.index[n]}, Sum{}) *
+                g;
+        sums.isEmpty = false;
+        Backend::forEach(pull.particles.count,
+                         adaptive::AddPullOfHeavy<Real>{pull, heavy, g, sums});
+        Backend::forEach(heavy.count, replace);
+    }
+
     ParticleSet<Backend, Real>& particles_;
     AdaptiveConfig config_;
     SpeciesTable species_;
-    unsigned firstType_;
+    TypeGroups types_;
     double heaviest_;
     adaptive::Solver<Backend> solver_;
 };

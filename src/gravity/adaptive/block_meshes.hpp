@@ -30,23 +30,13 @@ PMSIM_HD constexpr int nodeAt(int x, int y, int z) {
 struct BlockMeshes {
     BlockTree tree;
     LevelTaps taps;
-    /// Down to this level, a block also feels the outermost nodes of its second neighbours. Without
-    /// them a uniform box would pull toward the middle of each block.
-    int lastWideLevel;
+    int outermostLevel;     ///< Its blocks are given their gravity. Those above it only lead there.
     BlockMass* mass;        ///< Of each block.
     BlockGravity* gravity;  ///< In each slot: of that level and all coarser ones.
     Gravity* onBodies;
 
-    /// How many blocks away a block feels mass.
-    [[nodiscard]] PMSIM_HD int reachOf(const Block& block) const {
-        return block.level > lastWideLevel ? 1 : 2;
-    }
-
-    /// The block whose mass a block feels, `step` of up to two away; or `noBlock`.
-    [[nodiscard]] PMSIM_HD int sourceOf(const Block& block, const Int3& step, int source) const {
-        const int far = std::max({step.x * step.x, step.y * step.y, step.z * step.z});
-        if (far > square(reachOf(block))) return noBlock;
-        return tree.childAt(tree.beside({block.parent, block.octant}, step, source));
+    [[nodiscard]] PMSIM_HD bool storesGravity(const Block& block) const {
+        return block.level == outermostLevel || block.children > 0;
     }
 };
 
@@ -57,7 +47,13 @@ PMSIM_HD constexpr int nodeInNeighbour(int inWindow, int step) {
 
 /// The first of the blocks, one or two, that have a node of the window.
 PMSIM_HD constexpr int firstNeighbourAt(int inWindow) {
-    return (inWindow - windowMargin - blockNodes + 3 * blockCells) / blockCells - 2;
+    return (inWindow >= windowMargin + blockNodes - blockCells ? 0 : -1) +
+           (inWindow >= windowMargin + blockNodes ? 1 : 0);
+}
+
+/// And the last. The outermost nodes of blocks that are two away count for too little to fetch.
+PMSIM_HD constexpr int lastNeighbourAt(int inWindow) {
+    return (inWindow >= windowMargin ? 0 : -1) + (inWindow >= windowMargin + blockCells ? 1 : 0);
 }
 
 /// From sums of Gaussians, with lengths in cells, to gravity.

@@ -106,6 +106,10 @@ PMSIM_HD Int3 stepIn(int direction) {
     return {direction / 9 - 1, direction / 3 % 3 - 1, direction % 3 - 1};
 }
 
+PMSIM_HD int directionOf(const Int3& step) {
+    return ownDirection + step.x * 9 + step.y * 3 + step.z;
+}
+
 struct BodyRange {
     std::uint32_t first = 0;
     std::uint32_t end = 0;
@@ -121,7 +125,7 @@ struct Block {
     int level;
     int species;
     int children;
-    int gravitySlot;  ///< Only a root or a block with children stores its gravity.
+    int gravitySlot;  ///< Only a block of the outermost level, or with children, has one.
     /// A bit for each species of source that has blocks around this one, and for each that has
     /// leaves around it on the parent's level.
     int blocksAround;
@@ -170,11 +174,11 @@ struct BlockTree {
                           direction];
     }
 
-    /// In the tree of the species `source`: the octant `step` from this one, by up to two. Its
+    /// In the tree of the species `source`: the octant `step` from this one. Its
     /// block may not exist.
     [[nodiscard]] PMSIM_HD Octant beside(const Octant& own, const Int3& step, int source) const {
         const Int3 at = cornerOfOctant(own.octant) + step;
-        const int direction = ownDirection + (at.x >> 1) * 9 + (at.y >> 1) * 3 + (at.z >> 1);
+        const int direction = directionOf({at.x >> 1, at.y >> 1, at.z >> 1});
         return {neighbour(own.block, source, direction), octantAt(at)};
     }
 

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "physics/assignment.hpp"
-
 namespace pmsim::adaptive {
 namespace {
 
@@ -11,19 +9,11 @@ double rateOf(int term) {
     return steepRate * std::exp2(-0.5 * term);
 }
 
-/// What undoes the smoothing of two cubic clouds with the least squared error from aliases: the
-/// influence function of Hockney and Eastwood (1988), in one dimension.
-double influenceAt(double k) {
-    const double withAliases =
-        (2416 + 2382 * std::cos(k) + 240 * std::cos(2 * k) + 2 * std::cos(3 * k)) / 5040;
-    return square(windowOf(4, k / 2) / withAliases);
-}
-
-/// A sum over the wavenumbers k = 2 `rate` u: the box's modes, or enough to make it an integral.
+/// An integral over the wavenumbers k = 2 `rate` u.
 template <class Wanted>
-Wanted tapsOf(double rate, bool periodic) {
+Wanted tapsOf(double rate) {
     constexpr double highestU = 6;
-    const double step = periodic ? std::numbers::pi / (blockCells * rate) : 0.05;
+    constexpr double step = 0.05;
     const auto modes = static_cast<int>(highestU / step);
     std::array<Smoothed<double>, blockNodes> sums{};
     for (int mode = 0; mode <= modes; ++mode) {
@@ -46,8 +36,8 @@ Wanted tapsOf(double rate, bool periodic) {
     return taps;
 }
 
-/// Just beyond their reach, pairs lose up to 1% of their force. Those within it make up for that on
-/// average, by this share at the reach itself and less further in.
+/// Just beyond their reach, pairs lose up to 1.4% of their force. Those within it make up for that
+/// on average, by this share at the reach itself and less further in.
 constexpr double boost = 0.003;
 
 Pull<double> pullOfGaussians(double sSquared) {
@@ -65,26 +55,22 @@ Pull<double> pullOfGaussians(double sSquared) {
 }  // namespace
 
 LevelTaps LevelTaps::make() {
-    return {tapsOf<decltype(steep)>(steepRate, false), tapsOf<decltype(flat)>(flatRate, false)};
+    return {tapsOf<decltype(steep)>(steepRate), tapsOf<decltype(flat)>(flatRate)};
 }
 
-std::vector<OutermostTerm> outermostTerms(bool periodic) {
+std::vector<OutermostTerm> outermostTerms() {
     using Whole = decltype(OutermostTerm::taps);
-    // The rest give under 1e-4 of the force across the block's diagonal, or of the longest wave's.
-    const int count = periodic ? 6 : 16;
+    // The rest give under 1e-4 of the force across the block's diagonal.
+    constexpr int count = 16;
     std::vector<OutermostTerm> terms;
     for (int term = 0; term < count; ++term) {
         const double rate = rateOf(term);
         terms.push_back({static_cast<float>(rate * rate), static_cast<float>(weightPerRate * rate),
-                         tapsOf<Whole>(rate, periodic)});
+                         tapsOf<Whole>(rate)});
     }
-    // A last, constant term stands for the rest; or in a box, takes away the mean of these and of
-    // all steeper ones. Both are geometric series.
-    const double flattest = rateOf(count - 1);
-    const double volume = std::pow(std::sqrt(std::numbers::pi) / (blockCells * flattest), 3);
-    const double constant = periodic ? -2 * volume : 1 / (std::numbers::sqrt2 - 1);
-    terms.push_back(
-        {0, static_cast<float>(weightPerRate * flattest * constant), tapsOf<Whole>(0, false)});
+    // A last, constant term stands for the rest, whose weights are a geometric series.
+    const double rest = weightPerRate * rateOf(count - 1) / (std::numbers::sqrt2 - 1);
+    terms.push_back({0, static_cast<float>(rest), tapsOf<Whole>(0)});
     return terms;
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <numbers>
 #include <vector>
 
@@ -28,6 +29,16 @@ inline constexpr int nodesInBlock = blockNodes * blockNodes * blockNodes;
 inline constexpr double steepRate = 0.465;
 inline constexpr double flatRate = steepRate / std::numbers::sqrt2;
 inline constexpr double weightPerRate = std::numbers::ln2 * std::numbers::inv_sqrtpi;
+
+/// What undoes the smoothing of two cubic clouds with the least squared error from aliases: the
+/// influence function of Hockney and Eastwood (1988), in one dimension.
+template <class Real>
+PMSIM_HD Real influenceAt(Real k) {
+    const Real sine = std::sin(k / 2);
+    const Real s = sine * sine;
+    const Real withAliases = 1 - s * (Real{4} / 3 - s * (Real{2} / 5 - s * (Real{4} / 315)));
+    return k == 0 ? 1 : square(square(square(2 * sine / k)) / withAliases);
+}
 
 /// A sum of Gaussians along one axis, and its derivative.
 template <class Number>
@@ -75,15 +86,14 @@ struct LevelTaps {
 inline constexpr int windowMargin = decltype(LevelTaps::flat)::reach;
 inline constexpr int nodesInWindow = blockNodes + 2 * windowMargin;
 
-/// One of the Gaussians of the outermost block, which has all that are flatter than its own two.
+/// One of the Gaussians of a root in open space, which has all that are flatter than its own two.
 struct OutermostTerm {
     float rateSquared;
     float weight;
     Taps<blockNodes - 1> taps;
 };
 
-/// In a box, which is that block, they include the images and leave the potential no mean.
-std::vector<OutermostTerm> outermostTerms(bool periodic);
+std::vector<OutermostTerm> outermostTerms();
 
 /// The pull of a level and all coarser ones within the pairs' reach, as polynomials in s^2.
 struct MeshPull {

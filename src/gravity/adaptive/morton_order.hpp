@@ -26,6 +26,7 @@ struct Bounds {
 
     Vec3d low{infinity, infinity, infinity};
     Vec3d high{-infinity, -infinity, -infinity};
+    Vec3d first{};  ///< Where body 0 is, which is most likely amid the rest.
 
     PMSIM_HD Bounds& operator+=(const Bounds& other) {
         PMSIM_UNROLL
@@ -33,6 +34,7 @@ struct Bounds {
             low[axis] = -larger(-low[axis], -other.low[axis]);
             high[axis] = larger(high[axis], other.high[axis]);
         }
+        first += other.first;
         return *this;
     }
 };
@@ -50,7 +52,7 @@ struct StageBody {
         staged[i] = {{place.high, body.mass},
                      {place.low, static_cast<std::uint32_t>(body.species)}};
         const Vec3d x = place.whole();
-        return {x, dot(x, x) < Bounds::infinity ? x : Bounds{}.low};
+        return {x, dot(x, x) < Bounds::infinity ? x : Bounds{}.low, i == 0 ? x : Vec3d{}};
     }
 };
 
@@ -74,12 +76,39 @@ PMSIM_HD std::uint64_t mortonKey(const Vec3<std::int64_t>& steps, int firstLevel
     return bitsOf(steps.x) << 2 | bitsOf(steps.y) << 1 | bitsOf(steps.z);
 }
 
-/// Above its levels, a key has the species.
+/// A cube of the lattice that is hoped to hold all but a few far bodies. One key then does for a
+/// deep tree: inside the core it starts at the core's level, and outside it at the root.
+struct Core {
+    static constexpr int zoneBits = 2;
+    static constexpr int levels = levelsPerKey - 1;
+
+    int level = 0;  ///< 0 if there is none.
+    Vec3<std::int64_t> place{};
+
+    [[nodiscard]] PMSIM_HD bool holds(int ownLevel, const Vec3<std::int64_t>& at) const {
+        const int finer = ownLevel - level;
+        return finer >= 0 && at.x >> finer == place.x && at.y >> finer == place.y &&
+               at.z >> finer == place.z;
+    }
+
+    /// Above the levels is the zone: before the core in Morton order, in it, or after it.
+    [[nodiscard]] PMSIM_HD std::uint64_t keyOf(const Vec3<std::int64_t>& steps) const {
+        if (holds(maxDepth, steps))
+            return std::uint64_t{1} << 3 * levels | mortonKey(steps, level, levels);
+        const std::uint64_t key = mortonKey(steps, 0, levels);
+        const bool isAfter =
+            key > mortonKey(place * (std::int64_t{1} << (maxDepth - level)), 0, levels);
+        return std::uint64_t{isAfter ? 2U : 0U} << 3 * levels | key;
+    }
+};
+
+/// Above its `bits`, a key has the species.
 struct MakeKey {
     const StagedBody* staged;
     Lattice lattice;
+    Core core;
     int firstLevel;
-    int levels;
+    int bits;
     bool startsOrder;
     std::uint32_t* order;
     std::uint64_t* keys;
@@ -87,9 +116,9 @@ struct MakeKey {
     PMSIM_HD void operator()(std::int64_t i) const {
         if (startsOrder) order[i] = static_cast<std::uint32_t>(i);
         const StagedBody body = staged[startsOrder ? i : order[i]];
-        keys[i] =
-            std::uint64_t{body.low.tag} << 3 * levels |
-            mortonKey(lattice.stepsTo({body.high.position, body.low.position}), firstLevel, levels);
+        const Vec3<std::int64_t> steps = lattice.stepsTo({body.high.position, body.low.position});
+        keys[i] = std::uint64_t{body.low.tag} << bits |
+                  (core.level > 0 ? core.keyOf(steps) : mortonKey(steps, firstLevel, bits / 3));
     }
 };
 

@@ -11,7 +11,8 @@
 #include "backend/stage_times.hpp"
 #include "core/interface.hpp"
 #include "gravity/adaptive/near_pairs.hpp"
-#include "gravity/adaptive/outermost_solve.hpp"
+#include "gravity/adaptive/open_solve.hpp"
+#include "gravity/adaptive/periodic_solve.hpp"
 #include "gravity/adaptive/solver_setup.hpp"
 
 namespace pmsim::adaptive {
@@ -42,10 +43,10 @@ public:
           scratch_(setup.scratchBytes(mostBodies)),
           sizeOnDevice_(1),
           mesher_(setup.blockRoom()) {
-        const std::vector<OutermostTerm> terms = outermostTerms(setup.periodic);
+        const std::vector<OutermostTerm> terms = outermostTerms();
         terms_ = ArrayOn<Backend, OutermostTerm>(terms.size());
         Backend::upload(terms.data(), terms.size(), terms_.data());
-        partials_ = ArrayOn<Backend, OutermostSolve::Partial>(2 * terms.size() * nodesInBlock);
+        partials_ = ArrayOn<Backend, OpenSolve::Partial>(2 * terms.size() * nodesInBlock);
         meshes_.taps = LevelTaps::make();
         meshes_.onBodies = onBodies_.data();
         meshes_.tree = {{},
@@ -63,10 +64,11 @@ public:
         size_ = {};
         const StageBody<BodyAt> stage{bodyAt, setup_.periodic ? 1.0F : 0.0F,
                                       inScratch<StagedBody>(0)};
-        const std::optional<Lattice> lattice = setup_.latticeAround(reducer_(count, stage, Sum{}));
+        const Bounds bounds = reducer_(count, stage, Sum{});
+        const std::optional<Lattice> lattice = setup_.latticeAround(bounds);
         if (!lattice) return;
         meshes_.tree.lattice = *lattice;
-        sortAndGrow();
+        sortAndGrow(setup_.coreOf(*lattice, bounds));
         solveMeshes();
     }
 
@@ -92,64 +94,77 @@ private:
         return reinterpret_cast<T*>(scratch_.data() + byte);
     }
 
-    /// With next to no softening, most trees are far shallower than they might be.
-    void sortAndGrow() {
+    /// Most trees are far shallower than they might be, so it starts with one key.
+    void sortAndGrow(const Core& core) {
         Refinement refinement = setup_.refinementOn(meshes_.tree.lattice);
         const int useful = refinement.sortedLevels;
-        for (int levels = useful < 3 * levelsPerKey / 2 ? useful : levelsPerKey;;
-             levels += levelsPerKey) {
-            refinement.sortedLevels = std::min(levels, useful);
-            const std::uint64_t* keys = sort(refinement.sortedLevels);
+        refinement.core = core;
+        refinement.outermostLevel = meshes_.outermostLevel = setup_.outermostLevelFor(count_);
+        refinement.sortedLevels =
+            core.level > 0 ? Core::levels : std::min(useful, int{levelsPerKey});
+        while (true) {
+            TreeGrowth growth = sort(refinement);
             clock_.lap(Stage::Sort);
-            grow(refinement, keys);
+            grow(growth);
             while (!setup_.holds(size_)) {
-                refinement.mostPairs *= 2;
-                refinement.mostInLeaf *= 2;
-                grow(refinement, keys);
+                growth.refinement.mostPairs *= 2;
+                growth.refinement.mostInLeaf *= 2;
+                grow(growth);
             }
             clock_.lap(Stage::Levels);
-            if (size_.wantsLongerKeys == 0 || levels >= useful) break;
+            if (size_.wantsLongerKeys == 0) return;
+            refinement.core = {};
+            refinement.sortedLevels =
+                std::min(useful, ((refinement.sortedLevels + 1) / levelsPerKey + 1) * levelsPerKey);
         }
     }
 
-    /// The sort is stable, so bodies with the same keys stay in the order of the list. Returns the
-    /// keys of the coarsest levels.
-    const std::uint64_t* sort(int levels) {
+    /// The sort is stable, so bodies with the same keys stay in the order of the list.
+    TreeGrowth sort(const Refinement& refinement) {
         const auto* staged = inScratch<StagedBody>(0);
         auto* keys = inScratch<std::uint64_t>(count_ * sizeof(StagedBody));
         auto* order = reinterpret_cast<std::uint32_t*>(keys + 2 * count_);
         KeyedOrder sorted{{keys, keys + count_}, {order, order + count_}};
-        const int speciesBits = std::bit_width(setup_.species.count - 1U);
-        const int finest = (levels - 1) / levelsPerKey * levelsPerKey;
+        const auto speciesBits = static_cast<int>(std::bit_width(setup_.species.count - 1U));
+        const int finest = (refinement.sortedLevels - 1) / levelsPerKey * levelsPerKey;
+        int bits = 0;
         for (int first = finest; first >= 0; first -= levelsPerKey) {
-            const int inKey = std::min(levels - first, int{levelsPerKey});
-            Backend::forEach(count_, MakeKey{staged, meshes_.tree.lattice, first, inKey,
-                                             first == finest, sorted.order[0], sorted.keys[0]});
-            sorter_.sort(sorted, count_, 3 * inKey + speciesBits);
+            bits = 3 * std::min(refinement.sortedLevels - first, int{levelsPerKey}) +
+                   (refinement.core.level > 0 ? Core::zoneBits : 0);
+            Backend::forEach(count_,
+                             MakeKey{staged, meshes_.tree.lattice, refinement.core, first, bits,
+                                     first == finest, sorted.order[0], sorted.keys[0]});
+            sorter_.sort(sorted, count_, bits + speciesBits);
         }
         Backend::forEach(count_, GatherBody{staged, sorted.order[0], meshes_.tree.bodies});
-        return sorted.keys[0];
+        return {meshes_.tree,
+                refinement,
+                sorted.keys[0],
+                bits,
+                static_cast<std::uint32_t>(count_),
+                setup_.blockRoom(),
+                Backend::NearPairSummer::groupSize,
+                rootSelfDepths(setup_.species, meshes_.tree.lattice),
+                sizeOnDevice_.data()};
     }
 
-    void grow(const Refinement& refinement, const std::uint64_t* keys) {
-        Backend::forEachInStages(
-            TreeGrowth{meshes_.tree, refinement, keys,
-                       3 * std::min(refinement.sortedLevels, int{levelsPerKey}),
-                       static_cast<std::uint32_t>(count_), setup_.blockRoom(),
-                       Backend::NearPairSummer::groupSize,
-                       rootSelfDepths(setup_.species, meshes_.tree.lattice), sizeOnDevice_.data()});
+    void grow(const TreeGrowth& growth) {
+        Backend::forEachInStages(growth);
         Backend::download(sizeOnDevice_.data(), 1, &size_);
     }
 
     void solveMeshes() {
-        meshes_.lastWideLevel = lastWideLevelFor(meshes_.tree.lattice, count_);
         meshes_.mass = inScratch<BlockMass>(0);
         meshes_.gravity = inScratch<BlockGravity>(size_.blocks * sizeof(BlockMass));
         mesher_.deposit(meshes_, size_);
         clock_.lap(Stage::Deposit);
-        Backend::forEachInStages(OutermostSolve{meshes_.tree, meshes_.mass, meshes_.gravity,
-                                                terms_.data(), static_cast<int>(terms_.size()),
-                                                partials_.data()});
+        if (setup_.periodic) {
+            periodicSolve_(meshes_, size_);
+        } else {
+            Backend::forEachInStages(OpenSolve{meshes_.tree, meshes_.mass, meshes_.gravity,
+                                               terms_.data(), static_cast<int>(terms_.size()),
+                                               partials_.data()});
+        }
         mesher_.solveAndGather(meshes_, size_);
         clock_.lap(Stage::Solve);
     }
@@ -166,7 +181,8 @@ private:
     ArrayOn<Backend, std::byte> scratch_;
     ArrayOn<Backend, TreeSize> sizeOnDevice_;
     ArrayOn<Backend, OutermostTerm> terms_;
-    ArrayOn<Backend, OutermostSolve::Partial> partials_;
+    ArrayOn<Backend, OpenSolve::Partial> partials_;
+    PeriodicSolve<Backend> periodicSolve_;
     Backend::BlockMesher mesher_;
     Backend::KeySorter sorter_;
     Backend::Reducer reducer_;

@@ -7,6 +7,8 @@
 namespace pmsim::adaptive {
 namespace {
 
+constexpr Lattice unitBox{{}, 1, static_cast<double>(std::int64_t{1} << maxDepth), true};
+
 std::span<const float> softeningsOf(const Species& species) {
     return std::span(species.softening).first(species.count);
 }
@@ -22,6 +24,14 @@ std::int64_t bytesOfNodes(std::int64_t blocks, std::int64_t gravitySlots) {
            gravitySlots * std::int64_t{sizeof(BlockGravity)};
 }
 
+/// The outermost terms, and a spline's pairs, must reach well past the softening.
+double sideFor(const Vec3d& extent, const SolverSetup& setup) {
+    const double widest =
+        std::max({extent.x, extent.y, extent.z, blockCells * setup.finestCell / 2,
+                  2 * splineSupport * std::ranges::max(softeningsOf(setup.species))});
+    return widest > 0 ? std::ldexp(2.0, std::ilogb(widest)) : 1;
+}
+
 /// The roots always have room.
 std::int64_t roomForNodes(const SolverSetup& setup) {
     return std::max(setup.meshBytes, bytesOfNodes(setup.species.count, setup.species.count));
@@ -29,25 +39,40 @@ std::int64_t roomForNodes(const SolverSetup& setup) {
 
 }  // namespace
 
-/// The lattice starts at the bodies' own corner, so it goes with them wherever they move.
+/// The lattice is laid out from the bodies' own places, so it goes with them wherever they move.
 std::optional<Lattice> SolverSetup::latticeAround(const Bounds& bounds) const {
     if (!isFinite(bounds.low) || !isFinite(bounds.high)) return std::nullopt;
-    if (periodic) return Lattice{{}, 1, std::ldexp(1.0, maxDepth), true};
-    Vec3d origin = bounds.low;
-    for (int axis = 0; axis < 3 && anchor; ++axis)
-        origin[axis] = (*anchor)[axis] + std::floor(origin[axis] - (*anchor)[axis]);
-    const Vec3d extent = bounds.high - origin;
-    // The outermost terms, and a spline's pairs, must reach well past the softening.
-    const double widest = std::max({extent.x, extent.y, extent.z, blockCells * finestCell / 2,
-                                    2 * splineSupport * std::ranges::max(softeningsOf(species))});
-    // With this margin, a flat system lies along the nodes of no level, where errors would add up.
-    constexpr double margin = 1.0 / 80;
-    const double side = widest > 0 ? std::ldexp(2.0, std::ilogb(widest * (1 + 2 * margin))) : 1;
-    const double stepsPerLength = std::ldexp(1 / side, maxDepth);
-    if (!anchor) origin -= Vec3d{1, 1, 1} * (margin * side);
-    for (int axis = 0; axis < 3; ++axis)
-        origin[axis] = std::floor(origin[axis] * stepsPerLength) / stepsPerLength;
-    return Lattice{origin, side, stepsPerLength, false};
+    if (periodic) return unitBox;
+    const auto latticeFrom = [&](const Vec3d& node, double spacing) {
+        Vec3d origin{};
+        for (int axis = 0; axis < 3; ++axis)
+            origin[axis] =
+                node[axis] + spacing * std::floor((bounds.low[axis] - node[axis]) / spacing);
+        const double side = sideFor(bounds.high - origin, *this);
+        const double stepsPerLength = std::ldexp(1 / side, maxDepth);
+        for (int axis = 0; axis < 3; ++axis)
+            origin[axis] = std::floor(origin[axis] * stepsPerLength) / stepsPerLength;
+        return Lattice{origin, side, stepsPerLength, false};
+    };
+    if (anchor) return latticeFrom(*anchor, 1);
+
+    // A fifth never comes to a whole number by doubling. So a flat system lies along the nodes of
+    // no level, where errors would add up.
+    const Vec3d fifths{0.2, 0.2, 0.2};
+    const double margin = sideFor(bounds.high - bounds.low, *this) / 16;
+    const Lattice tight = latticeFrom(bounds.low - fifths * margin, margin);
+    const int coreLevel = refinementOn(tight).sortedLevels - Core::levels;
+    if (coreLevel <= 1 || coreLevel >= Core::levels) return tight;
+    const double coreSide = std::ldexp(tight.side, -coreLevel);
+    return latticeFrom(bounds.first - fifths * (2 * coreSide), coreSide);
+}
+
+Core SolverSetup::coreOf(const Lattice& lattice, const Bounds& bounds) const {
+    const int level = refinementOn(lattice).sortedLevels - Core::levels;
+    if (periodic || anchor || level <= 1 || level > Core::levels) return {};
+    const Vec3<std::int64_t> steps = lattice.stepsTo(SplitPoint::of(bounds.first));
+    const int finer = maxDepth - level;
+    return {level, {steps.x >> finer, steps.y >> finer, steps.z >> finer}};
 }
 
 Refinement SolverSetup::refinementOn(const Lattice& lattice) const {
@@ -64,6 +89,21 @@ Refinement SolverSetup::refinementOn(const Lattice& lattice) const {
                                        spline ? maxDepth : deepestWithCells(smooth, lattice));
     refinement.sortedLevels = std::min(lastWithPairs + 3, maxDepth);
     return refinement;
+}
+
+/// A uniform box would be refined a level further anyway.
+int SolverSetup::outermostLevelFor(std::int64_t bodies) const {
+    if (!periodic) return 0;
+    const Refinement refinement = refinementOn(unitBox);
+    int level =
+        std::max(deepestWithCells(1.5 / std::cbrt(static_cast<double>(bodies)), unitBox), 2);
+    level = std::min({level, refinement.sortedLevels - 1,
+                      std::ranges::min(std::span(refinement.deepest).first(species.count))});
+    const auto blocksOn = [&](int which) { return std::int64_t{species.count} << 3 * which; };
+    while (level > 0 &&
+           bytesOfNodes(2 * blocksOn(level), blocksOn(level) + species.count) > roomForNodes(*this))
+        --level;
+    return level;
 }
 
 int SolverSetup::blockRoom() const {
@@ -89,20 +129,16 @@ double SolverSetup::deviceBytes(std::int64_t bodies) const {
     constexpr double forRoots = 1 << 20;
     const auto perBlock =
         static_cast<double>(sizeof(Block) + sizeof(int) * (2 + directions * species.sources));
-    return perBody * static_cast<double>(bodies) + perBlock * blockRoom() + forRoots +
+    // Gravity's four parts, each species' mass, and as much again as one for the FFT.
+    const double cells = std::pow((blockCells << outermostLevelFor(bodies)) + 2, 3);
+    return cells * sizeof(float) * (6 + species.sources) + perBody * static_cast<double>(bodies) +
+           perBlock * blockRoom() + forRoots +
            static_cast<double>(scratchBytes(bodies) + std::int64_t{sizeof(TargetGroup)} *
                                                           groupRoom(bodies, smallestGroups));
 }
 
-/// The error that it prevents grows with the cells, so the finest levels, which have most of the
-/// blocks, can do without.
-int lastWideLevelFor(const Lattice& lattice, std::int64_t bodies) {
-    if (!lattice.periodic) return 0;
-    return deepestWithCells(1.5 / std::cbrt(static_cast<double>(bodies)), lattice);
-}
-
 std::array<float, maxSpecies> rootSelfDepths(const Species& species, const Lattice& lattice) {
-    static const std::vector<OutermostTerm> terms = outermostTerms(false);
+    static const std::vector<OutermostTerm> terms = outermostTerms();
     const double cell = lattice.cellOf(0);
     std::array<float, maxSpecies> depths{};
     for (int n = 0; n < species.count; ++n) {

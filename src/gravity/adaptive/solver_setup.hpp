@@ -22,8 +22,14 @@ struct SolverSetup {
     /// None if the bounds are not finite.
     [[nodiscard]] std::optional<Lattice> latticeAround(const Bounds& bounds) const;
 
+    /// None unless one key is too short for the lattice, and a core would mend that.
+    [[nodiscard]] Core coreOf(const Lattice& lattice, const Bounds& bounds) const;
+
     /// With all the `sortedLevels` that it could use.
     [[nodiscard]] Refinement refinementOn(const Lattice& lattice) const;
+
+    /// The finest level that is solved whole: in open space, the roots'.
+    [[nodiscard]] int outermostLevelFor(std::int64_t bodies) const;
 
     [[nodiscard]] int blockRoom() const;
     [[nodiscard]] bool holds(const TreeSize& size) const;
@@ -39,9 +45,6 @@ struct SolverSetup {
 /// For each body: its staged copy, and its key and place before and after a pass.
 inline constexpr std::int64_t sortBytes =
     sizeof(StagedBody) + 2 * (sizeof(std::uint64_t) + sizeof(std::uint32_t));
-
-/// See BlockMeshes::lastWideLevel.
-int lastWideLevelFor(const Lattice& lattice, std::int64_t bodies);
 
 /// What the roots' terms give a unit mass of each species at its own place, in open space.
 std::array<float, maxSpecies> rootSelfDepths(const Species& species, const Lattice& lattice);

@@ -29,7 +29,9 @@ struct Refinement {
     /// The most that a leaf's targets, times the sources in and around it, may come to.
     float mostPairs;
     std::array<int, maxSpecies> deepest;
-    int sortedLevels;
+    int sortedLevels;  ///< Outside the core.
+    Core core{};
+    int outermostLevel = 0;  ///< Every body is at least this deep.
     /// A few threads deposit and gather a leaf, so a fuller one is split even if that saves no
     /// pairs.
     float mostInLeaf = 4096;
@@ -38,9 +40,19 @@ struct Refinement {
 /// The first index of `range` at which `isPast` holds, which it then does to the end.
 template <class IsPast>
 PMSIM_HD std::uint32_t firstWhere(BodyRange range, const IsPast& isPast) {
+    // Three probes at once halve the number of waits for memory.
     while (range.count() > 0) {
+        const std::uint32_t quarter = range.count() / 4;
         const std::uint32_t middle = range.first + range.count() / 2;
-        range = isPast(middle) ? BodyRange{range.first, middle} : BodyRange{middle + 1, range.end};
+        BodyRange rest = range;
+        PMSIM_UNROLL
+        for (int n = 0; n < 3; ++n) {
+            const std::uint32_t probe = middle + n * quarter - quarter;
+            const bool past = isPast(probe);
+            rest = {past ? rest.first : std::max(rest.first, probe + 1),
+                    past ? std::min(rest.end, probe) : rest.end};
+        }
+        range = rest;
     }
     return range.first;
 }
@@ -106,11 +118,11 @@ private:
         const int level = block.level;
         block.start[own.octant] =
             firstWhere({block.start[0], block.start[8]}, [&](std::uint32_t i) {
-                const int keyed = speciesShift - 3 * (level + 1);
-                const std::uint64_t key =
-                    keyed >= 0 ? keys[i] >> keyed
-                               : mortonKey(tree.lattice.stepsTo(tree.bodies.placeOf(i)), level, 1);
-                return static_cast<int>(key & 7) >= own.octant;
+                const Vec3<std::int64_t> steps = tree.lattice.stepsTo(tree.bodies.placeOf(i));
+                const auto halfOf = [&](std::int64_t x) {
+                    return static_cast<int>(x >> (maxDepth - 1 - level) & 1);
+                };
+                return octantAt({halfOf(steps.x), halfOf(steps.y), halfOf(steps.z)}) >= own.octant;
             });
     }
 
@@ -161,12 +173,16 @@ private:
         const BodyRange bodies = block.bodiesOf(own.octant);
         block.child[own.octant] = noBlock;
         if (bodies.count() == 0) return;
+        if (block.level < refinement.outermostLevel) return addChild(own);
         if (block.level < refinement.deepest[block.species]) {
             const float targets =
                 larger(static_cast<float>(bodies.count()), Refinement::fewestTargets);
             const bool hasManyPairs =
                 targets * static_cast<float>(sourcesAround(own)) > refinement.mostPairs;
-            if (block.level + 1 < refinement.sortedLevels) {
+            const Core& core = refinement.core;
+            const int sortedLevels =
+                refinement.sortedLevels + (core.holds(block.level, block.place) ? core.level : 0);
+            if (block.level + 1 < sortedLevels) {
                 if (hasManyPairs || targets > refinement.mostInLeaf) return addChild(own);
             } else if (hasManyPairs) {
                 return setBits(size->wantsLongerKeys, 1);  // This tree will not be used.
@@ -178,7 +194,7 @@ private:
     PMSIM_HD void addChild(const Octant& own) const {
         Block& block = tree.blocks[own.block];
         const int index = fetchAdd(size->blocks, 1);
-        if (fetchAdd(block.children, 1) == 0 && block.level > 0)
+        if (fetchAdd(block.children, 1) == 0 && block.level > refinement.outermostLevel)
             block.gravitySlot = fetchAdd(size->gravitySlots, 1);
         if (index >= blockRoom) return;
         block.child[own.octant] = index;
@@ -190,6 +206,8 @@ private:
         child.octant = own.octant;
         child.level = block.level + 1;
         child.species = block.species;
+        if (child.level == refinement.outermostLevel)
+            child.gravitySlot = fetchAdd(size->gravitySlots, 1);
         child.nextWithLeavesAround =
             block.leavesAround > 0 ? own.block : block.nextWithLeavesAround;
         child.cellsPerLength = 2 * block.cellsPerLength;

@@ -1,4 +1,4 @@
-// The gravity of the roots. Each has a dozen Gaussians or so, and no neighbours but its images, so
+// The gravity of the roots in open space. Each has many Gaussians, and no neighbours, so
 // one pass along each axis takes every node to every other.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace pmsim::adaptive {
 
 /// For a backend's `forEachInStages`: the passes along z, y and x.
-struct OutermostSolve {
+struct OpenSolve {
     /// The value, and its slopes along the axes so far.
     struct alignas(16) Partial {
         float value, slopeY, slopeZ;

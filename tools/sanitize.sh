@@ -12,8 +12,8 @@ cmake --build build-sanitize --parallel "$(nproc)" --target pmsim_tests
 long='*APlummerSphereKeeps*:*ALargeInputGets*:*SmallPerturbationsGrow*:*EachComponentIs*'
 long+=':*FiftyRunsKilled*:*AWallLimitSaves*:*LayzerIrvine*:*AFastSystem*:*TheMeshFollows*'
 long+=':Direct.EveryKernelMatches*:Direct.Reruns*:PmForce.EveryAssignment*:*KeepEnergyWhere*'
-long+=':*AHernquistSphereHas*:*FilesFromOtherCodesGetMeshes*:*SatellitesNearAndFar*'
-long+=':*WhileItsStacksMerge*:*MeshesOfAnyShape*:*ARerunAndAResumeGive*:*ForceErrorIsRecorded*'
+long+=':*EachTypeOfAGalaxy*:*FilesFromOtherCodesGetTheSame*:*AMergerResumes*:*AClusterFarOut*'
+long+=':*TheBitsAreTheSameOnAny*:*MeshesOfAnyShape*:*ARerunAndAResumeGive*:*ForceErrorIsRecorded*'
 long+=':*WhileItsMeshMoves*:*TheyAreSummedAndEnter*'
 # ASan takes over dlopen, which then does not look beside the program.
 export LD_LIBRARY_PATH=$PWD/build-sanitize${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}

@@ -27,16 +27,28 @@ static_assert(nodesInWindow % planesAtOnce == 0 && planesAtOnce * nodesInWindow 
 using Line = std::array<Gravity, blockNodes>;
 using WindowRow = std::array<float, nodesInWindow>;
 
+/// The mass in a row of the window that each Gaussian reaches, times its weight.
+struct WeightedRows {
+    static constexpr int unreached = windowMargin - decltype(adaptive::LevelTaps::steep)::reach;
+
+    std::array<float, nodesInWindow - 2 * unreached> steep;
+    WindowRow flat;
+};
+
 /// Rows are an odd number of words apart, and planes 11 beyond a multiple of 32, so that the
 /// threads of a warp keep to different banks.
 struct Passes {
-    struct Row {
+    struct Sums {
         std::array<std::array<float, blockNodes>, 2> value, z;  ///< For each Gaussian.
-        float padding;
+    };
+    union Row {
+        Sums sums;
+        WeightedRows soFar;  ///< Of the species before.
+        std::array<float, 47> padding;
     };
     struct PlaneAlongZ {
         std::array<Row, nodesInWindow> rows;
-        std::array<float, 6> padding;
+        std::array<float, 20> padding;
     };
     struct PlaneAlongY {
         std::array<std::array<float, lines>, 2> value, y, z;
@@ -61,6 +73,7 @@ struct Sources {
     std::array<const adaptive::BlockMass*, adaptive::directions> mass;
     float steepWeight;
     float flatWeight;
+    unsigned found;  ///< A bit for each direction.
 };
 
 /// The taps of both Gaussians for one offset, which may be beyond their reach.
@@ -115,37 +128,57 @@ __device__ inline WindowRow rowOfWindow(const Sources& sources, int x, int y) {
     return sum;
 }
 
-__device__ inline void passAlongZ(const adaptive::BlockMeshes& meshes, const adaptive::Block& block,
-                                  int round, Memory& memory) {
+/// A bit for each species that has a block in the planes of this round.
+__device__ inline unsigned speciesIn(int round, int count, const Memory& memory) {
+    const int first =
+        adaptive::directionOf({adaptive::firstNeighbourAt(round * planesAtOnce), -1, -1});
+    const int last =
+        adaptive::directionOf({adaptive::lastNeighbourAt((round + 1) * planesAtOnce - 1), 1, 1});
+    const auto lane = static_cast<int>(threadIdx.x % lanesPerWarp);
+    return __ballot_sync(allLanes, lane < count && (memory.sources[lane].found &
+                                                    ((2U << last) - (1U << first))) != 0);
+}
+
+__device__ inline void passAlongZ(const adaptive::LevelTaps& taps, int round, unsigned species,
+                                  Memory& memory) {
     const auto plane = static_cast<int>(threadIdx.x / nodesInWindow);
     const unsigned lanes = __ballot_sync(allLanes, plane < planesAtOnce);
     if (plane >= planesAtOnce) return;
     const auto y = static_cast<int>(threadIdx.x % nodesInWindow);
-    Passes::Row& to = memory.passes.alongZ[plane].rows[y];
-    const int present = block.blocksAround;
-    bool isFirst = true;
-    // With no species around, the first has only zeros to give.
-    for (int source = 0; present >> source != 0 || isFirst; ++source) {
-        if ((present >> source & 1) == 0 && present != 0) continue;
-        const Sources& sources = memory.sources[source];
+    Passes::Row& own = memory.passes.alongZ[plane].rows[y];
+    constexpr int unreached = WeightedRows::unreached;
+    WeightedRows rows;
+    // Between species the rows wait in shared memory, which leaves registers for the loads.
+    for (bool isFirst = true;; isFirst = false) {
+        const Sources& sources = memory.sources[__ffs(static_cast<int>(species)) - 1];
         const WindowRow row = rowOfWindow(sources, round * planesAtOnce + plane, y);
         __syncwarp(lanes);
-        const float steepWeight = sources.steepWeight;
-        const float flatWeight = sources.flatWeight;
         PMSIM_UNROLL
-        for (int z = 0; z < blockNodes; ++z) {
-            const auto around = [&](int n) { return row[windowMargin + z + n]; };
-            const auto steep = meshes.taps.steep(around);
-            const auto flat = meshes.taps.flat(around);
-            const auto add = [&](float weight, float term, float& sum) {
-                sum = mulAdd(weight, term, isFirst ? 0 : sum);
-            };
-            add(steepWeight, steep.value, to.value[0][z]);
-            add(steepWeight, steep.slope, to.z[0][z]);
-            add(flatWeight, flat.value, to.value[1][z]);
-            add(flatWeight, flat.slope, to.z[1][z]);
+        for (int z = 0; z < nodesInWindow; ++z) {
+            rows.flat[z] = sources.flatWeight * row[z];
+            if (z < nodesInWindow - 2 * unreached)
+                rows.steep[z] = sources.steepWeight * row[z + unreached];
         }
-        isFirst = false;
+        if (!isFirst) {
+            PMSIM_UNROLL
+            for (int z = 0; z < nodesInWindow; ++z) {
+                rows.flat[z] += own.soFar.flat[z];
+                if (z < nodesInWindow - 2 * unreached) rows.steep[z] += own.soFar.steep[z];
+            }
+        }
+        species &= species - 1;
+        if (species == 0) break;
+        own.soFar = rows;
+    }
+    PMSIM_UNROLL
+    for (int z = 0; z < blockNodes; ++z) {
+        const auto steep =
+            taps.steep([&](int n) { return rows.steep[windowMargin - unreached + z + n]; });
+        const auto flat = taps.flat([&](int n) { return rows.flat[windowMargin + z + n]; });
+        own.sums.value[0][z] = steep.value;
+        own.sums.z[0][z] = steep.slope;
+        own.sums.value[1][z] = flat.value;
+        own.sums.z[1][z] = flat.slope;
     }
 }
 
@@ -166,7 +199,7 @@ __device__ inline void passAlongY(Memory& memory) {
     Passes::PlaneAlongY& to = passes.alongY[plane];
     WindowRow column{};
     PMSIM_UNROLL
-    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].value[gaussian][z];
+    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].sums.value[gaussian][z];
     PMSIM_UNROLL
     for (int y = 0; y < blockNodes; ++y) {
         const auto sum = taps([&](int n) { return column[windowMargin + y + n]; });
@@ -174,7 +207,7 @@ __device__ inline void passAlongY(Memory& memory) {
         to.y[gaussian][y * blockNodes + z] = sum.slope;
     }
     PMSIM_UNROLL
-    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].z[gaussian][z];
+    for (int y = 0; y < nodesInWindow; ++y) column[y] = rows[y].sums.z[gaussian][z];
     PMSIM_UNROLL
     for (int y = 0; y < blockNodes; ++y) {
         to.z[gaussian][y * blockNodes + z] =
@@ -217,11 +250,14 @@ __device__ inline void findSources(const adaptive::BlockMeshes& meshes, int inde
     for (int source = thread / lanesPerWarp; source < meshes.tree.species.sources;
          source += threads / lanesPerWarp) {
         Sources& sources = memory.sources[source];
-        if (lane < adaptive::directions) {
-            const int found = meshes.tree.neighbour(index, source, lane);
-            sources.mass[lane] = found == adaptive::noBlock ? &noMass : &meshes.mass[found];
-        }
+        const int neighbour = lane < adaptive::directions
+                                  ? meshes.tree.neighbour(index, source, lane)
+                                  : adaptive::noBlock;
+        if (lane < adaptive::directions)
+            sources.mass[lane] = neighbour == adaptive::noBlock ? &noMass : &meshes.mass[neighbour];
+        const unsigned found = __ballot_sync(allLanes, neighbour != adaptive::noBlock);
         if (lane > 0) continue;
+        sources.found = found;
         sources.steepWeight = meshes.tree.weightOf(adaptive::steepRate, block, source);
         sources.flatWeight = meshes.tree.weightOf(adaptive::flatRate, block, source);
     }
@@ -238,7 +274,9 @@ __device__ inline void solveOwnLevel(const adaptive::BlockMeshes& meshes, int in
     Line line{};
 #pragma unroll 1
     for (int round = 0; round < nodesInWindow / planesAtOnce; ++round) {
-        passAlongZ(meshes, block, round, memory);
+        const unsigned species = speciesIn(round, meshes.tree.species.sources, memory);
+        if (species == 0) continue;
+        passAlongZ(meshes.taps, round, species, memory);
         __syncthreads();
         passAlongY(memory);
         __syncthreads();

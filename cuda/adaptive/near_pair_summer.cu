@@ -1,6 +1,6 @@
-// A warp takes one group of targets. It lists in shared memory the sources that are in reach of
-// their bounds. A lane then has two of the targets and every so-manieth source, so that groups of
-// any size keep the warp busy.
+// A thread block of one warp takes a group of targets. It lists in shared memory the sources that
+// are in reach of their bounds. A lane then has two of the targets and every n-th source, so that
+// groups of any size keep the warp busy.
 #include "cuda/adaptive/near_pair_summer.cuh"
 
 #include <cooperative_groups.h>
@@ -16,7 +16,8 @@ namespace {
 using adaptive::NearSum;
 using adaptive::TargetBox;
 
-constexpr int warpsPerBlock = 4;
+constexpr int targetsPerLane = 2;
+constexpr int sourcesPerTurn = 4;
 constexpr int readsInFlight = 2;
 constexpr int sourcesAtOnce = 256;
 constexpr int listRoom = sourcesAtOnce + readsInFlight * lanesPerWarp;
@@ -50,7 +51,7 @@ struct ListSize {
 };
 
 __device__ int ownLane() {
-    return static_cast<int>(threadIdx.x % lanesPerWarp);
+    return static_cast<int>(threadIdx.x);
 }
 
 /// How many of the `lanes` come before this one.
@@ -74,20 +75,24 @@ public:
           group_(group),
           memory_(memory),
           origin_(pairs.originOf(group)),
-          couples_(static_cast<int>(group.bodies.count() + 1) / 2),
-          shares_(lanesPerWarp / couples_),
-          share_(ownLane() / couples_) {
+          lanesOfShare_(static_cast<int>(group.bodies.count() + targetsPerLane - 1) /
+                        targetsPerLane),
+          shares_(lanesPerWarp / lanesOfShare_),
+          share_(ownLane() / lanesOfShare_) {
         PMSIM_UNROLL
-        for (int n = 0; n < 2; ++n)
+        for (int n = 0; n < targetsPerLane; ++n)
             targets_[n] =
                 pairs.tree.bodies.placeOf(std::min(bodyOf(n), group.bodies.end - 1)).from(origin_);
-        Vec3f low{};
+        Vec3f low{};  // The origin is one of the targets.
         Vec3f high{};
         PMSIM_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            low[axis] = -warpLargest(-fminf(targets_[0][axis], targets_[1][axis]));
-            high[axis] = warpLargest(fmaxf(targets_[0][axis], targets_[1][axis]));
+        for (int n = 0; n < targetsPerLane; ++n) {
+            const auto [x, y, z] = targets_[n];
+            low = {fminf(low.x, x), fminf(low.y, y), fminf(low.z, z)};
+            high = {fmaxf(high.x, x), fmaxf(high.y, y), fmaxf(high.z, z)};
         }
+        low = {-warpLargest(-low.x), -warpLargest(-low.y), -warpLargest(-low.z)};
+        high = {warpLargest(high.x), warpLargest(high.y), warpLargest(high.z)};
         box_ = TargetBox<float>::between(low, high);
     }
 
@@ -96,13 +101,16 @@ public:
             group_, [this](const adaptive::Surroundings& around, int source, const Law& law) {
                 meet(around, source, law);
             });
+        // Lane i hands over target i.
+        NearSum<float> own{};
         PMSIM_UNROLL
-        for (int n = 0; n < 2; ++n) addUpShares(totals_[n]);
-        // The first two shares each hand over one of the couple.
-        const NearSum<float> second = fromLane(totals_[1], ownLane() - couples_);
-        if (share_ < 2 && bodyOf(share_) < group_.bodies.end)
-            pairs_.finish<Kernel, WithPotential>(group_, bodyOf(share_),
-                                                 share_ == 0 ? totals_[0] : second);
+        for (int n = 0; n < targetsPerLane; ++n) {
+            const NearSum<float> sum =
+                fromLane(sumOfShares(totals_[n]), ownLane() / targetsPerLane);
+            if (ownLane() % targetsPerLane == n) own = sum;
+        }
+        if (const std::uint32_t i = group_.bodies.first + ownLane(); i < group_.bodies.end)
+            pairs_.finish<Kernel, WithPotential>(group_, i, own);
     }
 
 private:
@@ -112,7 +120,7 @@ private:
     using OfFar = std::bool_constant<WithPotential && !setsCloseApart>;
 
     [[nodiscard]] __device__ std::uint32_t bodyOf(int n) const {
-        return group_.bodies.first + 2 * (ownLane() - share_ * couples_) + n;
+        return group_.bodies.first + targetsPerLane * (ownLane() - share_ * lanesOfShare_) + n;
     }
 
     /// Each lane looks in one direction.
@@ -196,20 +204,22 @@ private:
 
     __device__ void sumListed(const ListSize& listed, const Law& law, float cellsPerLength) {
         if (share_ >= shares_) return;
-        const std::array targets{targets_[0] * cellsPerLength, targets_[1] * cellsPerLength};
-        std::array<NearSum<float>, 2> sums{};
+        std::array<Vec3f, targetsPerLane> targets{};
+        PMSIM_UNROLL
+        for (int n = 0; n < targetsPerLane; ++n) targets[n] = targets_[n] * cellsPerLength;
+        std::array<NearSum<float>, targetsPerLane> sums{};
         const auto add = [&](auto mayBeClose, const PointMass<float> source) {
-            law.template add<WithPotential, mayBeClose>(targets[0], source, pairs_.meshPull,
-                                                        sums[0]);
-            law.template add<WithPotential, mayBeClose>(targets[1], source, pairs_.meshPull,
-                                                        sums[1]);
+            PMSIM_UNROLL
+            for (int n = 0; n < targetsPerLane; ++n)
+                law.template add<WithPotential, mayBeClose>(targets[n], source, pairs_.meshPull,
+                                                            sums[n]);
         };
         const auto& list = memory_.list;
         int i = share_;
 #pragma unroll 1
-        for (; i + 3 * shares_ < listed.far; i += 4 * shares_) {
+        for (; i + (sourcesPerTurn - 1) * shares_ < listed.far; i += sourcesPerTurn * shares_) {
             PMSIM_UNROLL
-            for (int n = 0; n < 4; ++n) add(OfFar{}, list[i + n * shares_]);
+            for (int n = 0; n < sourcesPerTurn; ++n) add(OfFar{}, list[i + n * shares_]);
         }
 #pragma unroll 1
         for (; i < listed.far; i += shares_) add(OfFar{}, list[i]);
@@ -218,8 +228,9 @@ private:
             for (i = listRoom - listed.close + share_; i < listRoom; i += shares_)
                 add(std::true_type{}, list[i]);
         }
-        adaptive::addInLatticeUnits(sums[0], cellsPerLength, totals_[0]);
-        adaptive::addInLatticeUnits(sums[1], cellsPerLength, totals_[1]);
+        PMSIM_UNROLL
+        for (int n = 0; n < targetsPerLane; ++n)
+            adaptive::addInLatticeUnits(sums[n], cellsPerLength, totals_[n]);
     }
 
     __device__ static Vec3f fromLane(const Vec3f& v, int lane) {
@@ -233,34 +244,32 @@ private:
                 __shfl_sync(allLanes, sum.massHere, lane)};
     }
 
-    /// Into the first share.
-    __device__ void addUpShares(NearSum<float>& sum) const {
+    /// It ends up in the first share.
+    __device__ NearSum<float> sumOfShares(NearSum<float> sum) const {
         for (int distance = 1; distance < shares_; distance *= 2) {
-            const NearSum<float> other = fromLane(sum, ownLane() + distance * couples_);
+            const NearSum<float> other = fromLane(sum, ownLane() + distance * lanesOfShare_);
             if (share_ + distance < shares_) adaptive::addInLatticeUnits(other, 1, sum);
         }
+        return sum;
     }
 
     const adaptive::NearPairs& pairs_;
     adaptive::TargetGroup group_;
     WarpMemory& memory_;
     adaptive::SplitPoint origin_;
-    int couples_;
+    int lanesOfShare_;
     int shares_;  ///< Of the sources. The last few lanes may have none.
     int share_;
-    std::array<Vec3f, 2> targets_{};
+    std::array<Vec3f, targetsPerLane> targets_{};
     TargetBox<float> box_{};
-    std::array<NearSum<float>, 2> totals_{};
+    std::array<NearSum<float>, targetsPerLane> totals_{};
 };
 
 template <SofteningKernel Kernel, bool WithPotential>
-__global__ void __launch_bounds__(warpsPerBlock* lanesPerWarp, 6)
-    sumGroups(const __grid_constant__ adaptive::NearPairs pairs, int groups) {
-    __shared__ std::array<WarpMemory, warpsPerBlock> memory;
-    const auto warp = static_cast<int>(threadIdx.x / lanesPerWarp);
-    const int group = static_cast<int>(blockIdx.x) * warpsPerBlock + warp;
-    if (group < groups)
-        GroupSum<Kernel, WithPotential>(pairs, pairs.tree.groups[group], memory[warp]).run();
+__global__ void __launch_bounds__(lanesPerWarp, 24)
+    sumGroups(const __grid_constant__ adaptive::NearPairs pairs) {
+    __shared__ WarpMemory memory;
+    GroupSum<Kernel, WithPotential>(pairs, pairs.tree.groups[blockIdx.x], memory).run();
 }
 
 }  // namespace
@@ -271,9 +280,7 @@ void NearPairSummer::sum(const adaptive::NearPairs& pairs, int groups) {
                              sumGroups<Spline, false>, sumGroups<Spline, true>};
     launch(kernels[(pairs.tree.species.kernel == Spline ? 2 : 0) +
                    (pairs.sums.energy != nullptr ? 1 : 0)],
-           Grid{.blocks = dim3(divideRoundingUp(groups, warpsPerBlock)),
-                .threads = dim3(warpsPerBlock * lanesPerWarp)},
-           pairs, groups);
+           Grid{.blocks = dim3(groups), .threads = dim3(lanesPerWarp)}, pairs);
 }
 
 }  // namespace pmsim::gpu

@@ -6,7 +6,7 @@ namespace pmsim::gpu {
 
 /// cpu::NearPairSummer documents the members.
 struct NearPairSummer {
-    static constexpr int groupSize = 16;
+    static constexpr int groupSize = 32;
 
     static void sum(const adaptive::NearPairs& pairs, int groups);
 };

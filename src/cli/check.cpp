@@ -61,9 +61,10 @@ Table tabulate(const std::vector<SampledForce>& forces, const Vec3d& centre,
         std::ranges::copy_if(errors, std::back_inserter(some), isAmong);
         if (!some.empty() && some.size() < errors.size()) table.rows.push_back(rowOf(name, some));
     };
-    for (int type = gasType + 1; type < particleTypeCount; ++type)
+    for (int type = gasType + 1; type < particleTypeCount; ++type) {
         addRowOfSome(fmt::format("type{}", type),
                      [&](const ErrorAtRadius& one) { return one.type == type; });
+    }
     addRowOfSome("heaviest", &ErrorAtRadius::isHeavy);
     return table;
 }

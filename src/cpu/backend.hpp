@@ -68,8 +68,10 @@ struct CpuBackend {
 
     template <class Work>
     static void forEachInStages(const Work& work) {
-        for (int stage = 0; const std::int64_t count = work.itemsIn(stage); ++stage)
+        for (int stage = 0; work.itemsIn(stage) > 0; ++stage) {
+            const std::int64_t count = work.itemsIn(stage);
             cpu::parallelFor(count, count > 256, [&](std::int64_t item) { work(stage, item); });
+        }
     }
 
     /// Blocks in parallel, and the threads of each in turn.

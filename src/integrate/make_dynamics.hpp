@@ -21,9 +21,10 @@ template <class ForceReal, class Backend, class Real>
 Forces<ForceReal> otherForces(DeviceSystem<Backend, Real>& system, const Snapshot& start,
                               double g) {
     Forces<ForceReal> forces;
-    if (!start.external.empty())
+    if (!start.external.empty()) {
         forces.push_back(
             std::make_unique<ExternalForce<Backend, Real, ForceReal>>(system, start, g));
+    }
     return forces;
 }
 
@@ -43,12 +44,14 @@ Dynamics makeDirectDynamics(const DirectConfig& config, const Snapshot& start) {
     auto system = makeSystem<Backend, Real>(start, false);
     const double g = config.gravitationalConstant;
     Forces<ForceReal> forces = otherForces<ForceReal>(*system, start, g);
-    if (config.selfGravity)
+    if (config.selfGravity) {
         forces.push_back(
             std::make_unique<DirectForce<Backend, Real, ForceReal>>(*system, config, start));
-    if (forces.empty())
+    }
+    if (forces.empty()) {
         forces.push_back(
             std::make_unique<ExternalForce<Backend, Real, ForceReal>>(*system, start, g));
+    }
 
     const bool fewBodies = system->particles.masses().isFewBodySystem();
     const StepLimits limits{config.softening.least() == 0 || fewBodies, false,

@@ -59,9 +59,10 @@ Notes lossesIn(std::string_view format, const Capacity& capacity, const Snapshot
         lost.push_back(fmt::format("the dark energy (--set cosmology.w0={} --set cosmology.wa={})",
                                    c->w0, c->wa));
     }
-    if (!capacity.softening && snapshot.softening)
+    if (!capacity.softening && snapshot.softening) {
         lost.push_back(
             fmt::format("the softening ({})", describe(*snapshot.softening, snapshot.countByType)));
+    }
     if (lost.empty()) return {};
     return {fmt::format("{} cannot hold {}.", format, fmt::join(lost, ", "))};
 }

@@ -95,8 +95,8 @@ std::optional<Softening> softeningOf(const Recipe& recipe, std::span<const Part>
     for (const Part& part : parts) {
         if (!part.snapshot.softening) return std::nullopt;
         for (int type = 0; type < particleTypeCount; ++type) {
-            const double own =
-                part.snapshot.softening->length[type] * ratioOf(Dimension::Length, part, recipe);
+            const double own = part.snapshot.softening.value().length[type] *
+                               ratioOf(Dimension::Length, part, recipe);
             if (part.snapshot.countByType[type] > 0)
                 lengths[type] = std::min(lengths[type].value_or(own), own);
         }

@@ -104,7 +104,8 @@ std::vector<std::size_t> heaviestAbove(double mass, std::size_t most, const Snap
         std::size_t index;
     };
     const auto heaviestOf = [&](std::vector<Weighed> bodies) {
-        std::ranges::stable_sort(bodies, std::greater{}, &Weighed::mass);
+        std::ranges::sort(bodies, {},
+                          [](const Weighed& body) { return std::pair(-body.mass, body.index); });
         bodies.resize(std::min(bodies.size(), most));
         return bodies;
     };

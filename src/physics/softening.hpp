@@ -24,8 +24,8 @@ inline constexpr double splineSupport = 2.8;
 template <class Action>
 void withKernel(SofteningKernel kernel, const Action& action) {
     using enum SofteningKernel;
-    if (kernel == Spline) return action(std::integral_constant<SofteningKernel, Spline>{});
-    action(std::integral_constant<SofteningKernel, Plummer>{});
+    kernel == Spline ? action(std::integral_constant<SofteningKernel, Spline>{})
+                     : action(std::integral_constant<SofteningKernel, Plummer>{});
 }
 
 using TypeCounts = std::array<std::uint64_t, particleTypeCount>;
@@ -52,9 +52,10 @@ struct Softening {
             softening = of(lengths[type].value());
             most = counts[type];
         }
-        for (int type = 0; softening && type < particleTypeCount; ++type)
+        for (int type = 0; softening && type < particleTypeCount; ++type) {
             if (counts[type] > 0)
                 softening->length[type] = lengths[type].value_or(softening->length[type]);
+        }
         return softening;
     }
 

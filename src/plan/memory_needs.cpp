@@ -55,7 +55,7 @@ double overheadOnHost(const Device& device) {
 /// transforms its own plane.
 double overheadOnDevice(const PmConfig* mesh, double particles, const Device& device) {
     const double slice =
-        (mesh != nullptr ? sizeof(Vec3f) : sizeof(Vec3d)) * std::min(particles, 0x1p22) +
+        double{sizeof(Vec3f)} * (mesh != nullptr ? 1 : 2) * std::min(particles, 0x1p22) +
         48 * mebibyte;
     if (device.isGpu()) return slice + 256 * mebibyte;
     if (mesh == nullptr) return slice;

@@ -7,9 +7,10 @@ namespace {
 void pin(Settings::Gravity& gravity, const Softening& softening) {
     SofteningRequest& request = gravity.softening.emplace();
     request.ofRest = {softening.length[gasType]};
-    for (int type = 0; type < particleTypeCount; ++type)
+    for (int type = 0; type < particleTypeCount; ++type) {
         if (softening.length[type] != softening.length[gasType])
             request.ofType[type] = {softening.length[type]};
+    }
     gravity.softeningKernel = softening.kernel;
 }
 

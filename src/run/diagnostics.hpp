@@ -32,9 +32,10 @@ public:
         if (disc_) row += "," + Structure::of(simulation.stats(), box, *disc_).csvRow();
         if (const auto& follower = simulation.meshFollower())
             row += meshColumns(simulation, *follower);
-        if (const auto meshes = simulation.meshHierarchy())
+        if (const auto meshes = simulation.meshHierarchy()) {
             row += fmt::format(",0,0,{:.6g},{},{}", meshes->finestCell, meshes->levels,
                                meshes->blocks);
+        }
         if (simulation.plan().checksForces()) row += forceErrorColumns(simulation);
         table_.add(timeline, row);
     }

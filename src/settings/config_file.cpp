@@ -74,9 +74,10 @@ private:
             value = codec::PotentialList::format(readPotentials(node, source_));
         } else if (setting.key == "gravity.softening" && node.IsMap() &&
                    node.size() <= particleTypeCount) {
-            for (const auto& entry : node)
+            for (const auto& entry : node) {
                 value += fmt::format("{}{}={}", value.empty() ? "" : ",", entry.first.Scalar(),
                                      entry.second.Scalar());
+            }
         } else if (node.IsScalar() && node.Tag() == "tag:yaml.org,2002:binary") {
             const std::vector<unsigned char> bytes = YAML::DecodeBase64(node.Scalar());
             value.assign(bytes.begin(), bytes.end());

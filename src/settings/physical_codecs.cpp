@@ -68,9 +68,10 @@ std::string formatSoftenings(const SofteningRequest& request) {
     std::vector<std::string> items;
     if (request.ofRest) items.push_back(Measure::format(*request.ofRest));
     for (int type = gasType + 1; type < particleTypeCount; ++type) {
-        if (const auto& length = request.ofType[type])
+        if (const auto& length = request.ofType[type]) {
             items.push_back(
                 fmt::format("{}={}", nameOf(typeNames, type), Measure::format(*length)));
+        }
     }
     return formatList(items);
 }

@@ -163,9 +163,10 @@ TEST_P(Adaptive, SmallAndFarSystemsKeepTheirOwnGravity) {
         for (const int count : {80, 2000}) {
             SCOPED_TRACE(fmt::format("{} at {}", count, distance));
             std::vector<Body> bodies = cuspOf(3000);
-            for (const Body& body : cuspOf(count, 2))
+            for (const Body& body : cuspOf(count, 2)) {
                 bodies.push_back(
                     {1.0 / 3000, Vec3d{-0.6, 0, 0.8} * distance + body.position * 0.02});
+            }
             const Softening softening = Softening::of(distance == 1e5 ? 0 : 0.002);
             const Snapshot result = solved(inOpenSpace(bodies), softening);
             expectAccurate(result, softening, {0, 3000});
@@ -177,9 +178,10 @@ TEST_P(Adaptive, SmallAndFarSystemsKeepTheirOwnGravity) {
 TEST_P(Adaptive, ForcesInABoxAreEwaldsAndTheirPotentialHasNoMean) {
     std::vector<Body> bodies = clumpyBodies(6000, 3);
     constexpr int probes = 12;
-    for (int n = 0; n < probes * probes * probes; ++n)
+    for (int n = 0; n < probes * probes * probes; ++n) {
         bodies.push_back({0, nodeOf(n, {probes, probes, probes}).as<double>() * (box / probes) +
                                  Vec3d{0.25, 0.25, 0.25}});
+    }
     Snapshot snapshot = snapshotOf(bodies, Precision::Double);
     wrapIntoBox(snapshot);
     const std::vector<std::size_t> sample = sampleIndices(bodies.size(), 300);
@@ -188,9 +190,10 @@ TEST_P(Adaptive, ForcesInABoxAreEwaldsAndTheirPotentialHasNoMean) {
         const Snapshot result = solved(snapshot, softening);
         const std::vector<Vec3d> exact = exactAccelerations(snapshot, sample, 1, softening);
         std::vector<double> errors(sample.size());
-        for (std::size_t n = 0; n < sample.size(); ++n)
+        for (std::size_t n = 0; n < sample.size(); ++n) {
             errors[n] =
                 norm(wideParticlesOf(result).acceleration[sample[n]] - exact[n]) / norm(exact[n]);
+        }
         expectAccurate(errors);
         EXPECT_LT(imbalanceOf(result), 1e-7);
 

@@ -63,9 +63,10 @@ TEST_P(AdaptiveRuns, FilesFromOtherCodesGetTheSameAccuracy) {
 
 TEST_P(AdaptiveRuns, ACheckSamplesTheHeaviestBodyAndTheRarestType) {
     std::vector<Body> bodies;
-    for (int i = 0; i < 5000; ++i)
+    for (int i = 0; i < 5000; ++i) {
         bodies.push_back({i == 1234 ? 100.0 : 1.0,
                           RandomStream(1, i).direction() * RandomStream(2, i).uniform()});
+    }
     Snapshot snapshot = isolatedOf(bodies);
     snapshot.countByType = {0, 4997, 0, 0, 0, 3};
     writeSnapshot("in.hdf5", snapshot);

@@ -74,9 +74,10 @@ halo: {profile: hernquist, particles: 300, mass: 50, scale_radius: 20, softening
     writeFile("pair.yaml", R"(units: galactic
 galaxies: [{model: galaxy.yaml}, {model: galaxy.yaml, position: [200, 0, 0]}]
 )");
-    for (const char* model : {"galaxy", "pair"})
+    for (const char* model : {"galaxy", "pair"}) {
         EXPECT_THAT(run(fmt::format("--model {0}.yaml --steps 0 -o {0}", model)),
                     HasSubstr("softening  halo=0.4,bulge=0.05\n"));
+    }
 }
 
 TEST_P(Softenings, AClusterFarOutOnAnOrbitEvolvesAsItDoesAtRest) {

@@ -112,7 +112,7 @@ def clustered_box(program: Program) -> Iterator[Result]:
     one = gather(max((program.folder / "box").glob("snapshot_*.hdf5")), "Coordinates") / 32
     shifts = np.indices((4, 4, 4), np.float32).reshape(3, -1).T
     positions = (shifts[:, None] + one).reshape(-1, 3) * (BOX / 4)
-    masses = np.full(len(positions), 1 / len(positions), np.float32)
+    masses: Floats = np.full(len(positions), 1 / len(positions), np.float32)
     file = program.write("box.a.bin", masses, positions, 0 * positions)
     softening = 0.0125 * BOX / 128
     flags = f"-f {file} --softening {softening} --softening-kernel spline"

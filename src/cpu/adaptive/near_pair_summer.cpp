@@ -101,9 +101,10 @@ public:
             sums_[n] = {};
         }
         box_ = boxAround(targets_.data(), count_);
-        for (int first = 0; first < count_; first += sharingList)
+        for (int first = 0; first < count_; first += sharingList) {
             smallBoxes_[first / sharingList] =
                 boxAround(&targets_[first], std::min(sharingList, count_ - first));
+        }
     }
 
     void run() {
@@ -172,9 +173,10 @@ private:
                           const PointMass<Floats>& sources, const adaptive::MeshPull& meshes,
                           std::array<NearSum<Floats>, together>& sums) {
         PMSIM_UNROLL
-        for (int n = 0; n < together; ++n)
+        for (int n = 0; n < together; ++n) {
             law.template add<WithPotential, MayBeClose>(inAllLanes(targets[n]), sources, meshes,
                                                         sums[n]);
+        }
     }
 
     void sumNear(int first, const Law& law, float cellsPerLength) {
@@ -219,14 +221,12 @@ private:
 
 template <SofteningKernel Kernel>
 void sumGroupWith(const adaptive::NearPairs& pairs, const adaptive::TargetGroup& group) {
-    if (pairs.sums.energy != nullptr) return GroupSum<Kernel, true>(pairs, group).run();
-    GroupSum<Kernel, false>(pairs, group).run();
+    pairs.sums.energy != nullptr ? GroupSum<Kernel, true>(pairs, group).run()
+                                 : GroupSum<Kernel, false>(pairs, group).run();
 }
 
 void sumGroup(const adaptive::NearPairs& pairs, const adaptive::TargetGroup& group) {
-    if (pairs.tree.species.kernel == SofteningKernel::Spline)
-        return sumGroupWith<SofteningKernel::Spline>(pairs, group);
-    sumGroupWith<SofteningKernel::Plummer>(pairs, group);
+    withKernel(pairs.tree.species.kernel, [&](auto kernel) { sumGroupWith<kernel>(pairs, group); });
 }
 
 }  // namespace pmsim::cpu::HWY_NAMESPACE

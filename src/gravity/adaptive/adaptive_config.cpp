@@ -13,6 +13,21 @@ constexpr double cellsInOctant =
 /// For the chains of blocks that lead down to a few small clumps.
 constexpr std::int64_t bytesForFew = 4 << 20;
 
+/// For each type, whether it has bodies with mass on the meshes, and whether without.
+auto kindsIn(const Snapshot& start, const adaptive::HeavyBodies& heavy) {
+    std::array<std::array<bool, 2>, particleTypeCount> occurs{};
+    std::visit(
+        [&](const auto& particles) {
+            for (int type = 0; type < particleTypeCount; ++type) {
+                const IndexRange range = start.ofType(type);
+                for (std::int64_t i = range.first; i < range.end(); ++i)
+                    occurs[type][particles.mass[i] > 0 && !heavy.has(i) ? 0 : 1] = true;
+            }
+        },
+        start.particles);
+    return occurs;
+}
+
 }  // namespace
 
 /// The time is least, and flat, from about 70 to 120 bodies a leaf. A galaxy's blocks then fit in
@@ -44,17 +59,7 @@ adaptive::SolverSetup AdaptiveConfig::setupFor(const adaptive::Species& species,
 
 SpeciesTable SpeciesTable::of(const Snapshot& start, const AdaptiveConfig& config) {
     const auto heavy = adaptive::HeavyBodies::of(start);
-    std::array<std::array<bool, 2>, particleTypeCount> occurs{};
-    std::visit(
-        [&](const auto& particles) {
-            for (int type = 0; type < particleTypeCount; ++type) {
-                const IndexRange range = start.ofType(type);
-                for (std::int64_t i = range.first; i < range.end(); ++i)
-                    occurs[type][particles.mass[i] > 0 && !heavy.has(i) ? 0 : 1] = true;
-            }
-        },
-        start.particles);
-
+    const auto occurs = kindsIn(start, heavy);
     SpeciesTable table{{.kernel = config.softening.kernel}, {}, heavy};
     adaptive::Species& species = table.species;
     for (const int massless : {0, 1}) {
@@ -62,9 +67,10 @@ SpeciesTable SpeciesTable::of(const Snapshot& start, const AdaptiveConfig& confi
         for (int type = 0; type < particleTypeCount; ++type)
             if (occurs[type][massless]) lengths.insert(config.softening.length[type]);
         for (const double length : lengths) {
-            for (int type = 0; type < particleTypeCount; ++type)
+            for (int type = 0; type < particleTypeCount; ++type) {
                 if (config.softening.length[type] == length)
                     table.ofType[type][massless] = species.count;
+            }
             species.softening[species.count++] = static_cast<float>(length / config.latticeUnit());
         }
         // Tracers alone are sources of nothing.

@@ -82,11 +82,12 @@ private:
         const adaptive::HeavyBodies& heavy = species_.heavy;
         const adaptive::PullBetween<Real> pull{particles_.view(), types_, config_.softening};
         adaptive::ReplaceSums replace{heavy, {}, sums};
-        for (int n = 0; n < heavy.count; ++n)
+        for (int n = 0; n < heavy.count; ++n) {
             replace.gravity[n] =
                 particles_.reducer()(pull.particles.count,
                                      adaptive::PullOn<Real>{pull, heavy.index[n]}, Sum{}) *
                 g;
+        }
         sums.isEmpty = false;
         Backend::forEach(pull.particles.count,
                          adaptive::AddPullOfHeavy<Real>{pull, heavy, g, sums});

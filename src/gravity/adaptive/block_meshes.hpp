@@ -145,9 +145,10 @@ PMSIM_HD Node meanOverCloud(const Node* nodes, const Vec3f& u) {
         const float alongX = cloudWeight(u.x, i);
         const Node* corner = nodes + nodeAt(i, first.y, first.z);
         PMSIM_UNROLL
-        for (int n = 0; n < 16; ++n)
+        for (int n = 0; n < 16; ++n) {
             row[n % 4] =
                 addScaled(row[n % 4], alongX * alongY[n / 4], corner[nodeAt(0, n / 4, n % 4)]);
+        }
     }
     Node sum{};
     PMSIM_UNROLL

@@ -97,9 +97,10 @@ MeshPull MeshPull::make() {
         }
     }
     MeshPull fit{};
-    for (int n = 0; n <= degree; ++n)
+    for (int n = 0; n <= degree; ++n) {
         fit.coefficient[n] = {static_cast<float>(sums[n].strength),
                               static_cast<float>(sums[n].depth)};
+    }
     return fit;
 }
 

@@ -20,20 +20,6 @@ struct NearSum {
     Number massHere;  ///< Its own, and that of any twin at the very same place. They add no depth.
 };
 
-template <class Number>
-PMSIM_HD void addInReach(const Number& sSquared, const Number& strength, const Vec3<Number>& d,
-                         Vec3<Number>& sum) {
-#ifdef __CUDA_ARCH__  // A predicate costs one instruction less than a selection.
-    asm("{.reg .pred p; setp.lt.f32 p, %3, %4; @p fma.rn.f32 %0, %5, %6, %0; @p fma.rn.f32 %1, %5, "
-        "%7, %1; @p fma.rn.f32 %2, %5, %8, %2;}"
-        : "+f"(sum.x), "+f"(sum.y), "+f"(sum.z)
-        : "f"(sSquared), "f"(square(pairReach)), "f"(strength), "f"(d.x), "f"(d.y), "f"(d.z));
-#else
-    const Number kept = whereLess(sSquared, square(pairReach), strength, everywhere(0.0F, d.x));
-    sum = {mulAdd(kept, d.x, sum.x), mulAdd(kept, d.y, sum.y), mulAdd(kept, d.z, sum.z)};
-#endif
-}
-
 /// The force between two species on one level, with lengths in its cells.
 template <SofteningKernel Kernel>
 struct NearLaw {
@@ -79,10 +65,14 @@ struct NearLaw {
         const Vec3<Number> d = source.position - target;
         const Number sSquared = squaredLengthPlus(d, everywhere(addedSquared, d.x));
         const Pull<Number> rest = pull<MayBeClose>(sSquared, meshes);
-        addInReach(sSquared, rest.strength * source.mass, d, sum.acceleration);
+        const Number nothing = everywhere(0.0F, d.x);
+        const Number strength =
+            whereLess(sSquared, square(pairReach), rest.strength * source.mass, nothing);
+        sum.acceleration = {mulAdd(strength, d.x, sum.acceleration.x),
+                            mulAdd(strength, d.y, sum.acceleration.y),
+                            mulAdd(strength, d.z, sum.acceleration.z)};
         if constexpr (WithPotential) {
-            Number depth =
-                whereLess(sSquared, square(pairReach), rest.depth, everywhere(0.0F, d.x));
+            Number depth = whereLess(sSquared, square(pairReach), rest.depth, nothing);
             if constexpr (MayBeClose) {
                 const Number beyond = sSquared - everywhere(hereWithin, d.x);
                 depth = wherePositive(beyond, depth);

@@ -114,9 +114,11 @@ private:
                 : square(cellsPerLength) * pairSofteningSquared(square(all.softening[species]),
                                                                 square(all.softening[source]));
         float sum = 0;
-        for (; kSquared < 80 * rateSquared; rateSquared /= 2)
+        while (kSquared < 80 * rateSquared) {
             sum += volume / rateSquared *
                    std::exp(-kSquared / (4 * rateSquared) - rateSquared * softening);
+            rateSquared /= 2;
+        }
         return sum;
     }
 };

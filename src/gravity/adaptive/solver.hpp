@@ -75,7 +75,10 @@ public:
     /// Adds that and their pairs to `sums`, in the order of the list. The units are those of a unit
     /// mass at a unit distance. A body at no finite place makes every sum a NaN.
     void addTo(const GravitySums<float>& sums, double accelerationUnit, double potentialUnit) {
-        if (size_.blocks == 0) return Backend::forEach(count_, AddNotANumber{sums});
+        if (size_.blocks == 0) {
+            Backend::forEach(count_, AddNotANumber{sums});
+            return;
+        }
         Backend::NearPairSummer::sum(
             {meshes_.tree, meshPull_, onBodies_.data(), static_cast<float>(accelerationUnit),
              static_cast<float>(potentialUnit), sums},

@@ -39,37 +39,26 @@ std::int64_t roomForNodes(const SolverSetup& setup) {
 
 }  // namespace
 
-/// The lattice is laid out from the bodies' own places, so it goes with them wherever they move.
+/// The lattice is laid out from the bodies' own corner, so it goes with them wherever they move.
 std::optional<Lattice> SolverSetup::latticeAround(const Bounds& bounds) const {
     if (!isFinite(bounds.low) || !isFinite(bounds.high)) return std::nullopt;
     if (periodic) return unitBox;
-    const auto latticeFrom = [&](const Vec3d& node, double spacing) {
-        Vec3d origin{};
-        for (int axis = 0; axis < 3; ++axis)
-            origin[axis] =
-                node[axis] + spacing * std::floor((bounds.low[axis] - node[axis]) / spacing);
-        const double side = sideFor(bounds.high - origin, *this);
-        const double stepsPerLength = std::ldexp(1 / side, maxDepth);
-        for (int axis = 0; axis < 3; ++axis)
-            origin[axis] = std::floor(origin[axis] * stepsPerLength) / stepsPerLength;
-        return Lattice{origin, side, stepsPerLength, false};
-    };
-    if (anchor) return latticeFrom(*anchor, 1);
-
-    // A fifth never comes to a whole number by doubling. So a flat system lies along the nodes of
-    // no level, where errors would add up.
-    const Vec3d fifths{0.2, 0.2, 0.2};
-    const double margin = sideFor(bounds.high - bounds.low, *this) / 16;
-    const Lattice tight = latticeFrom(bounds.low - fifths * margin, margin);
-    const int coreLevel = refinementOn(tight).sortedLevels - Core::levels;
-    if (coreLevel <= 1 || coreLevel >= Core::levels) return tight;
-    const double coreSide = std::ldexp(tight.side, -coreLevel);
-    return latticeFrom(bounds.first - fifths * (2 * coreSide), coreSide);
+    // A fifth never comes to a whole number by doubling. So with this margin a flat system lies
+    // along the nodes of no level, where errors would add up.
+    const double margin = sideFor(bounds.high - bounds.low, *this) / (5 * 16);
+    Vec3d origin = bounds.low - Vec3d{margin, margin, margin};
+    for (int axis = 0; axis < 3 && anchor; ++axis)
+        origin[axis] = (*anchor)[axis] + std::floor(bounds.low[axis] - (*anchor)[axis]);
+    const double side = sideFor(bounds.high - origin, *this);
+    const double stepsPerLength = std::ldexp(1 / side, maxDepth);
+    for (int axis = 0; axis < 3; ++axis)
+        origin[axis] = std::floor(origin[axis] * stepsPerLength) / stepsPerLength;
+    return Lattice{origin, side, stepsPerLength, false};
 }
 
 Core SolverSetup::coreOf(const Lattice& lattice, const Bounds& bounds) const {
     const int level = refinementOn(lattice).sortedLevels - Core::levels;
-    if (periodic || anchor || level <= 1 || level > Core::levels) return {};
+    if (periodic || level <= 1 || level > Core::levels) return {};
     const Vec3<std::int64_t> steps = lattice.stepsTo(SplitPoint::of(bounds.first));
     const int finer = maxDepth - level;
     return {level, {steps.x >> finer, steps.y >> finer, steps.z >> finer}};
@@ -124,7 +113,7 @@ std::int64_t SolverSetup::scratchBytes(std::int64_t bodies) const {
 
 double SolverSetup::deviceBytes(std::int64_t bodies) const {
     // A device's own tables for the sort take under a byte a body, and its flags two ints a block.
-    constexpr int smallestGroups = 8;
+    constexpr int smallestGroups = 32;
     constexpr double perBody = sizeof(PointMass<float>) + sizeof(LowPart) + sizeof(Gravity) + 1;
     constexpr double forRoots = 1 << 20;
     const auto perBlock =

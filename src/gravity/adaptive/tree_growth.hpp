@@ -41,7 +41,7 @@ struct Refinement {
 template <class IsPast>
 PMSIM_HD std::uint32_t firstWhere(BodyRange range, const IsPast& isPast) {
     // Three probes at once halve the number of waits for memory.
-    while (range.count() > 0) {
+    while (range.first < range.end) {
         const std::uint32_t quarter = range.count() / 4;
         const std::uint32_t middle = range.first + range.count() / 2;
         BodyRange rest = range;
@@ -80,11 +80,17 @@ struct TreeGrowth {
     }
 
     PMSIM_HD void operator()(int stage, std::int64_t item) const {
-        if (stage == 0) return plant(static_cast<int>(item));
+        if (stage == 0) {
+            plant(static_cast<int>(item));
+            return;
+        }
         const int level = (stage - 1) / 2;
         const Octant own{size->firstOfLevel[level] + static_cast<int>(item / 8),
                          static_cast<int>(item % 8)};
-        if (stage % 2 == 0) return refine(own);
+        if (stage % 2 == 0) {
+            refine(own);
+            return;
+        }
         if (item == 0) {
             size->firstOfLevel[level + 1] = size->blocks;
             size->levels = level + 1;
@@ -95,10 +101,9 @@ struct TreeGrowth {
 
 private:
     PMSIM_HD void plant(int species) const {
-        const auto startOf = [&](int which) {
-            return firstWhere({0, bodyCount}, [&](std::uint32_t i) {
-                return static_cast<int>(keys[i] >> speciesShift) >= which;
-            });
+        const auto startOf = [&](std::uint64_t which) {
+            return firstWhere({0, bodyCount},
+                              [&](std::uint32_t i) { return keys[i] >> speciesShift >= which; });
         };
         Block root{};
         root.start[0] = startOf(species);
@@ -173,22 +178,22 @@ private:
         const BodyRange bodies = block.bodiesOf(own.octant);
         block.child[own.octant] = noBlock;
         if (bodies.count() == 0) return;
-        if (block.level < refinement.outermostLevel) return addChild(own);
-        if (block.level < refinement.deepest[block.species]) {
-            const float targets =
-                larger(static_cast<float>(bodies.count()), Refinement::fewestTargets);
-            const bool hasManyPairs =
-                targets * static_cast<float>(sourcesAround(own)) > refinement.mostPairs;
-            const Core& core = refinement.core;
-            const int sortedLevels =
-                refinement.sortedLevels + (core.holds(block.level, block.place) ? core.level : 0);
-            if (block.level + 1 < sortedLevels) {
-                if (hasManyPairs || targets > refinement.mostInLeaf) return addChild(own);
-            } else if (hasManyPairs) {
-                return setBits(size->wantsLongerKeys, 1);  // This tree will not be used.
-            }
+        const float targets = larger(static_cast<float>(bodies.count()), Refinement::fewestTargets);
+        const bool mayRefine = block.level < refinement.deepest[block.species];
+        const bool must =
+            block.level < refinement.outermostLevel ||
+            (mayRefine && targets * static_cast<float>(sourcesAround(own)) > refinement.mostPairs);
+        const Core& core = refinement.core;
+        const int sortedLevels =
+            refinement.sortedLevels + (core.holds(block.level, block.place) ? core.level : 0);
+        if (block.level + 1 < sortedLevels &&
+            (must || (mayRefine && targets > refinement.mostInLeaf))) {
+            addChild(own);
+        } else if (must) {
+            setBits(size->wantsLongerKeys, 1);  // This tree will not be used.
+        } else {
+            addGroups(own, bodies);
         }
-        addGroups(own, bodies);
     }
 
     PMSIM_HD void addChild(const Octant& own) const {

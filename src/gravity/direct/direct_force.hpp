@@ -57,9 +57,10 @@ struct FindMiddle {
         for (int n = 0; n < sampleSize; ++n) {
             int below = 0;
             PMSIM_UNROLL
-            for (int other = 0; other < sampleSize; ++other)
+            for (int other = 0; other < sampleSize; ++other) {
                 below +=
                     sample[other] < sample[n] || (sample[other] == sample[n] && other < n) ? 1 : 0;
+            }
             if (below == sampleSize / 2) median = sample[n];
         }
         (*middle)[static_cast<int>(axis)] = median;
@@ -170,18 +171,20 @@ private:
     void uploadSoftenings(const Softening& softening, const Snapshot& start) {
         const TypeGroups groups = typeGroupsOf(start);
         std::vector<Real> squares(count_);
-        for (int i = 0; i < count_; ++i)
+        for (int i = 0; i < count_; ++i) {
             squares[i] =
                 square(static_cast<Real>(softening.length[groups.typeAt(i)]) * scaling_.length);
+        }
         softeningsSquared_ = ArrayOn<Backend, Real>(count_);
         Backend::upload(squares.data(), count_, softeningsSquared_.data());
     }
 
     /// All ranks take that of the first which has particles.
     void findMiddle() {
-        if (count_ > 0)
+        if (count_ > 0) {
             Backend::forEach(3,
                              direct::FindMiddle<State>{system_.particles.view(), middle_.data()});
+        }
         const Ranks& ranks = system_.particles.ranks();
         if (ranks.alone()) return;
         std::vector<Vec3<State>> own(count_ > 0 ? 1 : 0);

@@ -41,9 +41,10 @@ public:
     RingSummer(const DirectConfig& config, int count, const Ranks& ranks)
         : counts_(ranks.gather(count)), exchange_(ranks) {
         const bool isTuned = config.softening.isOnePlummerLength();
-        if (count > 0)
+        if (count > 0) {
             summer_.emplace(isTuned ? config : DirectConfig{.kernel = DirectKernel::Unrolled},
                             count);
+        }
         if (count > 0 && !isTuned) softened_.emplace(config.softening.kernel, count);
         if (ranks.alone()) return;
         bodies_ = ArrayOn<Backend, PointMass<Real>>(std::size_t{2} * most());

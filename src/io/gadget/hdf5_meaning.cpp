@@ -157,9 +157,10 @@ void setSoftening(const Attributes& attributes, const std::string& word, Particl
     for (int type = 0; type < particleTypeCount; ++type) {
         if (type < std::ssize(supports)) lengths[type] = supports[type] / splineSupport;
         if (const auto index =
-                attributes.parameter({fmt::format("Softening{}OfPartType{}", word, type)}))
+                attributes.parameter({fmt::format("Softening{}OfPartType{}", word, type)})) {
             lengths[type] =
                 attributes.parameter({fmt::format("SofteningComoving{}{}", word, *index)});
+        }
         if (!std::isfinite(lengths[type].value_or(0))) lengths[type].reset();
     }
     file.snapshot.softening = Softening::from(lengths, file.snapshot.countByType);

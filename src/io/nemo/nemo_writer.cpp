@@ -44,9 +44,10 @@ void writeArrays(OutputFile& file, const Particles<Real>& particles, const Snaps
     if (!snapshot.softening) return;
     beginItem(file, typeOf<Real>, "Eps", {count});
     std::vector<Real> lengths;
-    for (int type = 0; type < particleTypeCount; ++type)
+    for (int type = 0; type < particleTypeCount; ++type) {
         lengths.insert(lengths.end(), snapshot.countByType[type],
                        static_cast<Real>(snapshot.softening->length[type]));
+    }
     file.write(std::span(lengths));
 }
 

@@ -4,7 +4,7 @@
 #   pmsim -c config/milky-way.yaml
 model: ../initial_conditions/milky-way.yaml
 gravity:
-  softening: 150 pc  # The meshes are chosen to suit.
+  softening: 150 pc
 time:
   dt: 0.5 Myr
   end: 3 Gyr

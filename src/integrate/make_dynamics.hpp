@@ -28,15 +28,16 @@ Forces<ForceReal> otherForces(DeviceSystem<Backend, Real>& system, const Snapsho
     return forces;
 }
 
+/// On a plain mesh, masses are in quanta, and the particles are sorted into tiles.
 template <class Backend, class Real>
-std::unique_ptr<DeviceSystem<Backend, Real>> makeSystem(const Snapshot& start, bool inQuanta) {
+std::unique_ptr<DeviceSystem<Backend, Real>> makeSystem(const Snapshot& start, bool onPlainMesh) {
     const MassRange masses = massRangeOf(start);
     const auto placeLattice = [&](const ParticleViewOf<Real>& particles) {
         if constexpr (std::is_same_v<Real, float>)
             makeLattice<Backend>(start.lattice.value(), start.box.value(), start.ranks, particles);
     };
     return std::make_unique<DeviceSystem<Backend, Real>>(
-        start, masses, inQuanta ? masses.quantum() : 1, placeLattice);
+        start, masses, onPlainMesh ? masses.quantum() : 1, !onPlainMesh, placeLattice);
 }
 
 template <class Backend, class Real, class ForceReal>
@@ -54,7 +55,7 @@ Dynamics makeDirectDynamics(const DirectConfig& config, const Snapshot& start) {
     }
 
     const bool fewBodies = system->particles.masses().isFewBodySystem();
-    const StepLimits limits{config.softening.least() == 0 || fewBodies, false,
+    const StepLimits limits{leastPairSoftening(config.softening, start) == 0 || fewBodies, false,
                             config.softening.leastAboveZero()};
     return {std::make_unique<Leapfrog<Backend, Real, ForceReal>>(
         std::move(system), std::move(forces), limits, start.time, std::nullopt)};

@@ -176,7 +176,8 @@ double typicalSpacing(const Snapshot& snapshot) {
                       snapshot.particles);
 }
 
-std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot& snapshot) {
+std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot& snapshot,
+                                                                  const TypeSelection& among) {
     struct Entry {
         Vec3d position;
         std::size_t index;
@@ -184,9 +185,10 @@ std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot
     HostArray<Entry> entries;
     std::visit(
         [&](const auto& particles) {
-            for (const auto& position : particles.position) {
-                entries.push_back(
-                    {position.template as<double>(), snapshot.firstHeld + entries.size()});
+            for (std::size_t i = 0; i < particles.size(); ++i) {
+                const std::size_t index = snapshot.firstHeld + i;
+                if (among.has(snapshot.typeOf(index)))
+                    entries.push_back({particles.position[i].template as<double>(), index});
             }
         },
         snapshot.particles);

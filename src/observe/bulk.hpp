@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "particles/bodies.hpp"
 #include "particles/snapshot.hpp"
 
 namespace pmsim {
@@ -31,6 +32,7 @@ struct Bulk {
 double typicalSpacing(const Snapshot& snapshot);
 
 /// The indices of two particles at exactly the same place.
-std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot& snapshot);
+std::optional<std::pair<std::size_t, std::size_t>> findCoincident(const Snapshot& snapshot,
+                                                                  const TypeSelection& among);
 
 }  // namespace pmsim

@@ -72,8 +72,8 @@ ForceError ForceError::of(const Snapshot& snapshot, ExactSummer summer) {
     std::vector<double> errors;
     for (const SampledForce& force :
          sampleForces(snapshot, 256, g, snapshot.softening.value_or(Softening{}), summer)) {
-        // Unsoftened particles at one place have no exact force.
-        if (!std::isnan(force.relativeError())) errors.push_back(force.relativeError());
+        // Unsoftened particles at one place have no exact force, and a lone one has none.
+        if (std::isfinite(force.relativeError())) errors.push_back(force.relativeError());
     }
     if (errors.empty()) return {NAN, NAN};
     return {quantile(errors, 0.5), quantile(errors, 0.9)};

@@ -1,7 +1,8 @@
 // What a particle carries besides its position, velocity and mass.
 //
 // A column has a `name`, and a `Value` of 4 or 8 bytes. `of` makes it for a system that needs it.
-// Called with a particle, while all are still in input order, it gives that one's first value.
+// Called with a particle, while all are still in input order, it gives that one's first value. One
+// that `followsFromOrder` is left out of a set whose particles never leave that order.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +34,7 @@ namespace pmsim::columns {
 struct InputIndex {
     using Value = std::uint32_t;
     static constexpr std::string_view name = "input index";
+    static constexpr bool followsFromOrder = true;
 
     static std::optional<InputIndex> of(const Snapshot& /*start*/) { return InputIndex{}; }
     PMSIM_HD Value operator()(const Bodies& /*bodies*/, std::int64_t i) const {
@@ -43,6 +45,7 @@ struct InputIndex {
 struct Type {
     using Value = std::uint32_t;
     static constexpr std::string_view name = "type";
+    static constexpr bool followsFromOrder = true;
 
     static std::optional<Type> of(const Snapshot& start) {
         const bool mixed = std::ranges::max(start.countByType) < start.size();

@@ -80,4 +80,19 @@ inline MassRange massRangeOf(const Snapshot& snapshot, std::optional<int> type =
         snapshot.particles));
 }
 
+/// Of any two particles that pull on each other. One unsoftened body among others has none of 0.
+inline double leastPairSoftening(const Softening& softening, const Snapshot& snapshot) {
+    double least = softening.most();
+    for (int source = 0; source < particleTypeCount && !softening.isUniform(); ++source) {
+        if (massRangeOf(snapshot, source).total == 0) continue;
+        for (int type = 0; type < particleTypeCount; ++type) {
+            if (snapshot.countByType[type] < (type == source ? 2 : 1)) continue;
+            least =
+                std::min(least, std::sqrt(pairSofteningSquared(square(softening.length[source]),
+                                                               square(softening.length[type]))));
+        }
+    }
+    return least;
+}
+
 }  // namespace pmsim

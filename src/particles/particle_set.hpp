@@ -29,7 +29,8 @@ public:
 
     /// `place(view)` gives positions and velocities to particles that `start` does not hold yet.
     template <class Place>
-    ParticleSet(const Snapshot& start, const MassRange& masses, double massUnit, const Place& place)
+    ParticleSet(const Snapshot& start, const MassRange& masses, double massUnit, bool keepsOrder,
+                const Place& place)
         : homeCount_(start.held().count),
           room_(homeCount_),
           masses_(masses),
@@ -50,7 +51,7 @@ public:
                 Backend::forEach(homeCount_, shuffle::Divide<Real>{mass, massUnit});
             }
         }
-        std::apply([&](auto... each) { (addIfNeeded(decltype(each)::of(start)), ...); },
+        std::apply([&](auto... each) { (addIfNeeded(decltype(each)::of(start), keepsOrder), ...); },
                    columns::All{});
     }
 
@@ -175,8 +176,8 @@ private:
     }
 
     template <class Kind>
-    void addIfNeeded(const std::optional<Kind>& kind) {
-        if (!kind) return;
+    void addIfNeeded(const std::optional<Kind>& kind, bool keepsOrder) {
+        if (!kind || (keepsOrder && requires { Kind::followsFromOrder; })) return;
         const Bodies before = bodies();
         Backend::forEach(
             view_.count,
@@ -285,11 +286,13 @@ private:
         });
     }
 
-    /// Large transfers go a quarter at a time, so that they need little device memory.
+    /// Large transfers go in parts, so that they need little device memory. Out of order, each
+    /// part takes a pass over all the particles.
     template <class T, class Transfer>
     void inSlices(const Transfer& transfer) {
-        const std::int64_t sliceSize =
-            std::min(homeCount_, std::max(std::int64_t{1} << 22, (homeCount_ + 3) / 4));
+        const std::int64_t sliceSize = std::min(
+            homeCount_, inInputOrder_ ? std::max(std::int64_t{1} << 19, homeCount_ / 16 + 1)
+                                      : std::max(std::int64_t{1} << 22, (homeCount_ + 3) / 4));
         ArrayOn<Backend, T> slice(sliceSize);
         for (std::int64_t first = 0; first < homeCount_; first += sliceSize)
             transfer(slice.data(), first, std::min(sliceSize, homeCount_ - first));

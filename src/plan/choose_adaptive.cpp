@@ -19,8 +19,11 @@ bool needsSingleMesh(const Settings::Gravity& gravity) {
 bool isAdaptive(const Settings::Gravity& gravity, const ParticleInput& input) {
     if (isPeriodic(gravity, input)) {
         if (needsSingleMesh(gravity)) return false;
-        return gravity.softening ? gravity.softening->isAboveZero()
-                                 : input.snapshot.isFullResolution;
+        const SofteningRequest request = gravity.softening.value_or(SofteningRequest{});
+        const Snapshot& snapshot = input.snapshot;
+        const auto none = [] { return 0.0; };
+        return request.isAboveZero() ||
+               (snapshot.isFullResolution && chooseSoftening(gravity, snapshot, none).most() > 0);
     }
     if (gravity.levels == 1) {
         refuseIf(asksForLevels(gravity),
@@ -89,6 +92,9 @@ AdaptiveConfig chooseAdaptive(const Settings::Gravity& gravity, ParticleInput& i
     } else {
         snapshot.setPrecision(Precision::Double);
     }
+    if (gravity.levels)
+        input.notes.emplace_back(
+            "Below the last of --levels, pairs do the rest, which may be slow.");
     if (periodic) wrapIntoBox(snapshot);
     refuseCoincident(softening, snapshot);
     snapshot.softening = softening;

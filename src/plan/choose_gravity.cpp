@@ -54,7 +54,8 @@ DirectConfig chooseDirect(const Settings::Gravity& gravity, bool selfGravity, Pa
         });
     }
     Settings::Gravity decided = gravity;
-    if (!decided.precision) decided.precision = automaticPrecision(snapshot, softening.least());
+    if (!decided.precision)
+        decided.precision = automaticPrecision(snapshot, leastPairSoftening(softening, snapshot));
     if (decided.precision == RunPrecision::Single) {
         useSinglePrecision(snapshot);
     } else {

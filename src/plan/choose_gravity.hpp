@@ -33,7 +33,7 @@ double softeningForSpacing(const Snapshot& snapshot);
 Softening chooseSoftening(const Settings::Gravity& gravity, const Snapshot& snapshot,
                           const std::function<double()>& automatic);
 
-/// Throws an InputError if nothing is softened, and two particles are at one place.
+/// Throws an InputError if two unsoftened particles are at one place.
 void refuseCoincident(const Softening& softening, const Snapshot& snapshot);
 
 /// Along each axis: exactly for a lattice, and else as near as suits the FFT.

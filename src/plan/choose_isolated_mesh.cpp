@@ -109,9 +109,13 @@ void placeOutermostMesh(PmConfig& config, const Settings::Gravity& gravity,
     config.cells = gravity.mesh.value_or(Int3{1, 1, 1} * cellsOfOutermostMesh);
     checkIsolatedCells(config.cells);
     takeGivenPlace(config, gravity);
-    if (gravity.box) return;
     const Vec3d middle = middleOf(snapshot);
     const double radius = medianDistanceFrom(middle, snapshot);
+    refuseIf(
+        gravity.box && radius > 0 && std::abs(std::log10(config.box / radius)) > 8,
+        "The box is {:g}, but half the particles lie within {:.3g}. Check its unit, or drop --box.",
+        config.box, radius);
+    if (gravity.box) return;
     config.box = softening > 0 ? cellsOfOutermostMesh * softening : 1;
     if (radius == 0) return;
     const Vec3d sides = sidesToCover(Spread(statsOf(snapshot), middle, radius), gravity, config);

@@ -3,6 +3,7 @@
 
 #include "input/input.hpp"
 #include "observe/bulk.hpp"
+#include "particles/mass_range.hpp"
 #include "plan/choose_gravity.hpp"
 #include "plan/mesh_fit.hpp"
 
@@ -39,7 +40,11 @@ Softening chooseSoftening(const Settings::Gravity& gravity, const Snapshot& snap
 }
 
 void refuseCoincident(const Softening& softening, const Snapshot& snapshot) {
-    const auto pair = softening.most() == 0 ? findCoincident(snapshot) : std::nullopt;
+    if (leastPairSoftening(softening, snapshot) > 0) return;
+    TypeSelection unsoftened{0};
+    for (int type = 0; type < particleTypeCount; ++type)
+        unsoftened.mask |= softening.length[type] == 0 ? 1U << type : 0;
+    const auto pair = findCoincident(snapshot, unsoftened);
     if (!pair) return;
     throw InputError(
         "Particles {} and {} are at the same place, where gravity is infinite. "

@@ -44,6 +44,15 @@ void softenPointMasses(const GravityConfig& gravity, ParticleInput& input) {
     }
 }
 
+void noteUnusedSoftenings(const Settings::Gravity& gravity, ParticleInput& input) {
+    for (int type = 0; gravity.softening && type < particleTypeCount; ++type) {
+        if (!gravity.softening->ofType[type] || input.snapshot.countByType[type] > 0) continue;
+        input.notes.push_back(
+            fmt::format("--softening names {} (type {}), of which there are no particles.",
+                        nameOf(typeNames, type), type));
+    }
+}
+
 /// With absolute paths, and every quantity as a plain number in the snapshot's units.
 Settings normalised(Settings settings, const Snapshot& snapshot) {
     const Units& units = snapshot.units.value();
@@ -118,6 +127,18 @@ GravityConfig restoreMesh(const Settings::Gravity& gravity, const RunRecord::Mes
     return mesh;
 }
 
+/// Version 0.1.0 had nested patches, whose cells softened gravity where they were wide.
+void takeOverFromPatches(Plan& plan, ParticleInput& checkpoint) {
+    Softening& softening = std::get<AdaptiveConfig>(plan.gravity).softening;
+    if (softening.most() == 0) softening = Softening::of(softeningForSpacing(checkpoint.snapshot));
+    checkpoint.snapshot.softening = softening;
+    plan.changesSolver = true;
+    checkpoint.notes.push_back(
+        fmt::format("The run goes on from nested patches to adaptive meshes, which meet a "
+                    "softening of {:g} exactly. Its change in energy is counted from here.",
+                    softening.most()));
+}
+
 }  // namespace
 
 Method Plan::method() const {
@@ -143,6 +164,7 @@ PlannedInput makePlan(const Settings& request, ParticleInput input, const Device
     Plan plan{.request = normalised(request, snapshot), .device = device, .gravity = {}};
     chooseExternal(plan.request, input);
     plan.gravity = chooseGravity(plan.request.gravity, input, device);
+    noteUnusedSoftenings(plan.request.gravity, input);
     plan.meshIsAutomatic = plan.isolatedMesh() != nullptr && leavesMeshOpen(request.gravity);
     softenPointMasses(plan.gravity, input);
     plan.output = {request.output.fields,
@@ -181,6 +203,8 @@ PlannedInput restorePlan(const Settings& pinned, const RunRecord& record, Partic
     const Settings::Gravity& gravity = plan.request.gravity;
     if (gravity.method == Method::Pm) {
         plan.gravity = restoreMesh(gravity, record.mesh, snapshot);
+        if (plan.adaptive() != nullptr && !gravity.softeningKernel)
+            takeOverFromPatches(plan, checkpoint);
     } else {
         plan.gravity = directConfigOf(gravity, gravity.method == Method::Direct,
                                       restoreSoftening(gravity, snapshot), snapshot, device);

@@ -21,6 +21,7 @@ struct Plan {
     MeshFreedom meshFreedom{};
     bool meshIsAutomatic = false;  ///< An isolated one, whose error pmsim answers for at the start.
     int refinements = 0;           ///< How often the first choice of a mesh proved too coarse.
+    bool changesSolver = false;    ///< At a resume, which gives the energy a jump.
 
     [[nodiscard]] Method method() const;
 

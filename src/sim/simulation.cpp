@@ -67,6 +67,7 @@ Simulation::Simulation(PlannedInput restored, RunRecord record, const NoteSink& 
     const DeviceScope scope(plan.device);
     dynamics_ = makeDynamics(plan.device, plan.gravity, restored.input.snapshot, plan.output);
     begin(std::move(restored), resumedFrom_.emplace(std::move(record)), onNote);
+    if (plan_.changesSolver) startEnergy_ = conservedEnergy();
 }
 
 void Simulation::begin(PlannedInput planned, const RunRecord& record, const NoteSink& onNote) {

@@ -82,7 +82,8 @@ TEST_P(Released, EachRunResumesToTheEndThatItHad) {
 TEST_P(Released, ANestedRunGoesOnWithTheForcesOfDirectSummation) {
     fs::copy(folderOf("nested"), "nested");
     fs::remove("nested/snapshot_0002.hdf5");
-    EXPECT_THAT(run("--resume nested"), testing::HasSubstr("adaptive meshes"));
+    EXPECT_THAT(run("--resume nested"),
+                testing::HasSubstr("from nested patches to adaptive meshes"));
     EXPECT_LT(csvColumn("nested/diagnostics.csv", "force_error").back(), 1e-3);
 }
 

@@ -66,6 +66,25 @@ TEST_P(Softenings, FlagsAndConfigsNameTypesAndTheFileGivesTheRest) {
         expectRefusal(on(input + "--softening " + wrong), {"--softening", "halo=300pc"});
 }
 
+TEST_P(Softenings, OnlyPairsThatAreUnsoftenedShortenTheStepOrMayNotCoincide) {
+    std::vector<Body> bodies = clumpyBodies(400, 2);
+    bodies[398].position = bodies[399].position;
+    Snapshot snapshot = isolatedOf(bodies);
+    const std::string command =
+        "-f in.hdf5 --units nbody --steps 1 -o out --overwrite --softening 0.1,5=0";
+    snapshot.countByType = {0, 399, 0, 0, 0, 1};
+    writeSnapshot("in.hdf5", snapshot);
+    EXPECT_THAT(
+        run(command + ",stars=1"),
+        testing::AllOf(HasSubstr("in mixed"), HasSubstr("stars (type 4), of which there are no")));
+    // Following encounters would take it to about 1e-4.
+    EXPECT_GT(csvColumn("out/diagnostics.csv", "time").back(), 0.005);
+    snapshot.countByType = {0, 398, 0, 0, 0, 2};
+    writeSnapshot("in.hdf5", snapshot);
+    for (const char* method : {" --method direct", " --method pm"})
+        expectRefusal(on(command + method), {"Particles 399 and 400"});
+}
+
 TEST_P(Softenings, AModelGivesEachComponentItsOwn) {
     writeFile("galaxy.yaml", R"(units: galactic
 bulge: {profile: hernquist, particles: 200, mass: 1, scale_radius: 1, softening: 50 pc}

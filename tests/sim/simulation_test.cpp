@@ -134,7 +134,8 @@ TEST_P(InMemory, ItResumesFromItsRecordWithNoDefaults) {
 TEST_P(InMemory, ColumnsFollowTheirParticlesThroughSorts) {
     Snapshot mixed = snapshotOf(clumpyBodies(40'001, 6));
     mixed.countByType = {0, 1, 30'000, 10'000};
-    Simulation simulation = start({"{gravity: {mesh: 64}, time: {steps: 12, dt: 0.1}}", mixed});
+    Simulation simulation =
+        start({"{gravity: {mesh: 64, levels: 1}, time: {steps: 12, dt: 0.1}}", mixed});
     simulation.run();
     EXPECT_TRUE(simulation.column("home rank").empty());
     const HostArray<double> types = simulation.column("type");

@@ -41,10 +41,12 @@ struct WholeLevel {
     }
 };
 
-struct ClearIndex {
-    int* blockAt;
+template <class T>
+struct Fill {
+    T* values;
+    T value;
 
-    PMSIM_HD void operator()(std::int64_t i) const { blockAt[i] = noBlock; }
+    PMSIM_HD void operator()(std::int64_t i) const { values[i] = value; }
 };
 
 struct IndexBlock {
@@ -153,12 +155,14 @@ public:
         if (blockAt_.size() < places) {
             blockAt_ = ArrayOn<Backend, int>(places);
             modes_ = ArrayOn<Backend, Complex>(fft.size() * (4 + species.sources));
+            Backend::forEach(modes_.size(),
+                             Fill<Complex>{modes_.data(), {}});  // The FFT reads its padding.
         }
         const WholeLevel level{meshes, size.firstOfLevel[number], blockAt_.data(),
                                fft.over(modes_.data()), static_cast<std::int64_t>(fft.size())};
         const std::int64_t blocks = size.firstOfLevel[number + 1] - level.firstBlock;
 
-        Backend::forEach(places, ClearIndex{blockAt_.data()});
+        Backend::forEach(places, Fill<int>{blockAt_.data(), noBlock});
         Backend::forEach(blocks, IndexBlock{level});
         for (int source = 0; source < species.sources; ++source) {
             Backend::forEachNode(cells, CollectMass{level, source});

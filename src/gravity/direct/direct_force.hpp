@@ -117,7 +117,8 @@ public:
           count_(static_cast<int>(start.held().count)),
           scaling_(
               direct::Scaling<Real>::template of<State>(config, start, system.particles.masses())),
-          softening_(static_cast<Real>(config.softening.least()) * scaling_.length),
+          softening_(static_cast<Real>(leastPairSoftening(config.softening, start)) *
+                     scaling_.length),
           isTuned_(config.softening.isOnePlummerLength()),
           bodies_(count_),
           velocities_(count_),

@@ -75,8 +75,9 @@ private:
         const Timeline& timeline = simulation.timeline();
         if (timeline.step() > 0 && !timeline.snapshotDue()) return ",nan,nan";
         const ForceError error = output_.timed([&] { return simulation.forceError().value(); });
-        if (simulation.plan().method() == Method::Pm ||
-            timeline.step() == 0) {  // Direct summation only rounds.
+        // Direct summation only rounds.
+        if (!std::isnan(error.median) &&
+            (simulation.plan().method() == Method::Pm || timeline.step() == 0)) {
             output_.console.print(
                 "forces     At t = {:g}, half are within {:.2g}% of {} summation, and nine in "
                 "ten within {:.2g}%.",

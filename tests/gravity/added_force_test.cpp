@@ -25,7 +25,7 @@ struct UniformPull : Force<float> {
 std::unique_ptr<Integrator> withPull(const Snapshot& start, const PmConfig& mesh, Vec3f pull) {
     const MassRange masses = massRangeOf(start);
     auto system = std::make_unique<DeviceSystem<CpuBackend, float>>(start, masses, masses.quantum(),
-                                                                    [](const auto&) {});
+                                                                    false, [](const auto&) {});
     Forces<float> forces;
     forces.push_back(std::make_unique<MeshForce<CpuBackend>>(*system, mesh));
     forces.push_back(std::make_unique<UniformPull>(masses.count, pull));

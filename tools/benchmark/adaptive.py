@@ -4,7 +4,7 @@ import csv
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -55,6 +55,9 @@ def jzfmm(positions: Floats, masses: Floats, softening: float) -> Work:
     from jztree.data import PosMass
 
     settings, on_device = FMMConfig(kernel=PlummerKernel(softening), p=4), jax.device_put(masses)
+    if len(masses) > 10**7:  # The box needs a little more than its default room for nodes.
+        room = 1.25 * settings.tree.alloc_fac_nodes
+        settings = replace(settings, tree=replace(settings.tree, alloc_fac_nodes=room))
     return compiled(
         lambda x: fast_multipole_method(PosMass(pos=x, mass=on_device), settings).force(), positions
     )

@@ -121,8 +121,10 @@ __device__ inline WindowRow rowOfWindow(const Sources& sources, int x, int y) {
     for (int dx = adaptive::firstNeighbourAt(x); dx <= adaptive::lastNeighbourAt(x); ++dx) {
 #pragma unroll 1
         for (int dy = adaptive::firstNeighbourAt(y); dy <= adaptive::lastNeighbourAt(y); ++dy) {
-            addRows(&sources.mass[adaptive::directionOf({dx, dy, 0})],
-                    adaptive::nodeInNeighbour(x, dx), adaptive::nodeInNeighbour(y, dy), sum);
+            const int middle = adaptive::directionOf({dx, dy, 0});
+            if ((sources.found >> (middle - 1) & 7) == 0) continue;
+            addRows(&sources.mass[middle], adaptive::nodeInNeighbour(x, dx),
+                    adaptive::nodeInNeighbour(y, dy), sum);
         }
     }
     return sum;

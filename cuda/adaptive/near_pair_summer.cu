@@ -158,9 +158,11 @@ private:
                 for (int n = 0; n < readsInFlight; ++n)
                     sources[n] = read(first + n * lanesPerWarp, runs, cellsPerLength);
                 PMSIM_UNROLL
-                for (int n = 0; n < readsInFlight; ++n)
-                    offer(sources[n], first + n * lanesPerWarp + ownLane() < total, box, law,
-                          listed);
+                for (int n = 0; n < readsInFlight; ++n) {
+                    const std::uint32_t place = first + n * lanesPerWarp;
+                    if (n == 0 || place < total)
+                        offer(sources[n], place + ownLane() < total, box, law, listed);
+                }
             }
             __syncwarp();
             sumListed(listed, law, cellsPerLength);

@@ -86,7 +86,7 @@ inline double leastPairSoftening(const Softening& softening, const Snapshot& sna
     for (int source = 0; source < particleTypeCount && !softening.isUniform(); ++source) {
         if (massRangeOf(snapshot, source).total == 0) continue;
         for (int type = 0; type < particleTypeCount; ++type) {
-            if (snapshot.countByType[type] < (type == source ? 2 : 1)) continue;
+            if (snapshot.countByType[type] < (type == source ? 2U : 1U)) continue;
             least =
                 std::min(least, std::sqrt(pairSofteningSquared(square(softening.length[source]),
                                                                square(softening.length[type]))));

@@ -92,9 +92,10 @@ AdaptiveConfig chooseAdaptive(const Settings::Gravity& gravity, ParticleInput& i
     } else {
         snapshot.setPrecision(Precision::Double);
     }
-    if (gravity.levels)
+    if (gravity.levels) {
         input.notes.emplace_back(
             "Below the last of --levels, pairs do the rest, which may be slow.");
+    }
     if (periodic) wrapIntoBox(snapshot);
     refuseCoincident(softening, snapshot);
     snapshot.softening = softening;

@@ -33,9 +33,9 @@ auto kindsIn(const Snapshot& start, const adaptive::HeavyBodies& heavy) {
 /// The time is least, and flat, from about 70 to 120 bodies a leaf. A galaxy's blocks then fit in
 /// the memory that its sort needs anyway, and those of a box or of several species take more.
 void AdaptiveConfig::suit(std::int64_t particleCount) {
-    refineAbove = isPeriodic() ? 1.6 : 1.3;
+    refineAbove = (isPeriodic() ? 1.6 : 1.3) + (softening.isUniform() ? 0 : 0.125);
     const std::int64_t perParticle =
-        (isPeriodic() ? 70 : adaptive::sortBytes) + (softening.isUniform() ? 0 : 24);
+        (isPeriodic() ? 70 : adaptive::sortBytes) + (softening.isUniform() ? 0 : 16);
     const std::int64_t whereCheap = std::min<std::int64_t>(150 * particleCount, 256 << 20);
     mostCells =
         (std::max(perParticle * particleCount, whereCheap) + 2 * bytesForFew) / bytesPerCell;

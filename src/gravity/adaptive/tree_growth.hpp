@@ -155,25 +155,22 @@ private:
         setBits(block.leavesAround, leavesAround);
     }
 
-    /// Those whose pull on the octant finer levels would change. Those of another species count
-    /// twice: where they are the denser, their own leaves do not count these pairs.
-    [[nodiscard]] PMSIM_HD float sourcesAround(const Octant& own) const {
+    /// Those whose pull on the octant finer levels would change.
+    [[nodiscard]] PMSIM_HD std::uint32_t sourcesAround(const Octant& own) const {
         const Block& block = tree.blocks[own.block];
-        float total = 0;
+        std::uint32_t count = 0;
         for (int source = 0; source < tree.species.sources; ++source) {
             if ((block.blocksAround >> source & 1) == 0 ||
                 tree.meshSofteningSquared(block, source) >= square(Refinement::smoothAbove))
                 continue;
-            std::uint32_t count = 0;
             PMSIM_UNROLL
             for (int direction = 0; direction < directions; ++direction) {
                 const Octant there = tree.beside(own, stepIn(direction), source);
                 if (there.block != noBlock)
                     count += tree.blocks[there.block].bodiesOf(there.octant).count();
             }
-            total += static_cast<float>(count) * (source == block.species ? 1.0F : 2.0F);
         }
-        return total;
+        return count;
     }
 
     PMSIM_HD void refine(const Octant& own) const {
@@ -183,8 +180,9 @@ private:
         if (bodies.count() == 0) return;
         const float targets = larger(static_cast<float>(bodies.count()), Refinement::fewestTargets);
         const bool mayRefine = block.level < refinement.deepest[block.species];
-        const bool must = block.level < refinement.outermostLevel ||
-                          (mayRefine && targets * sourcesAround(own) > refinement.mostPairs);
+        const bool must =
+            block.level < refinement.outermostLevel ||
+            (mayRefine && targets * static_cast<float>(sourcesAround(own)) > refinement.mostPairs);
         const Core& core = refinement.core;
         const int sortedLevels =
             refinement.sortedLevels + (core.holds(block.level, block.place) ? core.level : 0);

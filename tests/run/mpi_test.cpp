@@ -182,10 +182,16 @@ TEST_P(OnRanks, ACosmologicalBoxIsTheSerialOneFromItsSeedToItsSpectrum) {
 
 TEST_P(OnRanks, DirectSummationGoesRoundTheRing) {
     writeFile("three.txt", "1 1 0 0 0 0.4 0\n2 -1 0 0.1 0 -0.3 0\n0.5 0 2 0 0.3 0 0\n");
+    writeFile("galaxy.yaml", R"(units: nbody
+bulge: {profile: plummer, particles: 200, mass: 0.2, scale_radius: 0.3}
+halo: {profile: plummer, particles: 300, mass: 0.8, scale_radius: 1}
+)");
     // A sum of 1000 terms in another order rounds by about 1e-7, or 1e-16 in double precision.
     for (const auto& [ranks, flags, tolerance] :
          {std::tuple(2, "--model exp-disc -n 1001 --method direct --steps 5", 3e-6),
           {3, "--model plummer -n 1001 --precision double --softening 0 --steps 5", 1e-12},
+          {3, "--model galaxy.yaml --softening halo=0.3,0.1 --softening-kernel spline --steps 5",
+           3e-6},
           {4, "-f three.txt --steps 20", 1e-12}}) {
         SCOPED_TRACE(flags);
         runBoth(ranks, fmt::format("{} --fields potential", flags));

@@ -75,10 +75,17 @@ public:
     std::vector<std::shared_ptr<const Snapshot>> snapshots;
 };
 
+/// It gives the standard output back even if the test throws.
+class ExpectedSilence : Immovable {
+public:
+    ExpectedSilence() { testing::internal::CaptureStdout(); }
+    ~ExpectedSilence() { EXPECT_EQ(testing::internal::GetCapturedStdout(), ""); }
+};
+
 TEST_P(InMemory, TwoRunAtOnceOnTwoThreadsAndTouchNothingElse) {
     const Workspace emptyFolder;
     const std::vector<Problem> all = problems();
-    testing::internal::CaptureStdout();
+    const ExpectedSilence silence;
     for (std::size_t n = 0; n < all.size(); ++n) {
         std::barrier together(2);
         const auto run = [&](const Problem& problem, int threads) {
@@ -95,9 +102,8 @@ TEST_P(InMemory, TwoRunAtOnceOnTwoThreadsAndTouchNothingElse) {
         const std::array ends{first.get(), second.get()};
         EXPECT_TRUE(sameState(ends[0], endOf(all[n]))) << all[n].yaml;
         EXPECT_TRUE(sameState(ends[1], endOf(other))) << other.yaml;
-        EXPECT_FALSE(sameState(ends[0], all[n].particles));
+        EXPECT_FALSE(sameState(ends[0], *start(all[n]).snapshot()));
     }
-    EXPECT_EQ(testing::internal::GetCapturedStdout(), "");
     EXPECT_TRUE(std::filesystem::is_empty("."));
 }
 

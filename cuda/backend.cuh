@@ -63,11 +63,11 @@ __global__ void __launch_bounds__(stagesBlockSize) runStages(const __grid_consta
     // Consecutive warps are in different blocks, which spreads a small stage over the whole device.
     const unsigned first = (threadIdx.x / lanesPerWarp * gridDim.x + blockIdx.x) * lanesPerWarp +
                            threadIdx.x % lanesPerWarp;
+    const unsigned threads = gridDim.x * stagesBlockSize;
     for (int stage = 0;; ++stage) {
         const std::int64_t count = work.itemsIn(stage);
         if (count == 0) return;
-        for (std::int64_t item = first; item < count; item += gridDim.x * stagesBlockSize)
-            work(stage, item);
+        for (std::int64_t item = first; item < count; item += threads) work(stage, item);
         grid.sync();
     }
 }

@@ -182,6 +182,11 @@ inline int deviceAttribute(cudaDeviceAttr attribute) {
 inline constexpr int lanesPerWarp = 32;
 inline constexpr unsigned allLanes = ~0U;
 
+/// A bit for each lane in which that holds. The whole warp must call it.
+__device__ inline unsigned lanesWhere(bool condition) {
+    return __ballot_sync(allLanes, static_cast<int>(condition));
+}
+
 /// The sum of `value` over the warp, in every lane. The whole warp must call it.
 template <class T>
 __device__ T warpSum(T value) {

@@ -137,14 +137,14 @@ __device__ inline unsigned speciesIn(int round, int count, const Memory& memory)
     const int last =
         adaptive::directionOf({adaptive::lastNeighbourAt((round + 1) * planesAtOnce - 1), 1, 1});
     const auto lane = static_cast<int>(threadIdx.x % lanesPerWarp);
-    return __ballot_sync(allLanes, lane < count && (memory.sources[lane].found &
-                                                    ((2U << last) - (1U << first))) != 0);
+    return lanesWhere(lane < count &&
+                      (memory.sources[lane].found & ((2U << last) - (1U << first))) != 0);
 }
 
 __device__ inline void passAlongZ(const adaptive::LevelTaps& taps, int round, unsigned species,
                                   Memory& memory) {
     const auto plane = static_cast<int>(threadIdx.x / nodesInWindow);
-    const unsigned lanes = __ballot_sync(allLanes, plane < planesAtOnce);
+    const unsigned lanes = lanesWhere(plane < planesAtOnce);
     if (plane >= planesAtOnce) return;
     const auto y = static_cast<int>(threadIdx.x % nodesInWindow);
     Passes::Row& own = memory.passes.alongZ[plane].rows[y];
@@ -257,15 +257,16 @@ __device__ inline void findSources(const adaptive::BlockMeshes& meshes, int inde
                                   : adaptive::noBlock;
         if (lane < adaptive::directions)
             sources.mass[lane] = neighbour == adaptive::noBlock ? &noMass : &meshes.mass[neighbour];
-        const unsigned found = __ballot_sync(allLanes, neighbour != adaptive::noBlock);
+        const unsigned found = lanesWhere(neighbour != adaptive::noBlock);
         if (lane > 0) continue;
         sources.found = found;
         sources.steepWeight = meshes.tree.weightOf(adaptive::steepRate, block, source);
         sources.flatWeight = meshes.tree.weightOf(adaptive::flatRate, block, source);
     }
-    if (thread <= 2 * widestOffset)
+    if (thread <= 2 * widestOffset) {
         memory.taps[thread] = {meshes.taps.steep.at(thread - widestOffset),
                                meshes.taps.flat.at(thread - widestOffset)};
+    }
 }
 
 /// Leaves the gravity of the block's own level in `nodes.own`.
@@ -323,9 +324,10 @@ __device__ inline void addCoarserLevels(const adaptive::BlockGravity& parent, in
             });
         }
 #pragma unroll 2
-        for (int x = 0; x < blockNodes; ++x)
+        for (int x = 0; x < blockNodes; ++x) {
             nodes.own[x * lines + n] +=
                 adaptive::passDown(x, [&](int i) { return nodes.alongY[i * lines + n]; });
+        }
     });
 }
 

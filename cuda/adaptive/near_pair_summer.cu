@@ -80,9 +80,10 @@ public:
           shares_(lanesPerWarp / lanesOfShare_),
           share_(ownLane() / lanesOfShare_) {
         PMSIM_UNROLL
-        for (int n = 0; n < targetsPerLane; ++n)
+        for (int n = 0; n < targetsPerLane; ++n) {
             targets_[n] =
                 pairs.tree.bodies.placeOf(std::min(bodyOf(n), group.bodies.end - 1)).from(origin_);
+        }
         Vec3f low{};  // The origin is one of the targets.
         Vec3f high{};
         PMSIM_UNROLL
@@ -129,7 +130,7 @@ private:
         adaptive::SourceRun run{};
         if (ownLane() < adaptive::directions)
             run = pairs_.sourcesIn(around, source, ownLane(), origin_, box, reachSquared);
-        const unsigned found = __ballot_sync(allLanes, run.bodies.count() > 0);
+        const unsigned found = lanesWhere(run.bodies.count() > 0);
         if (found == 0) return {};
         std::uint32_t end = run.bodies.count();
         PMSIM_UNROLL
@@ -194,11 +195,11 @@ private:
         const float gap = box.squaredGapTo(source.position);
         const bool isClose = setsCloseApart && exists && gap < law.closeSquared();
         const bool isFar = !isClose && exists && gap < law.reachSquared();
-        const unsigned far = __ballot_sync(allLanes, isFar);
+        const unsigned far = lanesWhere(isFar);
         if (isFar) memory_.list[listed.far + lanesBefore(far)] = source;
         listed.far += __popc(far);
         if constexpr (setsCloseApart) {
-            const unsigned close = __ballot_sync(allLanes, isClose);
+            const unsigned close = lanesWhere(isClose);
             listed.close += __popc(close);
             if (isClose) memory_.list[listRoom - listed.close + lanesBefore(close)] = source;
         }
@@ -212,9 +213,10 @@ private:
         std::array<NearSum<float>, targetsPerLane> sums{};
         const auto add = [&](auto mayBeClose, const PointMass<float> source) {
             PMSIM_UNROLL
-            for (int n = 0; n < targetsPerLane; ++n)
+            for (int n = 0; n < targetsPerLane; ++n) {
                 law.template add<WithPotential, mayBeClose>(targets[n], source, pairs_.meshPull,
                                                             sums[n]);
+            }
         };
         const auto& list = memory_.list;
         int i = share_;

@@ -1,4 +1,5 @@
 // Adaptive meshes and pairs, against sums that owe them nothing.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <numeric>
 
